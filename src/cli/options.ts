@@ -1,0 +1,47 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+
+export function positiveInteger(text: string): number {
+  if (!/^[1-9]\d{0,8}$/.test(text)) throw new InvalidArgumentError('It must be a whole number, 1 or more.');
+  return Number(text);
+}
+
+export function positiveNumber(text: string): number {
+  if (!/^\d*\.?\d+$/.test(text) || Number(text) <= 0) throw new InvalidArgumentError('It must be a number above 0.');
+  return Number(text);
+}
+
+/** For a flag that may be given several times. */
+export function repeated(text: string, earlier: string[] = []): string[] {
+  return [...earlier, text];
+}
+
+export interface SharedFlags {
+  sandbox: 'auto' | 'docker' | 'local';
+  concurrency?: number;
+  json?: boolean;
+}
+
+export function withSharedFlags(command: Command): Command {
+  return command
+    .addOption(new Option('--sandbox <kind>', 'where code runs').choices(['auto', 'docker', 'local']).default('auto'))
+    .option('--concurrency <n>', 'jobs at once (default: one for each core)', positiveInteger)
+    .option('--json', 'print one JSON document');
+}
+
+export interface ExecutionFlags extends SharedFlags {
+  fresh?: boolean;
+  image?: string;
+  secret?: string[];
+  allowUnisolated?: boolean;
+  allowHostAccess?: boolean;
+}
+
+/** The flags of every command that runs instances. */
+export function withExecutionFlags(command: Command): Command {
+  return withSharedFlags(command)
+    .option('--fresh', 'evaluate again, whatever is cached')
+    .option('--image <image>', "use this Docker image in place of each instance's")
+    .option('--secret <name>', 'give setup this variable: NAME, NAME=VALUE or NAME=@FILE (repeatable)', repeated)
+    .option('--allow-unisolated', 'run on the bare host when there is no Docker and no bubblewrap')
+    .option('--allow-host-access', 'let instances use paths, variables and Compose settings that reach the host');
+}

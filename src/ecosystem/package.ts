@@ -1,0 +1,30 @@
+export type EcosystemName = 'npm' | 'python' | 'go' | 'cargo' | 'maven';
+
+export interface Dependency {
+  /** Normalised as `Package.name` is. */
+  name: string;
+  /** As written: a range, a pin, a pseudo-version, a git URL. */
+  constraint: string;
+  scope: 'runtime' | 'development';
+  /** The commit, or its prefix, where the constraint names one. */
+  commit?: string;
+}
+
+/** One publishable unit of a repository. */
+export interface Package {
+  ecosystem: EcosystemName;
+  /** What dependants call it: an npm or crate name, a PEP 503 name, a module path, `group:artifact`. */
+  name: string;
+  version: string | undefined;
+  /** Relative to the repository; empty at its root. */
+  dir: string;
+  dependencies: Dependency[];
+}
+
+/** The part of an ecosystem that mining and building share. Pure, and tolerant: history holds broken manifests. */
+export interface ManifestReader {
+  name: EcosystemName;
+  isManifest(path: string): boolean;
+  /** `manifests` holds the text of every file of one commit that `isManifest` accepts, by path. */
+  packages(manifests: ReadonlyMap<string, string>): Package[];
+}

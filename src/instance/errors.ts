@@ -1,0 +1,27 @@
+export const EXIT = { done: 0, rejected: 1, badInput: 2, infrastructure: 3, interrupted: 130 } as const;
+
+/** A failure that the user can act on: shown as its message, never as a stack trace. */
+export abstract class LockstepError extends Error {
+  abstract readonly exitCode: number;
+}
+
+/** The user's arguments or files are wrong. Trying again cannot help. */
+export class InputError extends LockstepError {
+  override readonly name = 'InputError';
+  readonly exitCode: number = EXIT.badInput;
+}
+
+/** The machine, the engine or a provider failed. It says nothing about an instance or an agent, and is never scored. */
+export class InfrastructureError extends LockstepError {
+  override readonly name = 'InfrastructureError';
+  readonly exitCode: number = EXIT.infrastructure;
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** The `code` of a system error, such as `ENOENT`. */
+export function codeOf(error: unknown): string | undefined {
+  return error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : undefined;
+}

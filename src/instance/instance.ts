@@ -1,0 +1,40 @@
+import type { Manifest } from './manifest.ts';
+import type { Service } from './service.ts';
+
+/** One repository's part of `solution/` or `tests/`, by its absolute path. */
+export interface Overlay {
+  form: 'patch' | 'folder';
+  path: string;
+}
+
+/** A loaded instance folder. Plain data, so that it can travel with a job. */
+export interface Instance {
+  id: string;
+  dir: string;
+  manifest: Manifest;
+  task: string;
+  solution: Record<string, Overlay>;
+  tests: Record<string, Overlay>;
+  services: Service[];
+  /** Variables that compose.yaml gives the `workspace` service. */
+  workspaceEnv: Record<string, string>;
+  /** Its tests find services through $LOCKSTEP_HOST_<NAME>, so it runs without name resolution. */
+  loopbackServices: boolean;
+  /** Of every file that can affect a verdict. */
+  digest: string;
+}
+
+/** Git diffs by repository name. Bytes, since files need not be UTF-8. */
+export type Patches = Record<string, Buffer>;
+
+/** What to evaluate in each repository. One that is left out stays at its base. */
+export type PatchSet = Record<string, Buffer | 'reference'>;
+
+/** The repositories that the reference changes, in the manifest's order. */
+export function changedRepos(instance: Instance): string[] {
+  return Object.keys(instance.manifest.repos).filter((name) => Object.hasOwn(instance.solution, name));
+}
+
+export function referenceFor(repos: readonly string[]): PatchSet {
+  return Object.fromEntries(repos.map((repo) => [repo, 'reference']));
+}

@@ -1,0 +1,79 @@
+import { z } from 'zod';
+import { setAsideSchema } from './evaluation.ts';
+import { failureSchema } from './failure.ts';
+
+export const STOP_REASONS = ['finished', 'crashed', 'time-limit', 'step-limit', 'cost-limit', 'context-limit'] as const;
+
+/** `inputTokens` includes `cachedTokens`, and `outputTokens` includes reasoning. */
+export const usageSchema = z.object({ inputTokens: z.number(), cachedTokens: z.number(), outputTokens: z.number() });
+
+export const trialKeySchema = z.object({
+  /** The trial's folder name. */
+  id: z.string(),
+  instance: z.string(),
+  agent: z.string(),
+  attempt: z.number().int().positive(),
+  /** In single-side mode, the one repository that the agent had to change. */
+  side: z.string().nullable(),
+});
+
+/** What an agent's turn cost. Null stands for unknown, never for zero. */
+export const effortSchema = z.object({
+  model: z.string().nullable(),
+  usage: usageSchema.nullable(),
+  steps: z.number().nullable(),
+  costUsd: z.number().nullable(),
+  stopReason: z.enum(STOP_REASONS).nullable(),
+  /** By phase. */
+  seconds: z.record(z.string(), z.number()),
+});
+
+export const trialSchema = z.object({
+  format: z.literal(1),
+  ...trialKeySchema.shape,
+  status: z.enum(['resolved', 'unresolved', 'error', 'pending']),
+  /** The share of target and guard tests passed. Null unless the trial was scored. */
+  score: z.number().nullable(),
+  failure: failureSchema.nullable(),
+  error: z.string().nullable(),
+  /** Repositories with an edit that counted. */
+  touched: z.array(z.string()),
+  setAside: z.array(setAsideSchema),
+  /** Worth a look, whatever the status. */
+  flags: z.array(z.enum(['edited-protected-paths', 'fewer-repositories'])),
+  ...effortSchema.shape,
+});
+
+export type StopReason = (typeof STOP_REASONS)[number];
+export type Usage = z.output<typeof usageSchema>;
+export type TrialKey = z.output<typeof trialKeySchema>;
+export type Effort = z.output<typeof effortSchema>;
+export type Trial = z.output<typeof trialSchema>;
+
+export const UNKNOWN_EFFORT: Effort = {
+  model: null,
+  usage: null,
+  steps: null,
+  costUsd: null,
+  stopReason: null,
+  seconds: {},
+};
+
+export function pendingTrial(key: TrialKey): Trial {
+  return {
+    format: 1,
+    ...key,
+    status: 'pending',
+    score: null,
+    failure: null,
+    error: null,
+    touched: [],
+    setAside: [],
+    flags: [],
+    ...UNKNOWN_EFFORT,
+  };
+}
+
+export function isScored(trial: Pick<Trial, 'status'>): boolean {
+  return trial.status === 'resolved' || trial.status === 'unresolved';
+}

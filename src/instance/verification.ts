@@ -1,0 +1,79 @@
+import { z } from 'zod';
+
+export const VERDICTS = [
+  'error',
+  'broken-reference',
+  'no-target-tests',
+  'single-repo',
+  'redundant-repo',
+  'independent',
+  'joint',
+  'valid',
+] as const;
+export const RULES = ['lockstep', 'crossswe'] as const;
+
+const testRoleSchema = z.object({
+  role: z.enum(['target', 'guard', 'regressed', 'never-passes', 'flaky']),
+  needs: z.array(z.string()),
+  /** With two or more, this is a joining test. */
+  joins: z.array(z.string()),
+  /** For a joining test: whether it ran and failed in every cell that shows the join, or was never reached in some. */
+  evidence: z.enum(['failed', 'unreached']).optional(),
+});
+
+const cellSchema = z.object({
+  /** The repositories whose reference patch was applied. */
+  patched: z.array(z.string()),
+  targetsPassed: z.number(),
+  guardsPassed: z.number(),
+  solves: z.boolean(),
+  /** Failed builds and services, timeouts and missing reports. */
+  faults: z.array(z.string()),
+});
+
+export const verificationSchema = z.object({
+  format: z.literal(1),
+  id: z.string(),
+  digest: z.string(),
+  grader: z.number(),
+  /** Null when no environment could be had. */
+  environment: z.object({ sandbox: z.enum(['docker', 'local']), key: z.string() }).nullable(),
+  rule: z.enum(RULES),
+  repeat: z.number(),
+  verdict: z.enum(VERDICTS),
+  reason: z.string(),
+  changed: z.array(z.string()),
+  sufficient: z.array(z.string()),
+  redundant: z.array(z.string()),
+  flaky: z.array(z.string()),
+  cells: z.array(cellSchema),
+  tests: z.record(z.string(), testRoleSchema),
+  warnings: z.array(z.string()),
+  /** Agents that tried to solve it in one repository. `proof` is a patch file, relative to the instance. */
+  challenges: z
+    .array(z.object({ repo: z.string(), agent: z.string(), solved: z.boolean(), proof: z.string().optional() }))
+    .default([]),
+});
+
+export type Verdict = (typeof VERDICTS)[number];
+export type Rule = (typeof RULES)[number];
+export type TestRole = z.output<typeof testRoleSchema>;
+export type Cell = z.output<typeof cellSchema>;
+export type Verification = z.output<typeof verificationSchema>;
+
+export function isKept(verdict: Verdict): boolean {
+  return verdict === 'joint' || verdict === 'valid';
+}
+
+export function isGraded({ role }: TestRole): boolean {
+  return role === 'target' || role === 'guard';
+}
+
+export function isJoining(test: TestRole): boolean {
+  return test.joins.length >= 2;
+}
+
+/** The ids of the target and guard tests. */
+export function gradedTests({ tests }: Pick<Verification, 'tests'>): string[] {
+  return Object.entries(tests).flatMap(([id, test]) => (isGraded(test) ? [id] : []));
+}

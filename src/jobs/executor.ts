@@ -1,0 +1,39 @@
+import type { Attempt, AttemptJob } from '../attempt/attempt.ts';
+import type { Evaluation } from '../instance/evaluation.ts';
+import type { Instance, Patches, PatchSet } from '../instance/instance.ts';
+import type { SandboxKind } from '../sandbox/sandbox.ts';
+
+export interface EvaluateJob {
+  instance: Instance;
+  patches: PatchSet;
+  /** From 1. Jobs that differ only in this are cached apart, so each runs in its own environment. */
+  repeat: number;
+}
+
+/** What is known of an instance once its environment is built. */
+export interface Preparation {
+  environment: { sandbox: SandboxKind; key: string };
+  /** As diffs, whichever form the instance keeps them in. */
+  reference: Patches;
+  hiddenTests: Patches;
+  languages: Record<string, string>;
+}
+
+/**
+ * Runs jobs. Everything above this interface plans jobs and reads their results.
+ * A rejection is never a result: it is an InputError, an InfrastructureError that outlasted retries, or an abort.
+ */
+export interface Executor {
+  readonly concurrency: number;
+  readonly signal: AbortSignal;
+  prepare(instance: Instance): Promise<Preparation>;
+  evaluate(job: EvaluateJob): Promise<Evaluation>;
+  attempt(job: AttemptJob): Promise<Attempt>;
+  /** The text files of a repository after a patch (or at its base), for the paths that `wanted` accepts. */
+  sources(
+    instance: Instance,
+    repo: string,
+    patch: PatchSet[string] | undefined,
+    wanted: (path: string) => boolean,
+  ): Promise<Map<string, string>>;
+}

@@ -1,0 +1,75 @@
+import { createHash, randomBytes } from 'node:crypto';
+import { chmod, lstat, mkdir, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
+import path from 'node:path';
+import { codeOf } from '../instance/errors.ts';
+
+export function sha256(data: string | Uint8Array): string {
+  return createHash('sha256').update(data).digest('hex');
+}
+
+/** A cache key for plain data. */
+export function keyOf(...parts: unknown[]): string {
+  return sha256(JSON.stringify(parts)).slice(0, 32);
+}
+
+export function randomId(): string {
+  return randomBytes(6).toString('hex');
+}
+
+/** Gives undefined in place of a "no such file" error. */
+export async function unlessMissing<T>(action: Promise<T>): Promise<T | undefined> {
+  try {
+    return await action;
+  } catch (error) {
+    if (codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR') return undefined;
+    throw error;
+  }
+}
+
+export async function exists(file: string): Promise<boolean> {
+  return (await unlessMissing(lstat(file))) !== undefined;
+}
+
+export function readIfPresent(file: string): Promise<Buffer | undefined> {
+  return unlessMissing(readFile(file));
+}
+
+/** A reader sees the old file or the new one, never a part. */
+export async function writeAtomically(file: string, data: string | Uint8Array): Promise<void> {
+  await mkdir(path.dirname(file), { recursive: true });
+  const temporary = path.join(path.dirname(file), `.${randomId()}.tmp`);
+  try {
+    await writeFile(temporary, data);
+    await rename(temporary, file);
+  } catch (error) {
+    await rm(temporary, { force: true });
+    throw error;
+  }
+}
+
+export function writeJson(file: string, value: unknown): Promise<void> {
+  return writeAtomically(file, `${JSON.stringify(value, null, 2)}\n`);
+}
+
+/** Also removes folders that were left read-only, as Go's module cache and overlay mounts leave them. */
+export async function removeTree(dir: string): Promise<void> {
+  try {
+    await rm(dir, { recursive: true, force: true, maxRetries: 2 });
+  } catch {
+    await makeWritable(dir);
+    await rm(dir, { recursive: true, force: true, maxRetries: 2 });
+  }
+}
+
+async function makeWritable(dir: string): Promise<void> {
+  await unlessMissing(chmod(dir, 0o700));
+  for (const entry of (await unlessMissing(readdir(dir, { withFileTypes: true }))) ?? []) {
+    if (entry.isDirectory()) await makeWritable(path.join(dir, entry.name));
+  }
+}
+
+/** Whether `file` is `dir` or lies under it, going by their names alone. */
+export function isWithin(dir: string, file: string): boolean {
+  const relative = path.relative(dir, file);
+  return relative !== '..' && !relative.startsWith(`..${path.sep}`) && !path.isAbsolute(relative);
+}

@@ -1,0 +1,74 @@
+import { readFile, stat } from 'node:fs/promises';
+import type { z } from 'zod';
+import { codeOf, InputError, messageOf } from '../instance/errors.ts';
+import { exists } from './files.ts';
+
+const MAX_INPUT_BYTES = 500 * 1024 * 1024;
+
+const READ_FAULTS: Record<string, string> = {
+  ENOENT: 'no such file',
+  ENOTDIR: 'no such file',
+  EISDIR: 'this is a folder, not a file',
+  EACCES: 'permission denied',
+};
+
+export async function readInput(file: string, maxBytes: number = MAX_INPUT_BYTES): Promise<Buffer> {
+  try {
+    const { size } = await stat(file);
+    if (size > maxBytes) throw new Error(`it has ${size} bytes, and the limit is ${maxBytes}`);
+    return await readFile(file);
+  } catch (error) {
+    throw new InputError(`${file}: ${READ_FAULTS[codeOf(error) ?? ''] ?? messageOf(error)}`);
+  }
+}
+
+/** By the byte-order mark, or by the zero bytes that ASCII has in UTF-16. */
+export function encodingOf(bytes: Uint8Array): 'utf-8' | 'utf-16le' | 'utf-16be' {
+  const [first, second] = bytes;
+  if ((first === 0xff && second === 0xfe) || (first && second === 0)) return 'utf-16le';
+  if ((first === 0xfe && second === 0xff) || (first === 0 && second)) return 'utf-16be';
+  return 'utf-8';
+}
+
+/** A text file as people save it: UTF-8 or UTF-16, with or without a byte-order mark, with any line ending. */
+export async function readText(file: string, maxBytes?: number): Promise<string> {
+  const bytes = await readInput(file, maxBytes);
+  const encoding = encodingOf(bytes);
+  try {
+    return new TextDecoder(encoding, { fatal: true }).decode(bytes).replace(/\r\n?/g, '\n');
+  } catch {
+    const line = new TextDecoder(encoding).decode(bytes).split('\uFFFD')[0]?.split('\n').length;
+    throw new InputError(`${file}:${line}: this is not valid ${encoding.toUpperCase()}. Save the file as UTF-8.`);
+  }
+}
+
+export function describeIssue(issue: z.core.$ZodIssue): string {
+  const where = issue.path.map(String).join('.');
+  let what = issue.message.replace(/^Invalid input: expected \w+, received undefined$/, 'is missing');
+  if (issue.code === 'unrecognized_keys') what = `unknown key ${issue.keys.map((key) => `"${key}"`).join(', ')}`;
+  if (issue.code === 'invalid_key') what = issue.issues[0]?.message ?? what;
+  return where ? `${where}: ${what}` : what;
+}
+
+/** `where` names the file, and the line if there is one. */
+export function validate<T>(schema: z.ZodType<T>, value: unknown, where: string): T {
+  const result = schema.safeParse(value);
+  if (result.success) return result.data;
+  throw new InputError(`${where}: ${result.error.issues.slice(0, 5).map(describeIssue).join('; ')}`);
+}
+
+export function parseJson(text: string, where: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    throw new InputError(`${where}: this is not valid JSON (${messageOf(error)})`);
+  }
+}
+
+export async function readJson<T>(file: string, schema: z.ZodType<T>): Promise<T> {
+  return validate(schema, parseJson(await readText(file), file), file);
+}
+
+export async function readJsonIfPresent<T>(file: string, schema: z.ZodType<T>): Promise<T | undefined> {
+  return (await exists(file)) ? readJson(file, schema) : undefined;
+}

@@ -1,0 +1,20 @@
+import { spawnSync } from 'node:child_process';
+import { inject } from 'vitest';
+
+export const hasDocker = inject('dockerHost') !== undefined;
+export const hasBubblewrap = inject('bubblewrap');
+
+/** Debian with Node, git and python3. */
+export const IMAGE = inject('image');
+
+/** The sandboxes that isolate on this machine. */
+export const SANDBOXES = [...(hasDocker ? ['docker'] : []), ...(hasBubblewrap ? ['local'] : [])];
+
+/** For `skipIf`. A skip is said aloud, and is a failure in CI. */
+export function lacks(...programs) {
+  const missing = programs.filter((name) => spawnSync('sh', ['-c', 'command -v "$0"', name]).status !== 0);
+  if (missing.length === 0) return false;
+  if (process.env.LOCKSTEP_TEST_ALL) throw new Error(`These tests need ${missing.join(', ')}`);
+  console.warn(`SKIPPED tests that need ${missing.join(', ')}`);
+  return true;
+}
