@@ -1,0 +1,4 @@
+import type { Ecosystem } from './ecosystem.ts';
+
+/** In the order in which their scripts run: what compiles to native code comes before what loads it. */
+export const ECOSYSTEMS: readonly Ecosystem[] = [];
