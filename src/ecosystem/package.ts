@@ -13,7 +13,7 @@ export interface Dependency {
 /** One publishable unit of a repository. */
 export interface Package {
   ecosystem: EcosystemName;
-  /** What dependants call it: an npm or crate name, a PEP 503 name, a module path, `group:artifact`. */
+  /** What dependants call it: an npm or crate name, a PEP 503 name, a module path, `group:artifact`. Empty if it has none. */
   name: string;
   version: string | undefined;
   /** Relative to the repository; empty at its root. */
