@@ -1,0 +1,3 @@
+const { createLogger } = require('./logger.js');
+
+module.exports = { createLogger };

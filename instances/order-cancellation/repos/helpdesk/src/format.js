@@ -1,0 +1,3 @@
+export function formatOrder(order) {
+  return `#${order.id} ${order.quantity} x ${order.item}: ${order.status}`;
+}
