@@ -1,0 +1,100 @@
+import { messageOf } from '../instance/errors.ts';
+import type { TestOutcome } from '../instance/evaluation.ts';
+import { neverRan } from './node-outcome.ts';
+import type { ReportContext } from './report.ts';
+import { CUT_SHORT, failed, type Reading, type ReportFile, type TestResult, unreadable } from './result.ts';
+import { parseXml, type XmlElement } from './xml.ts';
+
+const NOT_RUN = new Set(['skipped', 'skip', 'notrun', 'disabled', 'suppressed', 'ignored', 'pending']);
+const FAILED = new Set(['failed', 'fail', 'failure', 'error']);
+/** What pytest and Surefire say of a test whose body they never called. */
+const BEFORE_THE_BODY = /^(?:collection (?:failure|skipped)|failed on setup with )/;
+/** The class that node:test gives every test. */
+const NODE_CLASS = 'test';
+
+/** JUnit XML, as pytest, Surefire, node:test and many others write it. */
+export function readJunit({ text }: ReportFile, context: ReportContext): Reading {
+  if (!/<testsuites?[\s/>]/.test(text)) return unreadable('this is not a JUnit XML report');
+  const complete = isComplete(text);
+  try {
+    const elements = parseXml(complete ? text : finishedPart(text));
+    const results = elements.flatMap((element) => resultsOf(element, [], context));
+    return { readable: complete || results.length > 0, results, problem: complete ? undefined : CUT_SHORT };
+  } catch (error) {
+    return unreadable(`this is not valid XML (${messageOf(error)})`);
+  }
+}
+
+function isComplete(text: string): boolean {
+  const root = /<(testsuites?)[\s/>]/.exec(text)?.[1];
+  const tags = markup(text).filter(({ name }) => name === root || name === 'testcase');
+  return tags.length > 0 && tags.reduce((depth, { change }) => depth + change, 0) === 0;
+}
+
+/** Up to the end of the last whole test. One that is cut before its `<failure>` would read as passed. */
+function finishedPart(text: string): string {
+  return text.slice(0, markup(text).findLast(({ name, change }) => name === 'testcase' && change <= 0)?.end ?? 0);
+}
+
+/** The tags outside comments and CDATA, with what each does to the depth. */
+function markup(text: string): { name: string; change: number; end: number }[] {
+  const pattern =
+    /<!\[CDATA\[.*?(?:\]\]>|$)|<!--.*?(?:-->|$)|<(\/?)(test\w+)(?:\s(?:"[^"<]*"|'[^'<]*'|[^"'<>])*|\/)?>/gs;
+  return [...text.matchAll(pattern)].flatMap(({ 0: tag, 1: closing, 2: name, index }) =>
+    name ? { name, change: closing ? -1 : Number(!tag.endsWith('/>')), end: index + tag.length } : [],
+  );
+}
+
+function resultsOf(element: XmlElement, suites: XmlElement[], context: ReportContext): TestResult[] {
+  if (element.tag !== 'testcase') {
+    const inside = element.tag === 'testsuite' ? [...suites, element] : suites;
+    return element.children.flatMap((child) => resultsOf(child, inside, context));
+  }
+  // pytest leaves a nameless entry for the test that it was interrupted in.
+  if (element.attributes.name === undefined) return [];
+  const identity = identityOf(element, suites, context);
+  const outcome = outcomeOf(element);
+  const unreached = outcome.status === 'failed' && identity.names.length === 0;
+  return [{ ...identity, ...outcome, ...(unreached && { unreached }) }];
+}
+
+/**
+ * The class comes before the file, since pytest's `file` is where the function was written: for an inherited or
+ * decorated test, that can change with a patch.
+ */
+function identityOf(
+  test: XmlElement,
+  suites: XmlElement[],
+  context: ReportContext,
+): Pick<TestResult, 'file' | 'names'> {
+  const { name = '', classname, file } = test.attributes;
+  const groups = suites.flatMap((suite) => suite.attributes.name || []);
+  const [fault] = test.children.filter(({ tag }) => tag === 'error' || tag === 'skipped');
+  if (!classname && fault?.attributes.message?.startsWith('collection ')) return { file: file ?? name, names: [] };
+  if (classname === NODE_CLASS && groups[0] !== 'pytest') {
+    if (name.startsWith(`${context.workspace}/`) || file === `${context.dir}/${name}`) return { file: name, names: [] };
+    return { file, names: [...groups, name] };
+  }
+  if (classname) return { file: classname, names: name === '' || name === classname ? [] : [name] };
+  return file ? { file, names: [name] } : { file: groups[0], names: [...groups.slice(1), name] };
+}
+
+function outcomeOf({ attributes, children }: XmlElement): TestOutcome {
+  const skip = children.find(({ tag }) => tag === 'skipped');
+  const faults = children.filter(({ tag }) => tag === 'failure' || tag === 'error');
+  const stated = [attributes.status, attributes.result].map((word) => word?.toLowerCase() ?? '');
+  if (faults.length > 0 && skip?.attributes.type !== 'todo') {
+    return failed(faults.map(describe).join('\n'), { unreached: faults.every(cameBeforeTheBody) });
+  }
+  if (skip) return { status: 'skipped', ...(cameBeforeTheBody(skip) && { unreached: true }) };
+  if (stated.some((word) => FAILED.has(word))) return failed(undefined);
+  return { status: stated.some((word) => NOT_RUN.has(word)) ? 'skipped' : 'passed' };
+}
+
+function cameBeforeTheBody({ attributes: { message = '', type } }: XmlElement): boolean {
+  return BEFORE_THE_BODY.test(message) || neverRan(type, message);
+}
+
+function describe({ attributes: { message = '' }, text }: XmlElement): string {
+  return text.includes(message) ? text : `${message}\n${text}`;
+}
