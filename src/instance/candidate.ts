@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { commitSchema } from './manifest.ts';
+import { CATEGORIES, commitSchema } from './manifest.ts';
 
 const candidateRepoSchema = z.object({
   repo: z.string().regex(/^[\w.-]+\/[\w.-]+$/, 'must be OWNER/REPO'),
@@ -14,6 +14,7 @@ export const candidateSchema = z.object({
   format: z.literal(1).default(1),
   id: z.string().min(1),
   repos: z.array(candidateRepoSchema).min(1),
+  category: z.enum(CATEGORIES).optional(),
   score: z.number().optional(),
   evidence: z.array(z.unknown()).optional(),
 });

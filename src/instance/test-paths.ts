@@ -1,5 +1,6 @@
-const TEST_FOLDER = /(^|\/)(tests?|__tests__|__mocks__|__snapshots__|testdata)\/|^(specs?|testing)\//;
-const TEST_FILE = /(^|\/)(test_[^/]*\.py|[^/]*_test\.(py|go)|([^/]*\.(test|spec)|test)\.[cm]?[jt]sx?)$/;
+const TEST_FOLDER =
+  /(^|\/)(tests?|__tests__|__mocks__|__snapshots__|tap-snapshots|test-d|testdata)\/|^(specs?|testing)\//;
+const TEST_FILE = /(^|\/)(test_[^/]*\.py|[^/]*_test\.(py|go)|([^/]*\.(test|spec|test-d|tst)|test)\.[cm]?[jt]sx?)$/;
 const RUNNER_HOOK = new RegExp(
   `(^|/)(${[
     String.raw`(conftest|sitecustomize|usercustomize)\.py`,

@@ -1,0 +1,30 @@
+import type { Ecosystem, RepoChange } from '../ecosystem/ecosystem.ts';
+import { languageOfFile } from '../instance/language.ts';
+import { needOf, packagesOf } from './siblings.ts';
+
+/** The ecosystems that build a repository. A package.json that only serves a Go project's web site gets none. */
+export function ecosystemsFor(repo: RepoChange, all: readonly RepoChange[], known: readonly Ecosystem[]): Ecosystem[] {
+  const present = known.filter(({ name }) => packagesOf(repo, name).length > 0);
+  const isLinked = ({ name }: Ecosystem): boolean =>
+    all.some((other) => other !== repo && (needOf(repo, other, name) || needOf(other, repo, name)));
+  const isChanged = ({ name, languages }: Ecosystem): boolean =>
+    [...repo.solution, ...repo.tests].some(
+      (path) =>
+        languages.includes(languageOfFile(path) ?? '') &&
+        packagesOf(repo, name).some(({ dir }) => dir === '' || path.startsWith(`${dir}/`)),
+    );
+  const involved = present.filter((ecosystem) => isLinked(ecosystem) || isChanged(ecosystem));
+  const chosen = involved.length > 0 ? involved : mainEcosystem(repo, present);
+  const required = chosen.flatMap((ecosystem) => ecosystem.requires?.(repo) ?? []);
+  return known.filter((ecosystem) => chosen.includes(ecosystem) || required.includes(ecosystem.name));
+}
+
+/** The one with the most source files, if any has some. */
+function mainEcosystem({ head }: RepoChange, present: readonly Ecosystem[]): Ecosystem[] {
+  const size = ({ languages }: Ecosystem): number =>
+    head.files.filter((path) => languages.includes(languageOfFile(path) ?? '')).length;
+  return present
+    .filter((ecosystem) => size(ecosystem) > 0)
+    .sort((a, b) => size(b) - size(a))
+    .slice(0, 1);
+}

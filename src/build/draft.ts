@@ -1,0 +1,69 @@
+import { stringify } from 'yaml';
+import type { Change } from '../ecosystem/ecosystem.ts';
+import { ECOSYSTEMS } from '../ecosystem/index.ts';
+import { mainLanguage } from '../instance/language.ts';
+import { type Category, type ManifestInput, manifestSchema } from '../instance/manifest.ts';
+import { validate } from '../store/input.ts';
+import type { InstanceFiles } from './instance-folder.ts';
+import { patchOf } from './patch.ts';
+import { planInstance } from './plan.ts';
+import type { Part } from './read-change.ts';
+import type { Recipes } from './recipes.ts';
+
+/** All that an instance is made from. */
+export interface Design {
+  id: string;
+  parts: readonly Part[];
+  recipes: Recipes;
+  task: string;
+  category: Category | undefined;
+  metadata: NonNullable<ManifestInput['metadata']>;
+}
+
+export interface DraftOptions {
+  cacheDir: string;
+  image?: string;
+  tests: Change['tests'];
+}
+
+export interface Draft {
+  manifest: ManifestInput;
+  files: InstanceFiles;
+  notes: string[];
+}
+
+export async function draftInstance(design: Design, options: DraftOptions): Promise<Draft> {
+  const { id, parts, category, metadata } = design;
+  const date = new Date(Math.max(...parts.map((part) => part.date.getTime())));
+  const plan = planInstance({ repos: parts, date, tests: options.tests }, ECOSYSTEMS, design.recipes);
+  const repoOf = ({ name, url, base, solution }: Part): ManifestInput['repos'][string] => ({
+    url,
+    commit: base.commit,
+    language: mainLanguage(solution),
+    build: plan.builds[name],
+  });
+  // The long setup script goes last, so that a reader comes to the rest first.
+  const manifest: ManifestInput = {
+    format: 1,
+    id,
+    category,
+    repos: Object.fromEntries(parts.map((part) => [part.name, repoOf(part)])),
+    suites: plan.suites,
+    protect: plan.protect.length > 0 ? plan.protect : undefined,
+    limits: Object.keys(plan.limits).length > 0 ? plan.limits : undefined,
+    metadata,
+    environment: { ...plan.environment, image: options.image ?? plan.environment.image },
+  };
+  validate(manifestSchema, manifest, `the instance ${id}`);
+  const files: InstanceFiles = new Map([
+    ['instance.yaml', stringify(manifest, { lineWidth: 0, aliasDuplicateObjects: false })],
+    ['task.md', design.task],
+  ]);
+  for (const { name, gitDir, base, edits } of parts) {
+    for (const side of ['solution', 'tests'] as const) {
+      if (edits[side].size === 0) continue;
+      files.set(`${side}/${name}.patch`, await patchOf(gitDir, base.commit, edits[side], options.cacheDir));
+    }
+  }
+  return { manifest, files, notes: plan.notes };
+}

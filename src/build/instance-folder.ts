@@ -1,0 +1,37 @@
+import { rm } from 'node:fs/promises';
+import path from 'node:path';
+import { z } from 'zod';
+import { InputError } from '../instance/errors.ts';
+import { readIfPresent, sha256, writeAtomically, writeJson } from '../store/files.ts';
+import { readJsonIfPresent } from '../store/input.ts';
+
+/** The files of an instance, by their path inside its folder. */
+export type InstanceFiles = Map<string, string | Buffer>;
+
+/** What `build` wrote, so that building again can tell its own files from a person's edits. */
+export const buildRecordSchema = z.object({
+  format: z.literal(1),
+  files: z.record(z.string().regex(/^((solution|tests)\/)?[^/\\]+$/), z.string()),
+});
+
+const RECORD = 'build.json';
+
+/** Writes the instance over an earlier build of it. Refuses to replace a file that someone else wrote or edited. */
+export async function writeInstance(dir: string, files: InstanceFiles): Promise<void> {
+  const earlier = (await readJsonIfPresent(path.join(dir, RECORD), buildRecordSchema))?.files ?? {};
+  const digests = Object.fromEntries([...files].map(([name, content]) => [name, sha256(content)]));
+  for (const name of Object.keys({ ...earlier, ...digests })) {
+    const present = await readIfPresent(path.join(dir, name));
+    if (present && ![earlier[name], digests[name]].includes(sha256(present))) {
+      throw new InputError(`${path.join(dir, name)} was edited, or not written by build. Move it away to build again.`);
+    }
+  }
+  // The manifest goes first and comes back last, so that a folder left half written is never taken for an instance.
+  const stale = Object.keys(earlier).filter((name) => !files.has(name));
+  for (const name of ['instance.yaml', ...stale]) await rm(path.join(dir, name), { force: true });
+  const lastly = ([name]: [string, unknown]): number => Number(name === 'instance.yaml');
+  for (const [name, content] of [...files].sort((a, b) => lastly(a) - lastly(b))) {
+    await writeAtomically(path.join(dir, name), content);
+  }
+  await writeJson(path.join(dir, RECORD), { format: 1, files: digests });
+}

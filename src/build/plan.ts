@@ -1,0 +1,141 @@
+import path from 'node:path';
+import { BuildError, type Change, type Ecosystem, type Plan, type RepoChange } from '../ecosystem/ecosystem.ts';
+import { provideToolchains, toolchainDir } from '../ecosystem/toolchain.ts';
+import type { ManifestInput, Suite } from '../instance/manifest.ts';
+import { quote } from '../sandbox/shell-words.ts';
+import { ecosystemsFor } from './assign.ts';
+import { type Recipe, type Recipes, recipeFor } from './recipes.ts';
+import { submodulePaths } from './siblings.ts';
+
+/** All of an instance that says how it is installed, built and tested. */
+export interface InstancePlan {
+  environment: { image: string; setup: string; env: Record<string, string> };
+  builds: Record<string, string | undefined>;
+  suites: Suite[];
+  protect: string[];
+  limits: NonNullable<ManifestInput['limits']>;
+  notes: string[];
+}
+
+const PLAIN_IMAGE = 'buildpack-deps:bookworm';
+
+type Cooked = RepoChange & { recipe: Recipe };
+
+/** Merges what each ecosystem plans, with the recipes laid over it. */
+export function planInstance(change: Change, known: readonly Ecosystem[], recipes: Recipes): InstancePlan {
+  const repos = change.repos.map((repo) => ({ ...repo, recipe: recipeFor(recipes, repo.repo) }));
+  const plans = ecosystemPlans(change, known, recipes);
+  const suites = distinctlyNamed(suitesOf(repos, plans));
+  if (suites.length === 0) {
+    const cause = plans.length === 0 ? 'no repository has a package of a known ecosystem' : 'no test could be run';
+    throw new BuildError([`${cause}; name the suites with --recipes`, ...plans.flatMap(notesOf)].join('. '));
+  }
+  const testSeconds = Math.max(0, ...plans.map((plan) => plan.testSeconds ?? 0));
+  return {
+    environment: {
+      image: repos.findLast(({ recipe }) => recipe.image)?.recipe.image ?? plans.at(-1)?.image ?? PLAIN_IMAGE,
+      env: Object.assign(environmentOf(plans), ...repos.map(({ recipe }) => recipe.env)),
+      setup: setupOf(repos, plans),
+    },
+    builds: Object.fromEntries(repos.map((repo) => [repo.name, buildOf(repo, plans)])),
+    suites,
+    protect: [
+      ...plans.flatMap((plan) => plan.protect ?? []),
+      ...repos.flatMap(({ name, recipe }) => recipe.protect.map((glob) => `${name}/${glob}`)),
+    ],
+    limits: Object.assign(testSeconds > 0 ? { testSeconds } : {}, ...repos.map(({ recipe }) => recipe.limits)),
+    notes: [...new Set([...plans.flatMap(notesOf), ...repos.flatMap((repo) => submoduleNotes(repo, repos))])],
+  };
+}
+
+function notesOf(plan: Plan): string[] {
+  return plan.notes ?? [];
+}
+
+function ecosystemPlans(change: Change, known: readonly Ecosystem[], recipes: Recipes): Plan[] {
+  const names = (repo: RepoChange): string[] =>
+    recipeFor(recipes, repo.repo).ecosystems ?? ecosystemsFor(repo, change.repos, known).map(({ name }) => name);
+  return known.flatMap((ecosystem) => {
+    const own = change.repos.filter((repo) => names(repo).includes(ecosystem.name));
+    return own.length > 0 ? [ecosystem.plan(own, change)] : [];
+  });
+}
+
+function toolchainsOf(plans: readonly Plan[]): Plan['toolchains'] {
+  const all = plans.flatMap((plan) => plan.toolchains);
+  return all.filter((toolchain) => all.find(({ name }) => name === toolchain.name) === toolchain);
+}
+
+/** Later ecosystems come first on $PATH: a Python environment must shadow the python that another toolchain brings. */
+function environmentOf(plans: readonly Plan[]): Record<string, string> {
+  const toolchains = toolchainsOf(plans).map(({ name }) => `${toolchainDir(name)}/bin`);
+  const folders = new Set([...plans.toReversed().flatMap((plan) => plan.path), ...toolchains.reverse(), '$PATH']);
+  return Object.assign({}, ...plans.map((plan) => plan.env), folders.size > 1 && { PATH: [...folders].join(':') });
+}
+
+/** Each part keeps its folder and variables to itself, and stops at its own first failure. */
+function subshell(script: string): string {
+  return `(\nset -e\n${script.trim()}\n)`;
+}
+
+function setupOf(repos: readonly Cooked[], plans: readonly Plan[]): string {
+  const ofRecipes = (step: 'prepare' | 'setup'): string[] =>
+    repos.flatMap(({ name, recipe }) => (recipe[step] ? [`cd ${quote(name)}\n${recipe[step]}`] : []));
+  const steps = [
+    repos.flatMap((repo) => submoduleLinks(repo, repos)).join('\n'),
+    ...ofRecipes('prepare'),
+    ...plans.map((plan) => plan.setup),
+    ...ofRecipes('setup'),
+    ...plans.map((plan) => plan.linkProof),
+  ];
+  return `${[provideToolchains(toolchainsOf(plans)), ...steps.filter((step) => step.trim()).map(subshell)].join('\n\n')}\n`;
+}
+
+function submoduleLinks(repo: RepoChange, all: readonly RepoChange[]): string[] {
+  return all.flatMap((other) =>
+    (other === repo ? [] : submodulePaths(repo, other)).map((inside) => {
+      const link = `${repo.name}/${inside}`;
+      const parent = path.posix.dirname(link);
+      const target = path.posix.relative(`/${parent}`, `/${other.name}`);
+      return `rm -rf ${quote(link)}\nmkdir -p ${quote(parent)}\nln -s ${quote(target)} ${quote(link)}`;
+    }),
+  );
+}
+
+function submoduleNotes(repo: RepoChange, all: readonly RepoChange[]): string[] {
+  const linked = all.flatMap((other) => submodulePaths(repo, other));
+  const empty = [...repo.head.submodules.keys()].filter((inside) => !linked.includes(inside));
+  return empty.map((inside) => `${repo.name}: the submodule ${inside} is not part of the change, and is left empty`);
+}
+
+/** One failed build must not keep the next from being tried. */
+function buildOf({ name, recipe }: Cooked, plans: readonly Plan[]): string | undefined {
+  if (recipe.build !== undefined) return recipe.build.trim() ? recipe.build : undefined;
+  const scripts = plans.flatMap(({ builds }) => (Object.hasOwn(builds, name) && builds[name]?.trim()) || []);
+  if (scripts.length <= 1) return scripts[0] && `set -e\n${scripts[0]}\n`;
+  // On the left of ||, a subshell would ignore its own set -e.
+  return `failed=0\n${scripts.map((script) => `${subshell(script)}\n[ $? = 0 ] || failed=1\n`).join('')}exit $failed\n`;
+}
+
+function suitesOf(repos: readonly Cooked[], plans: readonly Plan[]): Suite[] {
+  const isReplaced = ({ dir }: Suite): boolean =>
+    repos.some(({ name, recipe }) => recipe.suites && dir.split('/')[0] === name);
+  const ofRecipes = repos.flatMap(({ name, recipe }) =>
+    (recipe.suites ?? []).map((suite) => ({
+      ...suite,
+      name: suite.name ?? name,
+      dir: path.posix.join(name, suite.dir),
+    })),
+  );
+  return [...plans.flatMap((plan) => plan.suites).filter((suite) => !isReplaced(suite)), ...ofRecipes];
+}
+
+function distinctlyNamed(suites: readonly Suite[]): Suite[] {
+  const taken = new Set<string>();
+  return suites.map((suite) => {
+    let name = suite.name;
+    for (let count = 2; taken.has(name); count++) name = `${suite.name}-${count}`;
+    taken.add(name);
+    return { ...suite, name };
+  });
+}

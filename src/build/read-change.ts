@@ -1,0 +1,53 @@
+import type { RepoChange } from '../ecosystem/ecosystem.ts';
+import { ECOSYSTEMS } from '../ecosystem/index.ts';
+import { upstreamFirst } from '../ecosystem/order.ts';
+import { type Clone, cloneOf } from '../git/clones.ts';
+import { git } from '../git/git.ts';
+import { type MirrorOptions, mirrorWith, withoutCredentials } from '../git/mirror.ts';
+import type { Candidate, CandidateRepo } from '../instance/candidate.ts';
+import { InputError } from '../instance/errors.ts';
+import { nameSchema } from '../instance/manifest.ts';
+import { type Recipes, recipeFor } from './recipes.ts';
+import { needOf } from './siblings.ts';
+import { readRevisions } from './snapshot.ts';
+import { type Split, splitChange } from './split.ts';
+
+/** A repository's part of a candidate, read and split. */
+export interface Part extends RepoChange {
+  url: string;
+  gitDir: string;
+  edits: Split;
+}
+
+export interface Sources extends MirrorOptions {
+  clones: readonly Clone[];
+  recipes: Recipes;
+}
+
+/** Upstream first. */
+export async function readParts(candidate: Candidate, sources: Sources): Promise<Part[]> {
+  const parts: Part[] = [];
+  for (const entry of candidate.repos) parts.push(await readPart(entry, folderName(entry, candidate), sources));
+  return upstreamFirst(parts, needOf);
+}
+
+/** The repository's own name, unless that is taken, is no folder name, or would be sorted as a number among keys. */
+function folderName({ repo }: CandidateRepo, candidate: Candidate): string {
+  const count = (wanted: string): number =>
+    candidate.repos.filter((other) => `/${other.repo}`.toLowerCase().endsWith(`/${wanted.toLowerCase()}`)).length;
+  if (count(repo) > 1) throw new InputError(`${repo} is listed twice. Give its whole change as one base and head.`);
+  const short = repo.split('/')[1] ?? '';
+  const fits = count(short) === 1 && nameSchema.safeParse(short).success && !/^(\d+|node_modules)$/.test(short);
+  return fits ? short : repo.replace('/', '-').replace(/^[.-]/, '_');
+}
+
+async function readPart(entry: CandidateRepo, name: string, sources: Sources): Promise<Part> {
+  const { repo } = entry;
+  const url = cloneOf(sources.clones, repo)?.dir ?? entry.url ?? `https://github.com/${repo}`;
+  const gitDir = await mirrorWith(url, [entry.base, entry.head], sources);
+  const [base, head] = await readRevisions(gitDir, entry.base, entry.head);
+  const edits = splitChange(base, head, ECOSYSTEMS, recipeFor(sources.recipes, repo));
+  const date = new Date(1000 * Number(await git(gitDir, ['log', '-1', '--format=%ct', entry.head])));
+  const paths = { solution: [...edits.solution.keys()], tests: [...edits.tests.keys()] };
+  return { name, repo, url: withoutCredentials(url), gitDir, base, head, date, edits, ...paths };
+}

@@ -1,0 +1,62 @@
+import { z } from 'zod';
+import { environmentVariablesSchema, memorySchema, REPORT_FORMATS } from '../instance/manifest.ts';
+import { readYaml } from '../store/yaml.ts';
+
+const shell = z.string().min(1);
+const globs = z.array(z.string().min(1)).default([]);
+const seconds = z.number().positive().max(2_000_000).optional();
+
+/** What to do for one repository in place of what is inferred. Paths are relative to it, and scripts start in it. */
+export const recipeSchema = z.strictObject({
+  /** An empty list infers nothing, and leaves installing and linking to `setup`. */
+  ecosystems: z.array(z.enum(['npm', 'python', 'go', 'cargo', 'maven'])).optional(),
+  image: z.string().min(1).optional(),
+  env: environmentVariablesSchema.default({}),
+  /** Before the inferred setup. */
+  prepare: shell.optional(),
+  /** After it. */
+  setup: shell.optional(),
+  /** Empty for none. */
+  build: z.string().optional(),
+  suites: z
+    .array(
+      z.strictObject({
+        name: z.string().min(1).optional(),
+        dir: z.string().default('.'),
+        run: shell,
+        format: z.enum(REPORT_FORMATS),
+      }),
+    )
+    .optional(),
+  /** Changed files that belong with the hidden tests, and with the solution. */
+  tests: globs,
+  solution: globs,
+  protect: globs,
+  limits: z
+    .strictObject({
+      agentSeconds: seconds,
+      testSeconds: seconds,
+      setupSeconds: seconds,
+      memory: memorySchema.optional(),
+    })
+    .default({}),
+});
+
+export const recipesSchema = z.strictObject({
+  format: z.literal(1).default(1),
+  repos: z.record(z.string().regex(/^[\w.-]+\/[\w.-]+$/, 'must be OWNER/REPO'), recipeSchema),
+});
+
+export type Recipe = z.output<typeof recipeSchema>;
+/** By OWNER/REPO. */
+export type Recipes = Record<string, Recipe>;
+
+export async function readRecipes(file: string): Promise<Recipes> {
+  return (await readYaml(file, recipesSchema)).repos;
+}
+
+/** GitHub's names ignore case. */
+export function recipeFor(recipes: Recipes, repo: string): Recipe {
+  const found = Object.entries(recipes).findLast(([name]) => name.toLowerCase() === repo.toLowerCase());
+  return found?.[1] ?? recipeSchema.parse({});
+}

@@ -1,0 +1,39 @@
+import type { RepoChange } from '../ecosystem/ecosystem.ts';
+import type { Need } from '../ecosystem/order.ts';
+import type { EcosystemName, Package } from '../ecosystem/package.ts';
+
+export function packagesOf({ base, head }: RepoChange, ecosystem?: EcosystemName): Package[] {
+  return [...base.packages, ...head.packages].filter((found) => !ecosystem || found.ecosystem === ecosystem);
+}
+
+/** How one repository depends on another, at either end of the change. */
+export function needOf(dependant: RepoChange, dependency: RepoChange, ecosystem?: EcosystemName): Need {
+  if (!ecosystem && submodulePaths(dependant, dependency).length > 0) return 'runtime';
+  const offered = new Set(packagesOf(dependency, ecosystem).map((found) => `${found.ecosystem} ${found.name}`));
+  const scopes = packagesOf(dependant, ecosystem).flatMap((found) =>
+    found.dependencies.filter(({ name }) => offered.has(`${found.ecosystem} ${name}`)).map(({ scope }) => scope),
+  );
+  return scopes.includes('runtime') ? 'runtime' : scopes[0];
+}
+
+/** Where `dependant` holds `dependency` as a submodule, going by the pinned commit or the URL. */
+export function submodulePaths(dependant: RepoChange, dependency: RepoChange): string[] {
+  const { base, head } = dependant;
+  const sections = `${base.text('.gitmodules') ?? ''}\n${head.text('.gitmodules') ?? ''}`.split(/^\s*\[/m);
+  const setting = (section: string, key: string): string =>
+    new RegExp(String.raw`^\s*${key}\s*=\s*"?(.*?)"?\s*$`, 'm').exec(section)?.[1] ?? '';
+  const repo = dependency.repo.toLowerCase();
+  const isNamed = (path: string): boolean =>
+    sections.some((section) => {
+      const url = setting(section, 'url')
+        .toLowerCase()
+        .replace(/(\.git)?\/*$/, '');
+      return (
+        setting(section, 'path') === path &&
+        (url === `../${repo.split('/')[1]}` || url.replace(':', '/').endsWith(`/${repo}`))
+      );
+    });
+  const commits = [dependency.base.commit, dependency.head.commit];
+  const pins = [...base.submodules, ...head.submodules].filter(([path, pin]) => commits.includes(pin) || isNamed(path));
+  return [...new Set(pins.map(([path]) => path))];
+}

@@ -1,0 +1,65 @@
+import picomatch from 'picomatch';
+import type { Ecosystem, SplitFile } from '../ecosystem/ecosystem.ts';
+import type { TreeEntry } from '../git/objects.ts';
+import { isRunnerHook, isTestPath } from '../instance/test-paths.ts';
+import type { Recipe } from './recipes.ts';
+import type { Revision } from './snapshot.ts';
+
+/** What a path holds after a patch. Null removes it. */
+export type Edit = TreeEntry | { mode: string; text: string } | null;
+export type Edits = Map<string, Edit>;
+
+export interface Split {
+  solution: Edits;
+  tests: Edits;
+}
+
+// Not protected by default, since a project's source can live in such folders too. Changed with a test, they serve it.
+const TEST_SUPPORT =
+  /(^|\/)(__fixtures__|test[-_]?(fixtures|data)|e2e)\/|^(fixtures|snapshots|(integration|unit)[-_]tests?)\/|\.snap(shot)?$/;
+
+/**
+ * Parts a change into the reference solution and the hidden tests. Manifests, lock files, documents and changelogs
+ * go with the solution, so that both patches together give the head commit. Only submodule pins are in neither.
+ */
+export function splitChange(base: Revision, head: Revision, ecosystems: readonly Ecosystem[], recipe: Recipe): Split {
+  const split: Split = { solution: new Map(), tests: new Map() };
+  const named = (globs: string[]): ((path: string) => boolean) => picomatch(globs, { dot: true });
+  const [isNamedTest, isNamedSolution] = [named(recipe.tests), named(recipe.solution)];
+  for (const path of changedPaths(base, head)) {
+    const entry = head.tree.get(path) ?? null;
+    if (isNamedSolution(path)) split.solution.set(path, entry);
+    else if (isNamedTest(path) || belongsWithTests(path, entry ? head : base, ecosystems)) split.tests.set(path, entry);
+    else {
+      const parts = entry && partsOf(path, base, head, ecosystems);
+      if (!entry || !parts) split.solution.set(path, entry);
+      else {
+        for (const side of ['solution', 'tests'] as const) {
+          if (parts[side] !== (base.text(path) ?? '')) split[side].set(path, { mode: entry.mode, text: parts[side] });
+        }
+      }
+    }
+  }
+  return split;
+}
+
+function changedPaths(base: Revision, head: Revision): string[] {
+  return [...new Set([...base.files, ...head.files])].sort().filter((path) => {
+    const [before, after] = [base.tree.get(path), head.tree.get(path)];
+    const isPin = base.submodules.has(path) || head.submodules.has(path);
+    return !isPin && (before?.oid !== after?.oid || before?.mode !== after?.mode);
+  });
+}
+
+function belongsWithTests(path: string, revision: Revision, ecosystems: readonly Ecosystem[]): boolean {
+  const opinion = ecosystems.map((ecosystem) => ecosystem.isTest?.(path, revision)).find((said) => said !== undefined);
+  return opinion ?? (isTestPath(path) || isRunnerHook(path) || TEST_SUPPORT.test(path));
+}
+
+function partsOf(path: string, base: Revision, head: Revision, all: readonly Ecosystem[]): SplitFile | undefined {
+  const [before, after] = [base.text(path), head.text(path)];
+  const isUnreadable = after === undefined || (before === undefined && base.tree.has(path));
+  // Text that was not UTF-8 cannot be written back as it was.
+  if (isUnreadable || `${before}${after}`.includes('\uFFFD')) return undefined;
+  return all.map((ecosystem) => ecosystem.splitFile?.(path, before, after)).find(Boolean);
+}
