@@ -1,0 +1,2 @@
+# The browser in which the report is tested.
+apt_install chromium

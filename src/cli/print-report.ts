@@ -1,0 +1,42 @@
+import path from 'node:path';
+import { reportCsv, trialsCsv } from '../report/csv.ts';
+import { toMarkdown } from '../report/markdown.ts';
+import { openReport, type ReportOptions } from '../report/open-report.ts';
+import { writePage } from '../report/page.ts';
+import { type Section, sectionsOf, trialSections } from '../report/sections.ts';
+import { note, print, printJson, table } from './terminal.ts';
+
+export interface PrintOptions extends ReportOptions {
+  format?: 'table' | 'markdown' | 'csv' | 'json';
+  /** List the trials in place of the figures. */
+  trials?: boolean;
+  /** Where to write the page. */
+  html?: string;
+}
+
+function sectionText({ title, head, labels, rows, notes }: Section): string {
+  const cells = [head, ...rows].map((row) => row.map((cell) => cell.replace(/\s+/g, ' ')));
+  const widths = head.map((_, index) => cells.reduce((most, row) => Math.max(most, row[index]?.length ?? 0), 0));
+  const aligned = cells.map((row) =>
+    row.map((cell, index) => cell.padStart(index < labels ? 0 : (widths[index] ?? 0))),
+  );
+  return [title, table(aligned, '  '), ...notes.map((text) => `  ${text}`)].join('\n');
+}
+
+/** Prints the report on some runs, and gives the page's absolute path if it wrote one. */
+export async function printReport(dirs: readonly string[], options: PrintOptions = {}): Promise<string | undefined> {
+  const { results, report } = await openReport(dirs, options);
+  if (options.html !== undefined) await writePage(options.html, results, report);
+  const sections = options.trials ? trialSections(results.trials) : sectionsOf(report);
+  if (options.format === 'json') {
+    printJson(options.trials ? { ...report, trials: results.trials } : report);
+  } else if (options.format === 'csv') {
+    print(options.trials ? trialsCsv(results) : reportCsv(report));
+    for (const text of report.notes) note(text);
+  } else if (options.format === 'markdown') {
+    print(toMarkdown(sections, report.notes));
+  } else {
+    print([...sections.map(sectionText), ...report.notes].join('\n\n'));
+  }
+  return options.html === undefined ? undefined : path.resolve(options.html);
+}

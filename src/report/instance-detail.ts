@@ -1,0 +1,43 @@
+import { type Cell, isGraded, isJoining, type Verification } from '../instance/verification.ts';
+import { readIfPresent } from '../store/files.ts';
+import type { RunFolder } from '../store/run-folder.ts';
+import { noting, patchTexts, type RepoPatch } from './trial-detail.ts';
+
+interface Necessity extends Pick<Verification, 'verdict' | 'reason' | 'changed' | 'warnings'> {
+  cells: Cell[];
+  targets: number;
+  guards: number;
+  joining: { id: string; joins: string[] }[];
+}
+
+export interface InstanceDetail {
+  task: string;
+  reference: RepoPatch[];
+  verification: Necessity | null;
+  audit: { name: string; verdict: string; findings: string[] }[];
+  notices: string[];
+}
+
+function necessityOf({ verdict, reason, changed, warnings, cells, tests }: Verification): Necessity {
+  const graded = Object.entries(tests).filter(([, test]) => isGraded(test));
+  const targets = graded.filter(([, test]) => test.role === 'target').length;
+  const joining = graded.flatMap(([id, test]) => (isJoining(test) ? [{ id, joins: test.joins }] : []));
+  return { verdict, reason, changed, warnings, cells, targets, guards: graded.length - targets, joining };
+}
+
+export async function readInstanceDetail(folder: RunFolder, id: string): Promise<InstanceDetail> {
+  const notices: string[] = [];
+  const optional = noting(notices);
+  const [task, reference, verification] = await Promise.all([
+    optional(readIfPresent(folder.instanceFile(id, 'task.md'))),
+    optional(folder.readReference(id)),
+    optional(folder.readVerification(id)),
+  ]);
+  return {
+    task: task?.toString() ?? '',
+    reference: patchTexts(reference),
+    verification: verification ? necessityOf(verification) : null,
+    audit: [],
+    notices,
+  };
+}

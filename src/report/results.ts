@@ -1,0 +1,143 @@
+import { realpath } from 'node:fs/promises';
+import path from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import { InputError } from '../instance/errors.ts';
+import type { Run, RunInstance } from '../instance/run.ts';
+import type { Trial } from '../instance/trial.ts';
+import { RunFolder } from '../store/run-folder.ts';
+import { groupBy } from './group.ts';
+
+export type Setting = 'joint' | 'single-side';
+
+export interface LoadedRun {
+  /** Unique among the runs of a report. */
+  name: string;
+  folder: RunFolder;
+  run: Run;
+  trials: Trial[];
+}
+
+export interface RunTrial extends Trial {
+  /** The name of its run. */
+  run: string;
+  /** Unique in a report: its id, after its run's name if there are several runs. */
+  key: string;
+}
+
+/** The trials of one or more runs, with an agent's name standing for one and the same set-up throughout. */
+export interface Results {
+  runs: LoadedRun[];
+  instances: Map<string, RunInstance>;
+  trials: RunTrial[];
+  notes: string[];
+}
+
+export interface CombineOptions {
+  /** Keep an agent's trials from different runs apart, even where they could be pooled. */
+  byRun?: boolean;
+  /** Count `missed-repository` as `incomplete-implementation`, as CrossSWE does. */
+  foldMissed?: boolean;
+}
+
+export function settingOf(trial: Pick<Trial, 'side'>): Setting {
+  return trial.side === null ? 'joint' : 'single-side';
+}
+
+/** The shortest endings of the paths that tell them apart. */
+function shortNames(dirs: readonly string[]): string[] {
+  for (let length = 1; ; length++) {
+    const names = dirs.map((dir) => dir.split(path.sep).slice(-length).join('/'));
+    if (new Set(names).size === new Set(dirs).size) return names;
+  }
+}
+
+async function readRun(folder: RunFolder, name: string): Promise<LoadedRun> {
+  const run = await folder.readRun();
+  const trials = await folder.readTrials(run);
+  const known = new Set(run.instances.map((instance) => instance.id));
+  const seen = new Set<string>();
+  for (const [index, { id, instance }] of trials.entries()) {
+    const planned = run.trials[index]?.id ?? id;
+    if (id !== planned) throw new InputError(`${folder.trialFile(planned, 'trial.json')}: it holds the trial ${id}`);
+    if (seen.has(id)) throw new InputError(`${folder.dir}: run.json plans the trial ${id} twice`);
+    if (!known.has(instance)) throw new InputError(`${folder.dir}: run.json does not list the instance ${instance}`);
+    seen.add(id);
+  }
+  return { name, folder, run, trials };
+}
+
+export async function loadRuns(dirs: readonly string[]): Promise<LoadedRun[]> {
+  const folders = dirs.map((dir) => new RunFolder(dir));
+  const names = shortNames(folders.map((folder) => folder.dir));
+  const runs = new Map<string, LoadedRun>();
+  for (const [index, folder] of folders.entries()) {
+    const loaded = await readRun(folder, names[index] ?? folder.dir);
+    const place = await realpath(folder.dir);
+    if (runs.has(place)) throw new InputError(`${folder.dir} is named twice. Its trials would count double.`);
+    const original = [...runs.values()].find(({ run }) => isDeepStrictEqual(run, loaded.run));
+    if (original) throw new InputError(`${folder.dir} is a copy of ${original.folder.dir}. Name only one of them.`);
+    runs.set(place, loaded);
+  }
+  return [...runs.values()];
+}
+
+function instancesOf(runs: readonly LoadedRun[]): Map<string, RunInstance> {
+  const instances = new Map<string, RunInstance>();
+  for (const { name, run } of runs) {
+    for (const instance of run.instances) {
+      const earlier = instances.get(instance.id);
+      if (earlier && earlier.digest !== instance.digest) {
+        const other = runs.find((loaded) => loaded.run.instances.includes(earlier))?.name;
+        throw new InputError(
+          `The instance ${instance.id} changed between the runs ${other} and ${name}, so their trials on it are not ` +
+            'comparable. Report each run alone, or run both on one version of it.',
+        );
+      }
+      instances.set(instance.id, earlier ?? instance);
+    }
+  }
+  return instances;
+}
+
+/** What differs between the runs in which one agent appears. */
+function differences(trials: readonly RunTrial[], runs: readonly LoadedRun[]): string[] {
+  const setUps = runs.map(({ name, run }): Record<string, unknown> => {
+    const models = new Set(trials.filter((trial) => trial.run === name).flatMap((trial) => trial.model ?? []));
+    return { ...run.settings, model: [run.settings.model, models] };
+  });
+  const names = new Set(setUps.flatMap(Object.keys));
+  return [...names].filter((name) => setUps.some((setUp) => !isDeepStrictEqual(setUp[name], setUps[0]?.[name])));
+}
+
+/** Renames the agents that must not be pooled across runs, and says what it did. */
+function separateAgents(trials: readonly RunTrial[], runs: readonly LoadedRun[], byRun: boolean): string[] {
+  const series = [...groupBy(trials, (trial) => `${settingOf(trial)} ${trial.agent}`).values()];
+  return series.flatMap((own) => {
+    const shared = runs.filter(({ name }) => own.some((trial) => trial.run === name));
+    if (shared.length < 2) return [];
+    const where = `${own[0]?.agent} appears in ${shared.map(({ name }) => name).join(', ')}`;
+    const differing = differences(own, shared);
+    if (!byRun && differing.length === 0) return [`${where}. Its trials are pooled; --by-run keeps them apart.`];
+    for (const trial of own) trial.agent = `${trial.agent} (${trial.run})`;
+    return byRun ? [] : [`${where}, which differ in ${differing.join(', ')}. They are kept apart.`];
+  });
+}
+
+function folded(trial: Trial): Trial {
+  if (trial.failure?.mode !== 'missed-repository') return trial;
+  return { ...trial, failure: { ...trial.failure, mode: 'incomplete-implementation' } };
+}
+
+export function combineRuns(runs: LoadedRun[], { byRun = false, foldMissed = false }: CombineOptions = {}): Results {
+  const instances = instancesOf(runs);
+  const trials = runs.flatMap(({ name, trials }) =>
+    trials.map((trial) => ({
+      ...(foldMissed ? folded(trial) : trial),
+      run: name,
+      key: runs.length > 1 ? `${name}/${trial.id}` : trial.id,
+    })),
+  );
+  const notes = separateAgents(trials, runs, byRun);
+  if (foldMissed) notes.push('missed-repository is counted as incomplete-implementation.');
+  return { runs, instances, trials, notes };
+}

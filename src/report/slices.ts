@@ -1,0 +1,46 @@
+import type { RunInstance } from '../instance/run.ts';
+import type { Trial } from '../instance/trial.ts';
+import { type Figures, figuresOf } from './figures.ts';
+import { groupBy } from './group.ts';
+
+/** The ways to break figures down. Each gives an instance's group, or null to leave it out. */
+const DIMENSIONS = {
+  language: (instance) => (instance.crossLanguage ? 'cross-language' : 'same-language'),
+  category: (instance) => instance.category ?? 'uncategorised',
+  repositories: (instance) => String(instance.changed.length),
+  kind: (instance) => instance.kind,
+} satisfies Record<string, (instance: RunInstance) => string | null>;
+
+export type Dimension = keyof typeof DIMENSIONS;
+
+export interface Slice extends Figures {
+  by: Dimension;
+  group: string;
+}
+
+export const DIMENSION_NAMES = Object.keys(DIMENSIONS) as Dimension[];
+
+/** By name, but the plain case before the hard one. */
+function compareGroups(a: string, b: string): number {
+  const rank = (group: string): number => ['same-language', 'cross-language'].indexOf(group);
+  return rank(a) - rank(b) || a.localeCompare(b, 'en', { numeric: true });
+}
+
+export function slicesOf(trials: readonly Trial[], instances: ReadonlyMap<string, RunInstance>): Slice[] {
+  return DIMENSION_NAMES.flatMap((by) => {
+    const groups = groupBy(trials, (trial) => {
+      const instance = instances.get(trial.instance);
+      return instance ? DIMENSIONS[by](instance) : null;
+    });
+    const slices = [...groups].flatMap(([group, own]) => (group === null ? [] : [{ by, group, ...figuresOf(own) }]));
+    return slices.sort((a, b) => compareGroups(a.group, b.group));
+  });
+}
+
+/** The groups worth showing: none where there is only one, which would repeat the overall figures. */
+export function tellingGroups(agents: readonly { slices: Slice[] }[], by: Dimension): string[] {
+  const groups = new Set(
+    agents.flatMap(({ slices }) => slices.flatMap((slice) => (slice.by === by ? slice.group : []))),
+  );
+  return groups.size < 2 ? [] : [...groups].sort(compareGroups);
+}
