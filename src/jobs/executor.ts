@@ -17,6 +17,8 @@ export interface Preparation {
   reference: Patches;
   hiddenTests: Patches;
   languages: Record<string, string>;
+  /** What setup warned of. */
+  warnings: string[];
 }
 
 /**

@@ -24,7 +24,7 @@ export interface PrepareOptions {
   /** Variables for setup steps alone. They stay in no image and no log. */
   secrets: Record<string, string>;
   signal: AbortSignal;
-  onOutput?: (text: string) => void;
+  onStep?: (name: string) => void;
 }
 
 export interface Sandbox {
@@ -105,18 +105,20 @@ export interface Session {
   /** A folder outside the workspace, for reports and the task. */
   readonly scratch: string;
   readonly services: Services;
+  /** Something inside killed the session. Later commands end at once, with a null exit code. */
+  readonly lost: boolean;
   exec(script: string, options: ExecOptions): Promise<ExecResult>;
   /** Removes `remove`, then writes `files`, all relative to the absolute `dir`. */
   write(dir: string, files: readonly SandboxFile[], remove?: readonly string[]): Promise<void>;
-  /** At most `maxBytes` of a regular file. */
-  read(file: string, maxBytes: number): Promise<Buffer | undefined>;
+  /** The file at an absolute path (with the path ''), or every file under that folder. */
+  read(target: string, maxBytes: number): Promise<SandboxFile[] | 'too-large'>;
   /** Starts a background command whose input and output are the stream. Once per session, after `restrict`. */
   channel(script: string): Promise<Duplex>;
   /** Applies the restrictions. Call it after the builds and before the services; it empties `scratch`. */
   restrict(): Promise<void>;
-  /** The workspace as a tar stream, with paths relative to it. */
-  exportWorkspace(): Promise<Readable>;
-  /** Kills every process. After it, only `exportWorkspace` and `close` work. */
+  /** A repository as a tar stream, with paths that begin with its name. */
+  exportRepo(name: string): Promise<Readable>;
+  /** Kills every process. After it, only `exportRepo` and `close` work. */
   halt(): Promise<void>;
   close(): Promise<void>;
 }

@@ -6,10 +6,10 @@ import { isAbandoned, OWNER } from './cache.ts';
 import { exists, randomId, unlessMissing } from './files.ts';
 
 /**
- * Runs `action` while no other holder has the folder `dir`.
+ * Takes the folder `dir` for this caller alone, and gives the function that frees it.
  * The lock names its process, so a killed holder frees it at once; a lease would make a resumed run wait.
  */
-export async function withLock<T>(dir: string, options: { wait: boolean }, action: () => Promise<T>): Promise<T> {
+export async function takeLock(dir: string, options: { wait: boolean }): Promise<() => Promise<void>> {
   const lock = path.join(dir, '.lock');
   const holder = `${OWNER}-${randomId()}`;
   const claim = path.join(dir, `.claim-${holder}`);
@@ -22,11 +22,22 @@ export async function withLock<T>(dir: string, options: { wait: boolean }, actio
       }
       await sleep(50);
     }
-    return await action();
   } finally {
     await rm(claim, { recursive: true, force: true });
+  }
+  return async () => {
     await rm(path.join(lock, holder), { force: true });
+    // The next holder may be in already.
     await rmdir(lock).catch(() => {});
+  };
+}
+
+export async function withLock<T>(dir: string, options: { wait: boolean }, action: () => Promise<T>): Promise<T> {
+  const release = await takeLock(dir, options);
+  try {
+    return await action();
+  } finally {
+    await release();
   }
 }
 

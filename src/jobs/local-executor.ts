@@ -1,0 +1,128 @@
+import { setMaxListeners } from 'node:events';
+import { availableParallelism } from 'node:os';
+import { setTimeout as sleep } from 'node:timers/promises';
+import PQueue from 'p-queue';
+import { type Attempt, type AttemptJob, attempt, referencePatches } from '../attempt/attempt.ts';
+import { EvaluationCache } from '../evaluate/cache.ts';
+import { evaluate } from '../evaluate/evaluate.ts';
+import { InfrastructureError, InputError, LockstepError, messageOf } from '../instance/errors.ts';
+import type { Evaluation } from '../instance/evaluation.ts';
+import type { Instance, Patches, PatchSet } from '../instance/instance.ts';
+import { SandboxChooser, type SandboxSettings } from '../sandbox/choose.ts';
+import { SetupError } from '../sandbox/setup.ts';
+import { defaultCacheDir } from '../store/cache.ts';
+import { readSources } from '../workspace/sources.ts';
+import { buildWorkbench, checkOutAll, languageOf, type Workbench, type WorkbenchOptions } from '../workspace/workbench.ts';
+import type { EvaluateJob, Executor, Preparation } from './executor.ts';
+
+const RETRY_PAUSES_MS = [500, 3000];
+/** Enough for those in use; the rest are cheap to read back from the cache. */
+const WORKBENCHES_KEPT = 64;
+
+export interface LocalExecutorOptions extends Partial<SandboxSettings> {
+  concurrency?: number;
+  /** Ignore evaluations cached by earlier processes. */
+  fresh?: boolean;
+  /** Variables for setup alone. */
+  secrets?: Record<string, string>;
+  signal?: AbortSignal;
+  /** Told of each slow step in building an environment. */
+  onStep?: (instance: Instance, step: string) => void;
+}
+
+/** Runs jobs on this machine, a few at a time. */
+export class LocalExecutor implements Executor {
+  readonly concurrency: number;
+  readonly signal: AbortSignal;
+  private readonly options: LocalExecutorOptions;
+  private readonly cacheDir: string;
+  private readonly queue: PQueue;
+  private readonly cache: EvaluationCache;
+  private readonly sandboxes: SandboxChooser;
+  private readonly workbenches = new Map<string, Promise<Workbench>>();
+
+  constructor(options: LocalExecutorOptions = {}) {
+    this.options = options;
+    this.concurrency = options.concurrency ?? availableParallelism();
+    this.signal = options.signal ?? new AbortController().signal;
+    setMaxListeners(0, this.signal);
+    this.cacheDir = options.cacheDir ?? defaultCacheDir();
+    this.queue = new PQueue({ concurrency: this.concurrency });
+    this.cache = new EvaluationCache(this.cacheDir, options.fresh ?? false);
+    this.sandboxes = new SandboxChooser({ ...options, sandbox: options.sandbox ?? 'auto', cacheDir: this.cacheDir });
+  }
+
+  async prepare(instance: Instance): Promise<Preparation> {
+    const bench = await this.workbench(instance);
+    const hiddenTests: Patches = {};
+    for (const repo of bench.repos) if (repo.hiddenTests.paths.length > 0) hiddenTests[repo.name] = await repo.hiddenTests.patch();
+    return {
+      environment: { sandbox: bench.environment.sandbox, key: bench.environment.key },
+      reference: await referencePatches(bench),
+      hiddenTests,
+      languages: Object.fromEntries(bench.repos.map((repo) => [repo.name, languageOf(bench, repo)])),
+      warnings: bench.warnings,
+    };
+  }
+
+  async evaluate({ instance, patches, repeat }: EvaluateJob): Promise<Evaluation> {
+    const bench = await this.workbench(instance);
+    return this.enqueue(() => evaluate(bench, patches, { repeat, cache: this.cache, signal: this.signal }));
+  }
+
+  async attempt(job: AttemptJob): Promise<Attempt> {
+    const bench = await this.workbench(job.instance);
+    return this.enqueue(() => attempt(bench, job, this.signal));
+  }
+
+  async sources(
+    instance: Instance,
+    repo: string,
+    patch: PatchSet[string] | undefined,
+    wanted: (path: string) => boolean,
+  ): Promise<Map<string, string>> {
+    return readSources(await this.workbench(instance), repo, patch, wanted);
+  }
+
+  /** The built environment itself, for work that is not a job, such as a shell. A failure to build it is remembered. */
+  workbench(instance: Instance): Promise<Workbench> {
+    const key = `${instance.dir}\0${instance.digest}`;
+    const bench = this.workbenches.get(key) ?? this.enqueue(() => this.build(instance));
+    this.workbenches.delete(key);
+    this.workbenches.set(key, bench);
+    for (const oldest of this.workbenches.keys()) {
+      if (this.workbenches.size <= Math.max(WORKBENCHES_KEPT, 4 * this.concurrency)) break;
+      this.workbenches.delete(oldest);
+    }
+    return bench;
+  }
+
+  prepareOptions(instance: Instance): WorkbenchOptions {
+    const { secrets = {}, onStep } = this.options;
+    return { cacheDir: this.cacheDir, secrets, signal: this.signal, onStep: (step) => onStep?.(instance, step) };
+  }
+
+  private async build(instance: Instance): Promise<Workbench> {
+    const options = this.prepareOptions(instance);
+    const checkouts = await checkOutAll(instance, options);
+    return buildWorkbench(instance, checkouts, await this.sandboxes.choose(instance, options), options);
+  }
+
+  private enqueue<T>(job: () => Promise<T>): Promise<T> {
+    return this.queue.add(async () => {
+      for (let tries = 0; ; tries++) {
+        this.signal.throwIfAborted();
+        try {
+          return await job();
+        } catch (error) {
+          this.signal.throwIfAborted();
+          const pause = RETRY_PAUSES_MS[tries];
+          if (error instanceof InputError || error instanceof SetupError || pause === undefined) {
+            throw error instanceof LockstepError ? error : new InfrastructureError(messageOf(error), { cause: error });
+          }
+          await sleep(pause, undefined, { signal: this.signal });
+        }
+      }
+    });
+  }
+}

@@ -1,0 +1,76 @@
+import { submitted } from '../attempt/attempt.ts';
+import { restorePatch, splitByRepo } from '../git/patch-text.ts';
+import { InputError } from '../instance/errors.ts';
+import type { Instance, Patches } from '../instance/instance.ts';
+import { type Prediction, predictionSchema } from '../instance/prediction.ts';
+import type { TrialKey } from '../instance/trial.ts';
+import type { Executor } from '../jobs/executor.ts';
+import { keyOf } from '../store/files.ts';
+import { type Located, readRecords } from '../store/records.ts';
+import type { RunPlan } from './run.ts';
+import { trialKey } from './trial-key.ts';
+
+/** Stands for the part of a diff that lies in no repository. No repository can have this name. */
+const OUTSIDE = '(outside)';
+
+export function readPredictions(file: string): Promise<Located<Prediction>[]> {
+  return readRecords(file, predictionSchema, 'instance_id');
+}
+
+/** One trial for each prediction. Those of one agent for one instance that give no `attempt` are numbered in order. */
+export function predictionPlan(
+  predictions: readonly Located<Prediction>[],
+  instances: readonly Instance[],
+  executor: Executor,
+  onNotice?: (text: string) => void,
+): RunPlan {
+  const byId = new Map(instances.map((instance) => [instance.id, instance]));
+  const byTrial = new Map<string, Located<Prediction>>();
+  const keys = new Map<string, TrialKey[]>();
+  const counts = new Map<string, number>();
+  for (const prediction of predictions) {
+    const { value, where } = prediction;
+    checkNames(prediction, byId.get(value.instance_id));
+    const series = JSON.stringify([value.instance_id, value.model_name_or_path]);
+    const attempt = value.attempt ?? (counts.get(series) ?? 0) + 1;
+    if (!value.attempt && attempt === 2) onNotice?.(`${where} repeats an agent and an instance, so it counts as a further attempt.`);
+    counts.set(series, attempt);
+    const key = trialKey(value.instance_id, value.model_name_or_path, attempt);
+    const twin = byTrial.get(key.id);
+    if (twin) throw new InputError(`${where}: ${twin.where} is already attempt ${attempt} of this agent on ${key.instance}`);
+    byTrial.set(key.id, prediction);
+    if (!keys.has(key.instance)) keys.set(key.instance, []);
+    keys.get(key.instance)?.push(key);
+  }
+  const unpredicted = instances.length - keys.size;
+  if (unpredicted > 0) onNotice?.(`${unpredicted} of ${instances.length} instances have no prediction, and count for nothing.`);
+  return {
+    instances: instances.filter(({ id }) => keys.has(id)),
+    settings: { predictions: keyOf([...byTrial].map(([id, { value }]) => `${id} ${keyOf(value.model_patch)}`).sort()) },
+    trialsOf: ({ id }) => keys.get(id) ?? [],
+    obtain: async (key, instance) => submitted(await patchesOf(byTrial.get(key.id)?.value.model_patch ?? null, instance, executor)),
+  };
+}
+
+function checkNames({ value, where }: Located<Prediction>, instance: Instance | undefined): void {
+  if (!instance) throw new InputError(`${where}: there is no instance "${value.instance_id}" among those given`);
+  const repos = Object.keys(instance.manifest.repos);
+  const stray = typeof value.model_patch === 'object' && Object.keys(value.model_patch ?? {}).find((name) => !repos.includes(name));
+  if (stray) throw new InputError(`${where}: ${instance.id} has no repository "${stray}", only ${repos.join(', ')}`);
+}
+
+async function patchesOf(given: Prediction['model_patch'], instance: Instance, executor: Executor): Promise<Patches> {
+  const bytes = (text: string): Buffer => restorePatch(Buffer.from(text));
+  if (typeof given !== 'string') {
+    return Object.fromEntries(Object.entries(given ?? {}).flatMap(([repo, text]) => (text ? [[repo, bytes(text)]] : [])));
+  }
+  const repos = Object.keys(instance.manifest.repos);
+  const { patches, outside } = splitByRepo(bytes(given), repos);
+  const [only] = repos;
+  // With one repository a diff may start at its root, where a folder often has the repository's own name.
+  if (only && repos.length === 1 && given.trim()) {
+    const namesakes = await executor.sources(instance, only, undefined, (file) => file.startsWith(`${only}/`));
+    if (outside.length > 0 || namesakes.size > 0) return { [only]: bytes(given) };
+  }
+  return { ...Object.fromEntries(patches), ...(outside.length > 0 ? { [OUTSIDE]: outside } : {}) };
+}

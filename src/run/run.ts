@@ -1,0 +1,123 @@
+import { stat } from 'node:fs/promises';
+import path from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import { InputError } from '../instance/errors.ts';
+import type { Instance } from '../instance/instance.ts';
+import type { Run } from '../instance/run.ts';
+import { isScored, pendingTrial, type Trial, type TrialKey } from '../instance/trial.ts';
+import { mapLimited } from '../jobs/batch.ts';
+import type { Executor } from '../jobs/executor.ts';
+import { exists, unlessMissing } from '../store/files.ts';
+import { withLock } from '../store/lock.ts';
+import { packageVersion } from '../store/package.ts';
+import { RunFolder } from '../store/run-folder.ts';
+import { type Admission, admit } from './admit.ts';
+import { type Summary, summarize } from './summary.ts';
+import { runTrial, type TrialContext } from './trial.ts';
+
+export interface RunEvents {
+  onNotice?(text: string): void;
+  onVerifying?(instance: Instance, done: number, total: number): void;
+  /** Before the first trial starts. On a resumed run, some are scored already. */
+  onPlanned?(trials: readonly Trial[]): void;
+  onTrialStarted?(key: TrialKey): void;
+  onTrialEnded?(trial: Trial): void;
+}
+
+export interface RunPlan {
+  instances: readonly Instance[];
+  /** All that can change a score. */
+  settings: Run['settings'];
+  trialsOf(instance: Instance): TrialKey[];
+  obtain: TrialContext['obtain'];
+}
+
+export interface RunResult {
+  dir: string;
+  summary: Summary;
+  trials: Trial[];
+  skipped: Run['skipped'];
+}
+
+/** Runs the plan's trials into the folder `out`, or those that it still lacks. */
+export async function executeRun(plan: RunPlan, executor: Executor, out: string, events: RunEvents = {}): Promise<RunResult> {
+  const folder = new RunFolder(out);
+  await checkIsRunOrFree(folder);
+  return withLock(folder.dir, { wait: false }, async () => {
+    const settings = { ...plan.settings, instances: Object.fromEntries(plan.instances.map(({ id, digest }) => [id, digest])) };
+    const fresh: Run = { format: 1, version: packageVersion(), startedAt: new Date().toISOString(), settings, instances: [], skipped: [], trials: [] };
+    const earlier = (await folder.findRun()) ?? fresh;
+    checkSameSettings(folder, earlier.settings, settings);
+    if (earlier === fresh) await folder.writeRun(fresh);
+
+    const known = new Map((await folder.readTrials(earlier)).map((trial) => [trial.id, trial]));
+    const isDone = (key: TrialKey): boolean => isScored(known.get(key.id) ?? { status: 'pending' });
+    const unfinished = plan.instances.filter((instance) => !plan.trialsOf(instance).every(isDone));
+    const admissions = await admitAll(unfinished, executor, folder, events);
+    const run = withAdmissions(earlier, plan, admissions);
+    await folder.writeRun(run);
+
+    const planned = run.trials.map((key) => known.get(key.id) ?? pendingTrial(key));
+    events.onPlanned?.(planned);
+    const instances = new Map(plan.instances.map((instance) => [instance.id, instance]));
+    // More trials than slots, so that the slots stay full while a trial's files are written.
+    const trials = await mapLimited(planned, executor.concurrency + 1, async (trial) => {
+      const [instance, admission] = [instances.get(trial.instance), admissions.get(trial.instance)];
+      if (isScored(trial) || !instance || !admission || executor.signal.aborted) return trial;
+      events.onTrialStarted?.(trial);
+      const ended =
+        admission.status === 'kept'
+          ? await runTrial(trial, { instance, verification: admission.verification, executor, folder, obtain: plan.obtain })
+          : await failTrial(trial, admission.reason, folder);
+      events.onTrialEnded?.(ended);
+      return ended;
+    });
+    return { dir: folder.dir, summary: summarize(trials), trials, skipped: run.skipped };
+  });
+}
+
+async function failTrial(trial: Trial, error: string, folder: RunFolder): Promise<Trial> {
+  const failed: Trial = { ...trial, status: 'error', error };
+  await folder.writeTrial(failed);
+  return failed;
+}
+
+async function admitAll(instances: readonly Instance[], executor: Executor, folder: RunFolder, events: RunEvents): Promise<Map<string, Admission>> {
+  const admitOne = async (instance: Instance): Promise<[string, Admission]> => {
+    const onProgress = (done: number, total: number): void => events.onVerifying?.(instance, done, total);
+    const admission = await admit(instance, executor, folder, { onProgress, onNotice: events.onNotice });
+    if (admission.status === 'rejected') events.onNotice?.(`Skipping ${instance.id}, which verify rejects as ${admission.reason}`);
+    return [instance.id, admission];
+  };
+  return new Map(await mapLimited(instances, executor.concurrency, admitOne));
+}
+
+function withAdmissions(earlier: Run, plan: RunPlan, admissions: ReadonlyMap<string, Admission>): Run {
+  const run: Run = { ...earlier, instances: [], skipped: [], trials: [] };
+  const entries = new Map(earlier.instances.map((entry) => [entry.id, entry]));
+  for (const instance of plan.instances) {
+    const admission = admissions.get(instance.id);
+    if (admission?.status === 'rejected') {
+      run.skipped.push({ instance: instance.id, reason: admission.reason });
+      continue;
+    }
+    const entry = admission?.status === 'kept' ? admission.entry : (entries.get(instance.id) ?? admission?.entry);
+    if (entry) run.instances.push(entry);
+    for (const key of plan.trialsOf(instance)) run.trials.push(key);
+  }
+  return run;
+}
+
+async function checkIsRunOrFree({ dir }: RunFolder): Promise<void> {
+  if ((await unlessMissing(stat(dir)))?.isFile()) throw new InputError(`${dir} is a file, and --out must name a folder`);
+  if (await exists(path.join(dir, 'run.json'))) return;
+  for (const name of ['trials', 'instances']) {
+    if (await exists(path.join(dir, name))) throw new InputError(`${dir} holds "${name}" but is not a run. Use another --out.`);
+  }
+}
+
+function checkSameSettings({ dir }: RunFolder, earlier: Run['settings'], now: Run['settings']): void {
+  const differing = Object.keys({ ...earlier, ...now }).filter((name) => !isDeepStrictEqual(earlier[name] ?? null, now[name] ?? null));
+  if (differing.length === 0) return;
+  throw new InputError(`${dir} was begun with different ${differing.join(', ')}. Resume it as it was, or use a new --out.`);
+}

@@ -1,0 +1,174 @@
+import { Duplex, PassThrough, Readable } from 'node:stream';
+import type Docker from 'dockerode';
+import { InfrastructureError } from '../../instance/errors.ts';
+import type { Instance } from '../../instance/instance.ts';
+import { memoryBytes } from '../../instance/manifest.ts';
+import type { Service } from '../../instance/service.ts';
+import { Driver } from '../driver.ts';
+import type { Restrictions, Services, SessionOptions } from '../sandbox.ts';
+import { ServiceGroup } from '../services.ts';
+import { DrivenSession, SCRATCH, WORKSPACE } from '../session.ts';
+import { call, callUnless } from './engine.ts';
+import { setupNetwork } from './images.ts';
+import type { Project } from './project.ts';
+import { DockerServiceHost, type ServiceImages } from './service-host.ts';
+import { attach, demultiplex } from './streams.ts';
+
+export interface DockerSessionOptions extends SessionOptions {
+  /** With network, with no services, and kept after it ends so that it can be saved as an image. */
+  forSetup?: boolean;
+}
+
+export class DockerSession extends DrivenSession {
+  readonly services: Services;
+  protected driver!: Driver;
+  container!: Docker.Container;
+  private readonly project: Project;
+  private readonly instance: Instance;
+  private readonly image: string;
+  private readonly options: DockerSessionOptions;
+  private readonly restrictions: Restrictions;
+  private readonly hasServices: boolean;
+
+  private constructor(project: Project, instance: Instance, images: ServiceImages, options: DockerSessionOptions) {
+    super(instance, { workspace: WORKSPACE, scratch: SCRATCH });
+    this.project = project;
+    this.instance = instance;
+    this.image = images.prepared;
+    this.options = options;
+    this.restrictions = options.restrictions ?? { readonly: [], hidden: [] };
+    const services = options.forSetup ? [] : instance.services.map((service) => withImageHealth(service, images));
+    this.hasServices = services.length > 0;
+    const host = new DockerServiceHost(project, instance, images, () => this.mounts('service'), options.signal);
+    this.services = new ServiceGroup(services, host, instance.manifest.limits.testSeconds);
+  }
+
+  static async open(
+    project: Project,
+    instance: Instance,
+    images: ServiceImages,
+    options: DockerSessionOptions,
+  ): Promise<DockerSession> {
+    const session = new DockerSession(project, instance, images, options);
+    try {
+      if (session.hasServices) await project.createNetwork();
+      await session.startWorkspace(await session.mounts('build'));
+      return session;
+    } catch (error) {
+      await project.down();
+      throw error;
+    }
+  }
+
+  async restrict(): Promise<void> {
+    const { readonly, hidden } = this.restrictions;
+    if (readonly.length > 0 || (hidden.length > 0 && this.hasServices)) {
+      // A running container cannot change its mounts, so the agent gets a new one on the same volumes.
+      await this.driver.stop();
+      await this.project.remove(this.container);
+      await this.startWorkspace(await this.mounts('agent'));
+    }
+    if (hidden.length > 0 && !this.hasServices) await this.write(WORKSPACE, [], hidden);
+  }
+
+  async channel(script: string): Promise<Duplex> {
+    const Cmd = ['sh', '-c', script];
+    const exec = await call('open a channel', this.container.exec({ Cmd, AttachStdin: true, AttachStdout: true }));
+    const socket = await call('open a channel', exec.start({ hijack: true, stdin: true }));
+    const readable = new PassThrough();
+    demultiplex(socket, readable, new PassThrough().resume());
+    return Duplex.from({ readable, writable: socket });
+  }
+
+  /** Read by the engine, so that nothing the agent did to the container's own tools matters. */
+  async exportRepo(name: string): Promise<Readable> {
+    const archive = this.container.getArchive({ path: `${WORKSPACE}/${name}` });
+    const stream = await callUnless([404], 'read the workspace', archive);
+    if (stream) return stream as Readable;
+    // The agent removed the repository, unless the whole container is gone.
+    await call('read the workspace', this.container.inspect());
+    return Readable.from([]);
+  }
+
+  async close(): Promise<void> {
+    await Promise.allSettled([this.driver.stop()]);
+    await this.project.down();
+  }
+
+  /** With no service and nothing read-only, the container's own copy-on-write layer is all the storage there is. */
+  private async mounts(user: 'build' | 'agent' | 'service'): Promise<Docker.MountSettings[]> {
+    const { readonly, hidden } = this.restrictions;
+    if (!this.hasServices && readonly.length === 0) return [];
+    const volume = async (key: string, Target: string, ReadOnly: boolean): Promise<Docker.MountSettings> => ({
+      Type: 'volume',
+      Source: await this.project.volume(key),
+      Target,
+      ReadOnly,
+    });
+    const mounts = [await volume('workspace', WORKSPACE, false)];
+    for (const repo of readonly) mounts.push(await volume(`repo-${repo}`, `${WORKSPACE}/${repo}`, user !== 'build'));
+    // Services may need a hidden repository, so it stays in the volume and is covered up for the agent.
+    for (const repo of user === 'agent' && this.hasServices ? hidden : []) {
+      mounts.push({ Type: 'tmpfs', Source: '', Target: `${WORKSPACE}/${repo}`, ReadOnly: true });
+    }
+    return mounts;
+  }
+
+  private async startWorkspace(Mounts: Docker.MountSettings[]): Promise<void> {
+    const { forSetup, restrictions, signal } = this.options;
+    const { workspace } = this.project.base.services;
+    const disposable = !forSetup && !restrictions;
+    signal.throwIfAborted();
+    const container = await this.project.create('workspace', [], {
+      Image: this.image,
+      Entrypoint: workspace.entrypoint,
+      Cmd: [],
+      User: workspace.user,
+      WorkingDir: workspace.working_dir,
+      // Its input closes when we die, which ends it.
+      OpenStdin: true,
+      StdinOnce: true,
+      HostConfig: {
+        Mounts,
+        Tmpfs: { [SCRATCH]: 'exec,mode=1777' },
+        AutoRemove: disposable,
+        Memory: forSetup ? undefined : memoryBytes(this.instance.manifest.limits.memory),
+        NetworkMode: forSetup ? setupNetwork() : undefined,
+        LogConfig: { Type: 'none', Config: {} },
+      },
+    });
+    this.container = container;
+    const socket = await call('attach to a container', attach(container));
+    const [stdout, stderr] = [new PassThrough(), new PassThrough()];
+    demultiplex(socket, stdout, stderr);
+    await call('start a container', container.start()).catch((error: unknown) => {
+      socket.destroy();
+      throw error;
+    });
+    let killed: Promise<void> | undefined;
+    const kill = async (): Promise<void> => {
+      if (disposable) await this.project.remove(container).finally(() => socket.destroy());
+      else await callUnless([404, 409], 'stop a container', container.kill()).finally(() => socket.destroy());
+    };
+    const shell = {
+      stdin: socket,
+      stdout,
+      stderr,
+      kill: () => (killed ??= kill()),
+      diagnose: async () => {
+        const facts = await callUnless([404], 'keep a container running', container.inspect());
+        if (!facts && !disposable) throw new InfrastructureError('the container was removed while it was in use');
+      },
+    };
+    this.driver = await Driver.start(shell, SCRATCH, signal);
+  }
+}
+
+/** A service with no health check of its own has its image's. */
+function withImageHealth(service: Service, images: ServiceImages): Service {
+  const config: { Healthcheck?: Docker.HealthConfig } | undefined = images.own[service.name]?.Config as object;
+  const [form, ...rest] = config?.Healthcheck?.Test ?? [];
+  if (service.health !== undefined || !form || form === 'NONE') return service;
+  const argv = form === 'CMD-SHELL' ? ['sh', '-c', ...rest] : rest;
+  return { ...service, health: { argv, timeoutSeconds: 30, patienceSeconds: 120 } };
+}

@@ -1,0 +1,89 @@
+import type { Duplex, Readable } from 'node:stream';
+import type { Instance } from '../../instance/instance.ts';
+import { Driver } from '../driver.ts';
+import type { Services, SessionOptions } from '../sandbox.ts';
+import { ServiceGroup } from '../services.ts';
+import { DrivenSession } from '../session.ts';
+import { quote } from '../shell-words.ts';
+import type { LocalShell } from './process.ts';
+import { LocalServiceHost } from './service-host.ts';
+
+/** A session's storage, and how to get a shell on it. */
+export interface Place {
+  workspace: string;
+  scratch: string;
+  home: string;
+  /** Where services are reached, when not by name. */
+  address?: string;
+  startShell(readonly: readonly string[]): Promise<LocalShell>;
+  dispose(): Promise<void>;
+}
+
+export class LocalSession extends DrivenSession {
+  readonly services: Services;
+  protected driver!: Driver;
+  private shell!: LocalShell;
+  private readonly place: Place;
+  private readonly options: SessionOptions;
+
+  private constructor(instance: Instance, place: Place, options: SessionOptions) {
+    super(instance, place);
+    this.place = place;
+    this.options = options;
+    const host = new LocalServiceHost({
+      scratch: place.scratch,
+      driver: () => this.driver,
+      prelude: (dir, env) => this.prelude(dir, env),
+    });
+    this.services = new ServiceGroup(instance.services, host, instance.manifest.limits.testSeconds);
+  }
+
+  static async open(instance: Instance, place: Place, options: SessionOptions): Promise<LocalSession> {
+    const session = new LocalSession(instance, place, options);
+    try {
+      await session.startShell([]);
+      return session;
+    } catch (error) {
+      await place.dispose();
+      throw error;
+    }
+  }
+
+  async restrict(): Promise<void> {
+    const { readonly = [], hidden = [] } = this.options.restrictions ?? {};
+    if (hidden.length > 0) await this.write(this.workspace, [], hidden);
+    if (readonly.length === 0) return;
+    await this.driver.stop();
+    await this.startShell(readonly);
+  }
+
+  async channel(script: string): Promise<Duplex> {
+    await this.driver.request(`sh -c ${quote(script)} <&3 >&3 2>/dev/null &`);
+    return this.shell.channel;
+  }
+
+  async exportRepo(name: string): Promise<Readable> {
+    if (this.lost) {
+      await this.driver.stop();
+      await this.startShell([]);
+    }
+    const repo = quote(name);
+    // We are not root in here, so a file that the agent made unreadable must be made readable first.
+    return this.driver.stream(
+      `cd ${quote(this.workspace)} && [ -d ${repo} ] && {
+         find ${repo} -type d ! -perm -500 -exec chmod u+rx {} \\; -o -type f ! -perm -400 -exec chmod u+r {} \\;
+         tar -cf - ${repo}
+       }`,
+    );
+  }
+
+  async close(): Promise<void> {
+    await this.driver.stop();
+    await this.place.dispose();
+  }
+
+  private async startShell(readonly: readonly string[]): Promise<void> {
+    this.shell = await this.place.startShell(readonly);
+    this.driver = await Driver.start(this.shell, this.scratch, this.options.signal);
+  }
+}

@@ -1,0 +1,102 @@
+import path from 'node:path/posix';
+import { type Duplex, Readable } from 'node:stream';
+import { InfrastructureError } from '../instance/errors.ts';
+import type { Instance } from '../instance/instance.ts';
+import { packFiles, readArchive } from './archive.ts';
+import type { Driver } from './driver.ts';
+import type { ExecOptions, ExecResult, SandboxFile, Services, Session } from './sandbox.ts';
+import { commandLine, quote, quoteExpanding } from './shell-words.ts';
+
+export const WORKSPACE = '/workspace';
+export const SCRATCH = '/run/lockstep';
+
+const PATHS_PER_COMMAND = 200;
+
+export function hostVariable(service: string): string {
+  return `LOCKSTEP_HOST_${service.toUpperCase().replace(/\W/g, '_')}`;
+}
+
+/** What a session does through its driver, which is the same in every sandbox. */
+export abstract class DrivenSession implements Session {
+  abstract readonly services: Services;
+  protected abstract readonly driver: Driver;
+  readonly workspace: string;
+  readonly scratch: string;
+  private readonly variables: string;
+  private readonly ownVariables: Record<string, string>;
+
+  /** `address` says where a service is reached, when that is not its name. */
+  protected constructor(instance: Instance, place: { workspace: string; scratch: string; address?: string }) {
+    this.workspace = place.workspace;
+    this.scratch = place.scratch;
+    const hosts = instance.services.map(({ name }) => [hostVariable(name), place.address ?? name]);
+    this.variables = [
+      exporting({ WORKSPACE: place.workspace, ...Object.fromEntries(hosts) }, quote),
+      'export LANG="${LANG:-C.UTF-8}"',
+      // With this inherited, node:test runs nothing and exits 0.
+      'unset NODE_TEST_CONTEXT',
+      exporting(instance.manifest.environment.env, quoteExpanding),
+    ].join('\n');
+    this.ownVariables = instance.workspaceEnv;
+  }
+
+  abstract channel(script: string): Promise<Duplex>;
+  abstract restrict(): Promise<void>;
+  abstract exportRepo(name: string): Promise<Readable>;
+  abstract close(): Promise<void>;
+
+  get lost(): boolean {
+    return !this.driver.alive;
+  }
+
+  halt(): Promise<void> {
+    return this.driver.stop();
+  }
+
+  exec(script: string, options: ExecOptions): Promise<ExecResult> {
+    return this.driver.exec(script, this.prelude(options.dir, { ...this.ownVariables, ...options.env }), options);
+  }
+
+  async write(dir: string, files: readonly SandboxFile[], remove: readonly string[] = []): Promise<void> {
+    const steps = [`mkdir -p ${quote(dir)}`, `cd ${quote(dir)}`];
+    for (let start = 0; start < remove.length; start += PATHS_PER_COMMAND) {
+      const batch = remove.slice(start, start + PATHS_PER_COMMAND);
+      // As git does, drop the folders that this empties.
+      const parents = [...new Set(batch.map((file) => path.dirname(file)))];
+      steps.push(`rm -rf -- ${commandLine(batch)}`, `{ rmdir -p -- ${commandLine(parents)} 2>/dev/null || :; }`);
+    }
+    // Fresh modification times, so that incremental builds notice.
+    const { status, data } = await this.driver.request([...steps, 'tar -xmof -'].join(' && '), packFiles(files));
+    if (status) throw new InfrastructureError(`could not write to ${dir} in the sandbox: ${data.toString().trim()}`);
+  }
+
+  async read(target: string, maxBytes: number): Promise<SandboxFile[] | 'too-large'> {
+    const file = quote(target);
+    const cap = `head -c ${maxBytes + 1}`;
+    const { status, data } = await this.driver.request(
+      `if [ -f ${file} ]; then ${cap} ${file}
+       elif [ -d ${file} ]; then tar -chf - -C ${file} . 2>/dev/null | ${cap}; (exit 100)
+       else (exit 101); fi`,
+    );
+    if (data.length > maxBytes) return 'too-large';
+    if (status === 0) return [{ path: '', content: data }];
+    const files: SandboxFile[] = [];
+    if (status !== 100) return files;
+    await readArchive(Readable.from(data), (entry) => (content) => {
+      files.push({ path: path.normalize(entry.path), content });
+    });
+    return files.sort((a, b) => (a.path < b.path ? -1 : 1));
+  }
+
+  /** Shell text that enters `dir` and sets the instance's variables, then `env`. */
+  protected prelude(dir: string | undefined, env: Record<string, string>): string {
+    return `${this.variables}\n${exporting(env, quote)}\ncd ${quote(path.resolve(this.workspace, dir ?? '.'))}`;
+  }
+}
+
+function exporting(env: Record<string, string>, quoteValue: (value: string) => string): string {
+  return Object.entries(env)
+    .filter(([name]) => /^[A-Za-z_]\w*$/.test(name))
+    .map(([name, value]) => `export ${name}=${quoteValue(value)}`)
+    .join('\n');
+}

@@ -1,0 +1,46 @@
+import { realpath, stat } from 'node:fs/promises';
+import path from 'node:path';
+import { InputError } from '../instance/errors.ts';
+import { isWithin, keyOf, unlessMissing } from './files.ts';
+import { digestOfFiles, isAnswerFile, listFiles } from './instance-files.ts';
+
+/** Finds the files that an instance names, keeps them inside its folder, and remembers them for its digest. */
+export class InstancePaths {
+  /** With links resolved. */
+  readonly dir: string;
+  readonly allowHostAccess: boolean;
+  private readonly used = new Map<string, string>();
+
+  constructor(dir: string, allowHostAccess: boolean) {
+    this.dir = dir;
+    this.allowHostAccess = allowHostAccess;
+  }
+
+  requireHostAccess(where: string, what: string): void {
+    if (this.allowHostAccess) return;
+    throw new InputError(`${where}: ${what} reaches outside the instance. If you trust it, pass --allow-host-access.`);
+  }
+
+  async resolve(given: string, where: string): Promise<string> {
+    const named = path.resolve(this.dir, given);
+    const name = path.relative(this.dir, named);
+    const real = await unlessMissing(realpath(named));
+    if (!real) throw new InputError(`${where}: ${name} does not exist`);
+    if (!isWithin(this.dir, real)) this.requireHostAccess(where, name);
+    this.used.set(name, real);
+    return real;
+  }
+
+  /** Of everything resolved so far. */
+  async digest(): Promise<string> {
+    const parts: string[][] = [];
+    for (const [name, real] of [...this.used].sort(([a], [b]) => (a < b ? -1 : 1))) {
+      if ((await stat(real)).isDirectory()) {
+        // The instance's own folder, as a build context, must not bring in the results stored there.
+        const files = (await listFiles(real)).filter((file) => real !== this.dir || !isAnswerFile(file));
+        parts.push([name, await digestOfFiles(real, files)]);
+      } else parts.push([name, await digestOfFiles(path.dirname(real), [path.basename(real)])]);
+    }
+    return keyOf(parts);
+  }
+}

@@ -1,0 +1,110 @@
+import { readdir, realpath, stat } from 'node:fs/promises';
+import path from 'node:path';
+import { InputError } from '../instance/errors.ts';
+import type { Instance, Overlay } from '../instance/instance.ts';
+import { type Manifest, manifestSchema } from '../instance/manifest.ts';
+import { type Composition, readCompose } from './compose.ts';
+import { exists, unlessMissing } from './files.ts';
+import { readText } from './input.ts';
+import { InstancePaths } from './instance-paths.ts';
+import { readYaml } from './yaml.ts';
+
+export const MANIFEST_FILE = 'instance.yaml';
+const IGNORE_MARK = '.lockstep-ignore';
+const MAX_DEPTH = 6;
+
+export interface LoadOptions {
+  /** Accept paths, variables and Compose settings that reach the host. */
+  allowHostAccess?: boolean;
+}
+
+/** Each path is an instance, or a folder that holds instances. */
+export async function loadInstances(paths: readonly string[], options: LoadOptions = {}): Promise<Instance[]> {
+  const dirs = new Set<string>();
+  for (const given of paths) {
+    const facts = await unlessMissing(stat(given));
+    if (!facts) throw new InputError(`${given}: no such folder`);
+    const start = path.basename(given) === MANIFEST_FILE ? path.dirname(given) : given;
+    const found = facts.isDirectory() || start !== given ? await findInstances(start, 0) : [];
+    if (found.length === 0) throw new InputError(`${given}: found no ${MANIFEST_FILE} in it or under it`);
+    for (const dir of found) dirs.add(await realpath(dir));
+  }
+  const byId = new Map<string, Instance>();
+  for (const dir of dirs) {
+    const instance = await loadInstance(dir, options);
+    const twin = byId.get(instance.id);
+    if (twin) throw new InputError(`${twin.dir} and ${dir} both have the id "${instance.id}"`);
+    byId.set(instance.id, instance);
+  }
+  return [...byId.values()];
+}
+
+async function findInstances(dir: string, depth: number): Promise<string[]> {
+  const names = ((await unlessMissing(readdir(dir))) ?? []).sort();
+  if (names.includes(MANIFEST_FILE)) return [dir];
+  // A misnamed manifest would otherwise drop its instance from a batch without a word.
+  const misnamed = names.find((name) => /^instance\.ya?ml(\.txt)?$/i.test(name));
+  if (misnamed) throw new InputError(`${path.join(dir, misnamed)}: the manifest must be named ${MANIFEST_FILE}`);
+  if (depth === MAX_DEPTH || (depth > 0 && names.includes(IGNORE_MARK))) return [];
+  const found: string[] = [];
+  for (const name of names.filter((entry) => !entry.startsWith('.') && entry !== 'node_modules')) {
+    found.push(...(await findInstances(path.join(dir, name), depth + 1)));
+  }
+  return found;
+}
+
+export async function loadInstance(folder: string, options: LoadOptions = {}): Promise<Instance> {
+  const dir = (await unlessMissing(realpath(folder))) ?? path.resolve(folder);
+  const file = path.join(dir, MANIFEST_FILE);
+  const paths = new InstancePaths(dir, options.allowHostAccess ?? false);
+  const manifest = await readYaml(await paths.resolve(MANIFEST_FILE, dir), manifestSchema);
+  await checkNamedFiles(manifest, paths, file);
+  const hasTask = await exists(path.join(dir, 'task.md'));
+  const task = hasTask ? await readText(await paths.resolve('task.md', dir)) : '';
+  const solution = await findOverlays('solution', manifest, paths);
+  const tests = await findOverlays('tests', manifest, paths);
+  const locked = Object.keys(solution).find((name) => manifest.repos[name]?.access !== 'readwrite');
+  if (locked) throw new InputError(`${file}: the reference changes ${locked}, which the agent may not edit`);
+  const composition = await compositionOf(manifest, paths, file);
+  return { id: manifest.id, dir, manifest, task, solution, tests, ...composition, digest: await paths.digest() };
+}
+
+async function checkNamedFiles({ repos, environment }: Manifest, paths: InstancePaths, file: string): Promise<void> {
+  for (const [name, repo] of Object.entries(repos)) {
+    if (repo.path === undefined) continue;
+    const where = `${file}: repos.${name}.path`;
+    const folder = await paths.resolve(repo.path, where);
+    if (!(await stat(folder)).isDirectory()) throw new InputError(`${where}: ${repo.path} is not a folder`);
+    if (!path.relative(folder, paths.dir).startsWith('..')) throw new InputError(`${where}: it holds the answers too`);
+  }
+  if (environment.dockerfile) {
+    await paths.resolve(environment.dockerfile, `${file}: environment.dockerfile`);
+    await paths.resolve('.', file);
+  }
+}
+
+async function compositionOf({ environment }: Manifest, paths: InstancePaths, file: string): Promise<Composition> {
+  const name =
+    environment.compose ?? ((await exists(path.join(paths.dir, 'compose.yaml'))) ? 'compose.yaml' : undefined);
+  if (!name) return { services: [], workspaceEnv: {}, loopbackServices: false };
+  return readCompose(await paths.resolve(name, `${file}: environment.compose`), paths);
+}
+
+async function findOverlays(part: string, manifest: Manifest, paths: InstancePaths): Promise<Record<string, Overlay>> {
+  const overlays: Record<string, Overlay> = {};
+  for (const entry of (await unlessMissing(readdir(path.join(paths.dir, part)))) ?? []) {
+    if (entry.startsWith('.') || /^(README(\.md)?|Thumbs\.db|desktop\.ini)$/.test(entry)) continue;
+    const where = path.join(paths.dir, part, entry);
+    const real = await paths.resolve(where, paths.dir);
+    const facts = await stat(real);
+    const repo = facts.isDirectory() ? entry : /^(.*)\.patch$/.exec(entry)?.[1];
+    if (!repo || !Object.hasOwn(manifest.repos, repo)) {
+      const names = Object.keys(manifest.repos).join(', ');
+      throw new InputError(`${where}: expected <repository>.patch or a folder <repository>, for one of ${names}`);
+    }
+    if (Object.hasOwn(overlays, repo)) throw new InputError(`${where}: ${repo} has both a patch and a folder here`);
+    const isEmpty = facts.isDirectory() ? (await readdir(real)).length === 0 : facts.size === 0;
+    if (!isEmpty) overlays[repo] = { form: facts.isDirectory() ? 'folder' : 'patch', path: real };
+  }
+  return overlays;
+}
