@@ -44,7 +44,9 @@ export class SandboxChooser {
   }
 
   private connect(): Promise<DockerSandbox> {
-    this.docker ??= import('./docker/sandbox.ts').then(({ DockerSandbox }) => DockerSandbox.connect(this.settings.image));
+    this.docker ??= import('./docker/sandbox.ts').then(({ DockerSandbox }) =>
+      DockerSandbox.connect(this.settings.image),
+    );
     return this.docker;
   }
 

@@ -56,8 +56,18 @@ export class Driver {
       this.wake();
     };
     const { stdin, stdout, stderr } = process;
-    stdout.on('data', frameSplitter(this.token, (chunk) => this.onReply(chunk), onFrame));
-    stderr.on('data', frameSplitter(this.token, (chunk) => this.onOutput(chunk), () => this.onOutputEnd()));
+    stdout.on(
+      'data',
+      frameSplitter(this.token, (chunk) => this.onReply(chunk), onFrame),
+    );
+    stderr.on(
+      'data',
+      frameSplitter(
+        this.token,
+        (chunk) => this.onOutput(chunk),
+        () => this.onOutputEnd(),
+      ),
+    );
     stdout.on('close', () => this.end());
     for (const stream of [stdin, stdout, stderr]) stream.on('error', () => this.end());
     signal.addEventListener('abort', this.abort);

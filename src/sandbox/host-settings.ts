@@ -42,7 +42,9 @@ export async function hostSettings(dir: string): Promise<{ env: Record<string, s
   const { env } = process;
   const home = homedir();
   const bundles = await texts([...SYSTEM_BUNDLES, ...CA_VARIABLES.map((name) => env[name])]);
-  const certificates = [...bundles, ...rootCertificates].join('\n').match(/-+BEGIN CERTIFICATE[^_]*?END CERTIFICATE-+/g);
+  const certificates = [...bundles, ...rootCertificates]
+    .join('\n')
+    .match(/-+BEGIN CERTIFICATE[^_]*?END CERTIFICATE-+/g);
   const npmrc = await lines([env.NPM_CONFIG_USERCONFIG ?? env.npm_config_userconfig ?? path.join(home, '.npmrc')]);
   const pipFiles = ['/etc/pip.conf', `${home}/.pip/pip.conf`, `${home}/.config/pip/pip.conf`, env.PIP_CONFIG_FILE];
   const pip = (await lines(pipFiles)).flatMap((line) => {
@@ -65,7 +67,9 @@ export async function hostSettings(dir: string): Promise<{ env: Record<string, s
 }
 
 function pick(env: NodeJS.ProcessEnv, pattern: RegExp): Record<string, string> {
-  return Object.fromEntries(Object.entries(env).flatMap(([name, value]) => (value && pattern.test(name) ? [[name, value]] : [])));
+  return Object.fromEntries(
+    Object.entries(env).flatMap(([name, value]) => (value && pattern.test(name) ? [[name, value]] : [])),
+  );
 }
 
 async function texts(files: (string | undefined)[]): Promise<string[]> {

@@ -14,7 +14,11 @@ export class EngineError extends InfrastructureError {
   readonly status: number | undefined;
 
   constructor(action: string, cause: unknown) {
-    super(`Docker could not ${action}: ${messageOf(cause).replace(/^\(HTTP code \d+\) [^-]*- /, '').trim()}`);
+    super(
+      `Docker could not ${action}: ${messageOf(cause)
+        .replace(/^\(HTTP code \d+\) [^-]*- /, '')
+        .trim()}`,
+    );
     this.status = cause instanceof Error && 'statusCode' in cause ? Number(cause.statusCode) : undefined;
   }
 }
@@ -60,7 +64,10 @@ export async function removeContainer(container: Docker.Container): Promise<void
   if (removed === undefined) await callUnless([404], 'remove a container', container.wait({ condition: 'removed' }));
 }
 
-export async function createContainer(docker: Docker, options: Docker.ContainerCreateOptions): Promise<Docker.Container> {
+export async function createContainer(
+  docker: Docker,
+  options: Docker.ContainerCreateOptions,
+): Promise<Docker.Container> {
   const { name, ...body } = options;
   // Without this split, dockerode copies every option, variables included, into the URL.
   const split = { _query: { name }, _body: body } as Docker.ContainerCreateOptions;

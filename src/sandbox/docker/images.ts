@@ -30,7 +30,12 @@ export async function requireImage(docker: Docker, name: string): Promise<Image>
   return image;
 }
 
-export async function pullImage(docker: Docker, name: string, seconds: number, options: PrepareOptions): Promise<Image> {
+export async function pullImage(
+  docker: Docker,
+  name: string,
+  seconds: number,
+  options: PrepareOptions,
+): Promise<Image> {
   const present = await findImage(docker, name);
   if (present) return present;
   if (process.env.LOCKSTEP_PULL !== 'never') {

@@ -85,13 +85,21 @@ export class DockerSandbox implements Sandbox {
     return this.stack(instance, { ...images, prepared: images.base.Id }, layer, options);
   }
 
-  private async stack(instance: Instance, below: ServiceImages, layer: Layer, options: PrepareOptions): Promise<Environment> {
+  private async stack(
+    instance: Instance,
+    below: ServiceImages,
+    layer: Layer,
+    options: PrepareOptions,
+  ): Promise<Environment> {
     const image = await once(this.layers, layer.key, () => this.buildLayer(instance, below, layer, options));
     const images = { ...below, prepared: image.Id };
     return {
       sandbox: 'docker',
       isolated: true,
-      key: keyOf(layer.key, Object.values(images.own).map(({ Id }) => Id)),
+      key: keyOf(
+        layer.key,
+        Object.values(images.own).map(({ Id }) => Id),
+      ),
       buildId: keyOf(image.Id),
       open: (session) => DockerSession.open(new Project(this.docker, this.base), instance, images, session),
       extend: (step: SetupStep, stepOptions) => {
@@ -101,7 +109,12 @@ export class DockerSandbox implements Sandbox {
     };
   }
 
-  private async buildLayer(instance: Instance, below: ServiceImages, layer: Layer, options: PrepareOptions): Promise<Image> {
+  private async buildLayer(
+    instance: Instance,
+    below: ServiceImages,
+    layer: Layer,
+    options: PrepareOptions,
+  ): Promise<Image> {
     const name = `lockstep-env:${layer.key}`;
     const present = await findImage(this.docker, name);
     if (present) return present;
@@ -113,7 +126,11 @@ export class DockerSandbox implements Sandbox {
       options.signal.throwIfAborted();
       options.onStep?.('saving the image');
       const commit = { repo: 'lockstep-env', tag: layer.key, changes: `LABEL ${IMAGE_LABEL}=true` };
-      await call('save an image', session.container.commit({ _query: { ...commit, container: session.container.id }, _body: {} }), COPY_SECONDS);
+      await call(
+        'save an image',
+        session.container.commit({ _query: { ...commit, container: session.container.id }, _body: {} }),
+        COPY_SECONDS,
+      );
     } finally {
       await session.close();
     }

@@ -1,17 +1,17 @@
+import { stat } from 'node:fs/promises';
 import path from 'node:path';
 import { PassThrough, Readable } from 'node:stream';
 import { finished } from 'node:stream/promises';
-import { stat } from 'node:fs/promises';
 import type Docker from 'dockerode';
 import type { Instance } from '../../instance/instance.ts';
 import { memoryBytes } from '../../instance/manifest.ts';
 import type { HealthCheck, Service, ServiceMount } from '../../instance/service.ts';
+import { readInput } from '../../store/input.ts';
 import { packFiles } from '../archive.ts';
 import { CappedLog } from '../capped-log.ts';
 import { EXPIRED, within } from '../deadline.ts';
 import type { ServiceHost } from '../services.ts';
 import { hostVariable, WORKSPACE } from '../session.ts';
-import { readInput } from '../../store/input.ts';
 import { call, callUnless, EngineError } from './engine.ts';
 import { type Image, tarOfFolder } from './images.ts';
 import type { Project } from './project.ts';
@@ -76,7 +76,9 @@ export class DockerServiceHost implements ServiceHost {
 
   async probe(service: Service, check: HealthCheck): Promise<boolean> {
     const action = `probe the service ${service.name}`;
-    const creating = this.containers.get(service.name)?.exec({ Cmd: check.argv, AttachStdout: true, AttachStderr: true });
+    const creating = this.containers
+      .get(service.name)
+      ?.exec({ Cmd: check.argv, AttachStdout: true, AttachStderr: true });
     // These statuses mean that the service has just died.
     const exec = creating && (await callUnless([409, 500], action, creating));
     const output = exec && (await callUnless([404, 409, 500], action, exec.start({})));
@@ -138,7 +140,10 @@ export class DockerServiceHost implements ServiceHost {
       const defaults: Record<string, string> = { PATH: DEFAULT_PATH, HOME: '/root' };
       for (const [name, value] of Object.entries(this.instance.manifest.environment.env)) {
         const lookUp = (other: string): string => env.get(other) ?? inherited(other) ?? defaults[other] ?? '';
-        env.set(name, value.replace(/\$([A-Za-z_]\w*)|\$\{([A-Za-z_]\w*)\}/g, (_, bare, braced) => lookUp(bare ?? braced)));
+        env.set(
+          name,
+          value.replace(/\$([A-Za-z_]\w*)|\$\{([A-Za-z_]\w*)\}/g, (_, bare, braced) => lookUp(bare ?? braced)),
+        );
       }
     }
     return { ...Object.fromEntries(env), ...service.env };
@@ -156,9 +161,17 @@ export class DockerServiceHost implements ServiceHost {
 
 const DEFAULT_PATH = '/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin';
 
-async function archiveOf({ source, target }: { source: string; target: string }): Promise<Buffer | NodeJS.ReadableStream> {
+async function archiveOf({
+  source,
+  target,
+}: {
+  source: string;
+  target: string;
+}): Promise<Buffer | NodeJS.ReadableStream> {
   const inside = path.posix.relative('/', target);
   const facts = await stat(source);
   if (facts.isDirectory()) return tarOfFolder(source, inside);
-  return packFiles([{ path: inside, content: await readInput(source), kind: facts.mode & 0o100 ? 'executable' : 'file' }]);
+  return packFiles([
+    { path: inside, content: await readInput(source), kind: facts.mode & 0o100 ? 'executable' : 'file' },
+  ]);
 }

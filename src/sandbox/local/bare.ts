@@ -46,7 +46,9 @@ async function open(site: BareSite, steps: readonly SetupStep[], options: Sessio
 
 async function makePlace({ instance, cacheDir, env, seed }: BareSite): Promise<Place> {
   const dir = await realpath(await makeScratch(cacheDir));
-  const [workspace = '', scratch = '', home = '', TMPDIR = ''] = ['workspace', 'scratch', 'home', 'tmp'].map((name) => path.join(dir, name));
+  const [workspace = '', scratch = '', home = '', TMPDIR = ''] = ['workspace', 'scratch', 'home', 'tmp'].map((name) =>
+    path.join(dir, name),
+  );
   await seed(dir);
   for (const folder of [scratch, TMPDIR]) await mkdir(folder);
   // Services use the host's own ports, so only one set of them can run at a time.

@@ -15,7 +15,9 @@ const NAMESPACES = '--unshare-all --unshare-user --uid 1000 --gid 1000 --cap-dro
 
 export async function probeIsolation(): Promise<Isolation> {
   const works = (...args: string[]): Promise<boolean> =>
-    promisify(execFile)('bwrap', [...NAMESPACES, '--ro-bind', '/', '/', '--proc', '/proc', ...args, 'true'], { timeout: 30_000 }).then(
+    promisify(execFile)('bwrap', [...NAMESPACES, '--ro-bind', '/', '/', '--proc', '/proc', ...args, 'true'], {
+      timeout: 30_000,
+    }).then(
       () => true,
       () => false,
     );
@@ -34,7 +36,12 @@ export async function writeEtc(dir: string, hostNames: readonly string[]): Promi
   for (const [name, text] of Object.entries(files)) await writeFile(path.join(dir, name), text);
 }
 
-export function bubblewrapArguments(options: { view: string[]; mounts: string[]; etc: string; network: boolean }): string[] {
+export function bubblewrapArguments(options: {
+  view: string[];
+  mounts: string[];
+  etc: string;
+  network: boolean;
+}): string[] {
   const own = (name: string): string[] => ['--ro-bind', path.join(options.etc, name), `/etc/${name}`];
   const hosts = (name: string): string[] => ['--ro-bind-try', `/etc/${name}`, `/etc/${name}`];
   return [

@@ -5,7 +5,8 @@ import { isWithin, keyOf } from '../../store/files.ts';
 
 const SYSTEM = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/nix/store'];
 // Not all of /etc: it holds passwords and package managers' logins.
-const ETC = /^(alternatives|ld\.so\..*|nsswitch\.conf|services|protocols|os-release|mime\.types|fonts|java.*|maven|perl|python.*|ca-certificates|crypto-policies|debian_version)$/;
+const ETC =
+  /^(alternatives|ld\.so\..*|nsswitch\.conf|services|protocols|os-release|mime\.types|fonts|java.*|maven|perl|python.*|ca-certificates|crypto-policies|debian_version)$/;
 const ETC_DEEP = ['/etc/ssl/certs', '/etc/ssl/openssl.cnf', '/etc/pki/tls/certs', '/etc/pki/ca-trust'];
 const TOOLS = ['node', 'npm', 'python3', 'python', 'uv', 'go', 'cargo', 'rustc', 'java', 'mvn', 'cc', 'git'];
 const TOOL_HOMES = ['JAVA_HOME', 'GOROOT', 'PYENV_ROOT', 'RUSTUP_HOME'];
@@ -65,7 +66,9 @@ function outermost(dirs: readonly string[]): string[] {
 /** Bubblewrap arguments that show the view, and cover whatever in it is forbidden. */
 export function viewArguments(view: HostView, forbidden: readonly string[]): string[] {
   const shown = view.dirs.flatMap((dir) =>
-    SYSTEM.includes(dir) && lstatSync(dir).isSymbolicLink() ? ['--symlink', readlinkSync(dir), dir] : ['--ro-bind', dir, dir],
+    SYSTEM.includes(dir) && lstatSync(dir).isSymbolicLink()
+      ? ['--symlink', readlinkSync(dir), dir]
+      : ['--ro-bind', dir, dir],
   );
   const holdsTools = (dir: string): boolean => (view.env.PATH ?? '').split(':').some((bin) => isWithin(dir, bin));
   // Runs, which hold the references, usually lie under the current folder.
@@ -75,7 +78,9 @@ export function viewArguments(view: HostView, forbidden: readonly string[]): str
     .flatMap((dir) => {
       const real = realpathSync(dir);
       return view.dirs.flatMap((root) =>
-        isWithin(realpathSync(root), real) && !lstatSync(root).isSymbolicLink() ? [path.join(root, path.relative(realpathSync(root), real))] : [],
+        isWithin(realpathSync(root), real) && !lstatSync(root).isSymbolicLink()
+          ? [path.join(root, path.relative(realpathSync(root), real))]
+          : [],
       );
     });
   return [...shown, ...outermost(covered).flatMap((dir) => ['--tmpfs', dir])];

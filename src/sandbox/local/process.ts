@@ -45,7 +45,8 @@ export async function startShell(argv: string[], env: Record<string, string>, cw
     kill: () => (killed ??= kill()),
     diagnose: async () => {
       // Nothing inside can signal bubblewrap itself.
-      if (!bare && !killed && child.signalCode) throw new InfrastructureError(`the sandbox was ended by ${child.signalCode}`);
+      if (!bare && !killed && child.signalCode)
+        throw new InfrastructureError(`the sandbox was ended by ${child.signalCode}`);
     },
   };
 }

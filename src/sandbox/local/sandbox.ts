@@ -4,7 +4,15 @@ import { InfrastructureError } from '../../instance/errors.ts';
 import type { Instance } from '../../instance/instance.ts';
 import { cachedFolder, makeScratch } from '../../store/cache.ts';
 import { keyOf, randomId, removeTree } from '../../store/files.ts';
-import type { Environment, EnvironmentSpec, PrepareOptions, Sandbox, Session, SessionOptions, SetupStep } from '../sandbox.ts';
+import type {
+  Environment,
+  EnvironmentSpec,
+  PrepareOptions,
+  Sandbox,
+  Session,
+  SessionOptions,
+  SetupStep,
+} from '../sandbox.ts';
 import { SCRATCH, WORKSPACE } from '../session.ts';
 import { runSetupStep, setupStepOf } from '../setup.ts';
 import { bareEnvironment } from './bare.ts';
@@ -49,19 +57,31 @@ export class LocalSandbox implements Sandbox {
     if (obstacle) throw new InfrastructureError(`${instance.id} needs Docker: ${obstacle}`);
     const step = setupStepOf(instance);
     const contents = Object.entries(checkouts).map(([name, { key }]) => [name, key]);
-    const key = keyOf(this.host.fingerprint, contents, step?.script, instance.manifest.environment.env, hostNames(instance));
+    const key = keyOf(
+      this.host.fingerprint,
+      contents,
+      step?.script,
+      instance.manifest.environment.env,
+      hostNames(instance),
+    );
     const seed = async (dir: string): Promise<void> => {
-      for (const [name, checkout] of Object.entries(checkouts)) await copyTree(checkout.dir, path.join(dir, 'workspace', name));
+      for (const [name, checkout] of Object.entries(checkouts))
+        await copyTree(checkout.dir, path.join(dir, 'workspace', name));
       await mkdir(path.join(dir, 'home'));
     };
     if (this.isolation === 'none') {
-      return bareEnvironment({ instance, cacheDir: this.cacheDir, env: this.host.env, key, seed, options }, step ? [step] : []);
+      return bareEnvironment(
+        { instance, cacheDir: this.cacheDir, env: this.host.env, key, seed, options },
+        step ? [step] : [],
+      );
     }
     return this.stack({ instance, view: viewArguments(this.host, forbidden) }, { key, seed, step }, options);
   }
 
   private async stack(site: Site, layer: Layer, options: PrepareOptions): Promise<Environment> {
-    const dir = await cachedFolder(this.cacheDir, `environments/${layer.key}`, (empty) => this.build(site, layer, empty, options));
+    const dir = await cachedFolder(this.cacheDir, `environments/${layer.key}`, (empty) =>
+      this.build(site, layer, empty, options),
+    );
     const buildId = await readFile(path.join(dir, 'build-id'), 'utf8');
     return {
       sandbox: 'local',
@@ -70,7 +90,11 @@ export class LocalSandbox implements Sandbox {
       buildId,
       open: (session) => this.open(site, dir, session),
       extend: (step, stepOptions) =>
-        this.stack(site, { key: keyOf(buildId, step.script), seed: (empty) => copyTree(dir, empty), step }, stepOptions),
+        this.stack(
+          site,
+          { key: keyOf(buildId, step.script), seed: (empty) => copyTree(dir, empty), step },
+          stepOptions,
+        ),
     };
   }
 
@@ -95,12 +119,18 @@ export class LocalSandbox implements Sandbox {
     }
     const dir = await makeScratch(this.cacheDir);
     if (this.isolation === 'copy') await copyTree(lower, dir);
-    const storage: Storage = this.isolation === 'copy' ? { kind: 'direct', dir } : { kind: 'overlay', lower, upper: dir };
+    const storage: Storage =
+      this.isolation === 'copy' ? { kind: 'direct', dir } : { kind: 'overlay', lower, upper: dir };
     const place = { ...this.place(site, lower, storage, settings), dispose: () => removeTree(dir) };
     return LocalSession.open(site.instance, place, options);
   }
 
-  private place(site: Site, layer: string, storage: Storage, settings: { network: boolean; separate: string[] }): Place {
+  private place(
+    site: Site,
+    layer: string,
+    storage: Storage,
+    settings: { network: boolean; separate: string[] },
+  ): Place {
     return {
       workspace: WORKSPACE,
       scratch: SCRATCH,
@@ -108,8 +138,17 @@ export class LocalSandbox implements Sandbox {
       startShell: async (readonly) => {
         const mounts = await mountArguments(storage, settings.separate);
         for (const repo of readonly) mounts.push('--remount-ro', `${WORKSPACE}/${repo}`);
-        const args = bubblewrapArguments({ view: site.view, mounts, etc: path.join(layer, 'etc'), network: settings.network });
-        return startShell([findProgram('bwrap') ?? 'bwrap', ...args], { ...this.host.env, HOME, USER: 'lockstep' }, '/');
+        const args = bubblewrapArguments({
+          view: site.view,
+          mounts,
+          etc: path.join(layer, 'etc'),
+          network: settings.network,
+        });
+        return startShell(
+          [findProgram('bwrap') ?? 'bwrap', ...args],
+          { ...this.host.env, HOME, USER: 'lockstep' },
+          '/',
+        );
       },
       dispose: async () => {},
     };

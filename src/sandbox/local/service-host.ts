@@ -11,7 +11,8 @@ export function whyServicesNeedDocker(instance: Instance, isolated: boolean): st
   for (const { name, image, build, entrypoint, command, mounts, user, hostNetwork } of services) {
     if (build || (image && image !== manifest.environment.image)) return `the service ${name} has an image of its own`;
     if (!entrypoint && !command) return `the service ${name} has no command`;
-    if (mounts.length > 0 || user || hostNetwork) return `the service ${name} needs mounts, a user or the host's network`;
+    if (mounts.length > 0 || user || hostNetwork)
+      return `the service ${name} needs mounts, a user or the host's network`;
   }
   if (services.length === 0) return undefined;
   const ports = services.flatMap((service) => [...new Set(service.ports)]);
