@@ -26,7 +26,8 @@ export interface AgentWorkspace {
 /** The environment as an agent finds it: built, restricted, with its services up. The caller closes the session. */
 export async function openAgentWorkspace(bench: Workbench, signal: AbortSignal): Promise<AgentWorkspace> {
   const { instance } = bench;
-  const withAccess = (access: string): RepoBase[] => bench.repos.filter(({ name }) => instance.manifest.repos[name]?.access === access);
+  const withAccess = (access: string): RepoBase[] =>
+    bench.repos.filter(({ name }) => instance.manifest.repos[name]?.access === access);
   const names = (access: string): string[] => withAccess(access).map(({ name }) => name);
   const restrictions: Restrictions = { readonly: names('readonly'), hidden: names('hidden') };
   const session = await bench.environment.open({ signal, restrictions });

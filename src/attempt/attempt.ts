@@ -30,7 +30,9 @@ export function submitted(patches: Patches): Attempt {
 
 export async function referencePatches({ instance, repos }: Workbench): Promise<Patches> {
   const changed = repos.filter(({ name }) => changedRepos(instance).includes(name));
-  return Object.fromEntries(await Promise.all(changed.map(async ({ name, reference }) => [name, await reference.patch()])));
+  return Object.fromEntries(
+    await Promise.all(changed.map(async ({ name, reference }) => [name, await reference.patch()])),
+  );
 }
 
 async function runCommand(bench: Workbench, command: string, signal: AbortSignal): Promise<Attempt> {
@@ -40,7 +42,11 @@ async function runCommand(bench: Workbench, command: string, signal: AbortSignal
     const environment = secondsSince(start);
     const timeoutSeconds = bench.instance.manifest.limits.agentSeconds;
     const result = await session.exec(command, { timeoutSeconds, env: { LOCKSTEP_TASK: taskFile } });
-    const effort = { ...UNKNOWN_EFFORT, stopReason: stopReasonOf(result), seconds: { environment, agent: result.seconds } };
+    const effort = {
+      ...UNKNOWN_EFFORT,
+      stopReason: stopReasonOf(result),
+      seconds: { environment, agent: result.seconds },
+    };
     return { ...(await capture()), effort, log: result.log };
   } finally {
     await session.close();

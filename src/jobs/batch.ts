@@ -2,7 +2,11 @@
  * Maps with at most `limit` calls under way. After a failure no new call starts, and those under way finish
  * before it is thrown, so that nothing is still running when the caller cleans up.
  */
-export async function mapLimited<T, R>(items: readonly T[], limit: number, action: (item: T) => Promise<R>): Promise<R[]> {
+export async function mapLimited<T, R>(
+  items: readonly T[],
+  limit: number,
+  action: (item: T) => Promise<R>,
+): Promise<R[]> {
   const results: R[] = [];
   const failures: unknown[] = [];
   const remaining = items.entries();

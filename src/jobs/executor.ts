@@ -8,6 +8,8 @@ export interface EvaluateJob {
   patches: PatchSet;
   /** From 1. Jobs that differ only in this are cached apart, so each runs in its own environment. */
   repeat: number;
+  /** Asks what happens now: nothing that an earlier process cached is used. */
+  fresh?: boolean;
 }
 
 /** What is known of an instance once its environment is built. */

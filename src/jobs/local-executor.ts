@@ -12,7 +12,13 @@ import { SandboxChooser, type SandboxSettings } from '../sandbox/choose.ts';
 import { SetupError } from '../sandbox/setup.ts';
 import { defaultCacheDir } from '../store/cache.ts';
 import { readSources } from '../workspace/sources.ts';
-import { buildWorkbench, checkOutAll, languageOf, type Workbench, type WorkbenchOptions } from '../workspace/workbench.ts';
+import {
+  buildWorkbench,
+  checkOutAll,
+  languageOf,
+  type Workbench,
+  type WorkbenchOptions,
+} from '../workspace/workbench.ts';
 import type { EvaluateJob, Executor, Preparation } from './executor.ts';
 
 const RETRY_PAUSES_MS = [500, 3000];
@@ -48,14 +54,15 @@ export class LocalExecutor implements Executor {
     setMaxListeners(0, this.signal);
     this.cacheDir = options.cacheDir ?? defaultCacheDir();
     this.queue = new PQueue({ concurrency: this.concurrency });
-    this.cache = new EvaluationCache(this.cacheDir, options.fresh ?? false);
+    this.cache = new EvaluationCache(this.cacheDir);
     this.sandboxes = new SandboxChooser({ ...options, sandbox: options.sandbox ?? 'auto', cacheDir: this.cacheDir });
   }
 
   async prepare(instance: Instance): Promise<Preparation> {
     const bench = await this.workbench(instance);
     const hiddenTests: Patches = {};
-    for (const repo of bench.repos) if (repo.hiddenTests.paths.length > 0) hiddenTests[repo.name] = await repo.hiddenTests.patch();
+    for (const repo of bench.repos)
+      if (repo.hiddenTests.paths.length > 0) hiddenTests[repo.name] = await repo.hiddenTests.patch();
     return {
       environment: { sandbox: bench.environment.sandbox, key: bench.environment.key },
       reference: await referencePatches(bench),
@@ -65,9 +72,10 @@ export class LocalExecutor implements Executor {
     };
   }
 
-  async evaluate({ instance, patches, repeat }: EvaluateJob): Promise<Evaluation> {
+  async evaluate({ instance, patches, repeat, fresh }: EvaluateJob): Promise<Evaluation> {
     const bench = await this.workbench(instance);
-    return this.enqueue(() => evaluate(bench, patches, { repeat, cache: this.cache, signal: this.signal }));
+    const policy = { repeat, fresh: Boolean(fresh || this.options.fresh) };
+    return this.enqueue(() => evaluate(bench, patches, { ...policy, cache: this.cache, signal: this.signal }));
   }
 
   async attempt(job: AttemptJob): Promise<Attempt> {

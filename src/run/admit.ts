@@ -13,14 +13,21 @@ export type Admission =
   | { status: 'error'; entry: RunInstance; reason: string };
 
 /** Verifies an instance if need be, and copies into the run what is needed to read its trials. */
-export async function admit(instance: Instance, executor: Executor, folder: RunFolder, options: StoreOptions): Promise<Admission> {
+export async function admit(
+  instance: Instance,
+  executor: Executor,
+  folder: RunFolder,
+  options: StoreOptions,
+): Promise<Admission> {
   try {
     const preparation = await executor.prepare(instance);
     // A resumed run grades by the tests that it began with.
     const begun = await folder.readVerification(instance.id);
     const resumed = begun?.digest === instance.digest ? begun : undefined;
     if (resumed && resumed.environment?.key !== preparation.environment.key) {
-      throw new InputError(`${folder.dir} was begun in another sandbox or image than ${instance.id} has now. Use a new --out.`);
+      throw new InputError(
+        `${folder.dir} was begun in another sandbox or image than ${instance.id} has now. Use a new --out.`,
+      );
     }
     const verification = resumed ?? (await currentVerification(instance, executor, options));
     if (verification.verdict === 'error') throw new InfrastructureError(verification.reason);

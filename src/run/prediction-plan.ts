@@ -33,36 +33,43 @@ export function predictionPlan(
     checkNames(prediction, byId.get(value.instance_id));
     const series = JSON.stringify([value.instance_id, value.model_name_or_path]);
     const attempt = value.attempt ?? (counts.get(series) ?? 0) + 1;
-    if (!value.attempt && attempt === 2) onNotice?.(`${where} repeats an agent and an instance, so it counts as a further attempt.`);
+    if (!value.attempt && attempt === 2)
+      onNotice?.(`${where} repeats an agent and an instance, so it counts as a further attempt.`);
     counts.set(series, attempt);
     const key = trialKey(value.instance_id, value.model_name_or_path, attempt);
     const twin = byTrial.get(key.id);
-    if (twin) throw new InputError(`${where}: ${twin.where} is already attempt ${attempt} of this agent on ${key.instance}`);
+    if (twin)
+      throw new InputError(`${where}: ${twin.where} is already attempt ${attempt} of this agent on ${key.instance}`);
     byTrial.set(key.id, prediction);
     if (!keys.has(key.instance)) keys.set(key.instance, []);
     keys.get(key.instance)?.push(key);
   }
   const unpredicted = instances.length - keys.size;
-  if (unpredicted > 0) onNotice?.(`${unpredicted} of ${instances.length} instances have no prediction, and count for nothing.`);
+  if (unpredicted > 0)
+    onNotice?.(`${unpredicted} of ${instances.length} instances have no prediction, and count for nothing.`);
   return {
     instances: instances.filter(({ id }) => keys.has(id)),
     settings: { predictions: keyOf([...byTrial].map(([id, { value }]) => `${id} ${keyOf(value.model_patch)}`).sort()) },
     trialsOf: ({ id }) => keys.get(id) ?? [],
-    obtain: async (key, instance) => submitted(await patchesOf(byTrial.get(key.id)?.value.model_patch ?? null, instance, executor)),
+    obtain: async (key, instance) =>
+      submitted(await patchesOf(byTrial.get(key.id)?.value.model_patch ?? null, instance, executor)),
   };
 }
 
 function checkNames({ value, where }: Located<Prediction>, instance: Instance | undefined): void {
   if (!instance) throw new InputError(`${where}: there is no instance "${value.instance_id}" among those given`);
   const repos = Object.keys(instance.manifest.repos);
-  const stray = typeof value.model_patch === 'object' && Object.keys(value.model_patch ?? {}).find((name) => !repos.includes(name));
+  const stray =
+    typeof value.model_patch === 'object' && Object.keys(value.model_patch ?? {}).find((name) => !repos.includes(name));
   if (stray) throw new InputError(`${where}: ${instance.id} has no repository "${stray}", only ${repos.join(', ')}`);
 }
 
 async function patchesOf(given: Prediction['model_patch'], instance: Instance, executor: Executor): Promise<Patches> {
   const bytes = (text: string): Buffer => restorePatch(Buffer.from(text));
   if (typeof given !== 'string') {
-    return Object.fromEntries(Object.entries(given ?? {}).flatMap(([repo, text]) => (text ? [[repo, bytes(text)]] : [])));
+    return Object.fromEntries(
+      Object.entries(given ?? {}).flatMap(([repo, text]) => (text ? [[repo, bytes(text)]] : [])),
+    );
   }
   const repos = Object.keys(instance.manifest.repos);
   const { patches, outside } = splitByRepo(bytes(given), repos);

@@ -40,12 +40,28 @@ export interface RunResult {
 }
 
 /** Runs the plan's trials into the folder `out`, or those that it still lacks. */
-export async function executeRun(plan: RunPlan, executor: Executor, out: string, events: RunEvents = {}): Promise<RunResult> {
+export async function executeRun(
+  plan: RunPlan,
+  executor: Executor,
+  out: string,
+  events: RunEvents = {},
+): Promise<RunResult> {
   const folder = new RunFolder(out);
   await checkIsRunOrFree(folder);
   return withLock(folder.dir, { wait: false }, async () => {
-    const settings = { ...plan.settings, instances: Object.fromEntries(plan.instances.map(({ id, digest }) => [id, digest])) };
-    const fresh: Run = { format: 1, version: packageVersion(), startedAt: new Date().toISOString(), settings, instances: [], skipped: [], trials: [] };
+    const settings = {
+      ...plan.settings,
+      instances: Object.fromEntries(plan.instances.map(({ id, digest }) => [id, digest])),
+    };
+    const fresh: Run = {
+      format: 1,
+      version: packageVersion(),
+      startedAt: new Date().toISOString(),
+      settings,
+      instances: [],
+      skipped: [],
+      trials: [],
+    };
     const earlier = (await folder.findRun()) ?? fresh;
     checkSameSettings(folder, earlier.settings, settings);
     if (earlier === fresh) await folder.writeRun(fresh);
@@ -67,7 +83,13 @@ export async function executeRun(plan: RunPlan, executor: Executor, out: string,
       events.onTrialStarted?.(trial);
       const ended =
         admission.status === 'kept'
-          ? await runTrial(trial, { instance, verification: admission.verification, executor, folder, obtain: plan.obtain })
+          ? await runTrial(trial, {
+              instance,
+              verification: admission.verification,
+              executor,
+              folder,
+              obtain: plan.obtain,
+            })
           : await failTrial(trial, admission.reason, folder);
       events.onTrialEnded?.(ended);
       return ended;
@@ -82,11 +104,17 @@ async function failTrial(trial: Trial, error: string, folder: RunFolder): Promis
   return failed;
 }
 
-async function admitAll(instances: readonly Instance[], executor: Executor, folder: RunFolder, events: RunEvents): Promise<Map<string, Admission>> {
+async function admitAll(
+  instances: readonly Instance[],
+  executor: Executor,
+  folder: RunFolder,
+  events: RunEvents,
+): Promise<Map<string, Admission>> {
   const admitOne = async (instance: Instance): Promise<[string, Admission]> => {
     const onProgress = (done: number, total: number): void => events.onVerifying?.(instance, done, total);
     const admission = await admit(instance, executor, folder, { onProgress, onNotice: events.onNotice });
-    if (admission.status === 'rejected') events.onNotice?.(`Skipping ${instance.id}, which verify rejects as ${admission.reason}`);
+    if (admission.status === 'rejected')
+      events.onNotice?.(`Skipping ${instance.id}, which verify rejects as ${admission.reason}`);
     return [instance.id, admission];
   };
   return new Map(await mapLimited(instances, executor.concurrency, admitOne));
@@ -109,15 +137,21 @@ function withAdmissions(earlier: Run, plan: RunPlan, admissions: ReadonlyMap<str
 }
 
 async function checkIsRunOrFree({ dir }: RunFolder): Promise<void> {
-  if ((await unlessMissing(stat(dir)))?.isFile()) throw new InputError(`${dir} is a file, and --out must name a folder`);
+  if ((await unlessMissing(stat(dir)))?.isFile())
+    throw new InputError(`${dir} is a file, and --out must name a folder`);
   if (await exists(path.join(dir, 'run.json'))) return;
   for (const name of ['trials', 'instances']) {
-    if (await exists(path.join(dir, name))) throw new InputError(`${dir} holds "${name}" but is not a run. Use another --out.`);
+    if (await exists(path.join(dir, name)))
+      throw new InputError(`${dir} holds "${name}" but is not a run. Use another --out.`);
   }
 }
 
 function checkSameSettings({ dir }: RunFolder, earlier: Run['settings'], now: Run['settings']): void {
-  const differing = Object.keys({ ...earlier, ...now }).filter((name) => !isDeepStrictEqual(earlier[name] ?? null, now[name] ?? null));
+  const differing = Object.keys({ ...earlier, ...now }).filter(
+    (name) => !isDeepStrictEqual(earlier[name] ?? null, now[name] ?? null),
+  );
   if (differing.length === 0) return;
-  throw new InputError(`${dir} was begun with different ${differing.join(', ')}. Resume it as it was, or use a new --out.`);
+  throw new InputError(
+    `${dir} was begun with different ${differing.join(', ')}. Resume it as it was, or use a new --out.`,
+  );
 }

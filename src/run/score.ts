@@ -2,7 +2,10 @@ import { type Evaluation, statusOf } from '../instance/evaluation.ts';
 import type { Trial } from '../instance/trial.ts';
 import { gradedTests, type Verification } from '../instance/verification.ts';
 
-export type Score = Pick<Trial, 'touched' | 'setAside' | 'flags'> & { status: 'resolved' | 'unresolved'; score: number };
+export type Score = Pick<Trial, 'touched' | 'setAside' | 'flags'> & {
+  status: 'resolved' | 'unresolved';
+  score: number;
+};
 
 /** Resolved means that every target and guard test is present and passed. */
 export function scoreOf(verification: Verification, evaluation: Evaluation): Score {

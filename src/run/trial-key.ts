@@ -5,7 +5,11 @@ const MAX_PART_LENGTH = 70;
 
 /** Any text as part of a folder name. Two texts never give the same part, even where case is ignored. */
 function part(text: string): string {
-  const plain = text.toLowerCase().replace(/[^a-z0-9._+]+/g, '-').replace(/^\.+/, '').slice(0, MAX_PART_LENGTH);
+  const plain = text
+    .toLowerCase()
+    .replace(/[^a-z0-9._+]+/g, '-')
+    .replace(/^\.+/, '')
+    .slice(0, MAX_PART_LENGTH);
   return plain === text && !/^-|-$/.test(text) ? text : `${plain}~${keyOf(text).slice(0, 6)}`;
 }
 

@@ -49,9 +49,16 @@ async function grade(trial: Trial, { instance, verification, executor, folder }:
   await folder.writeEvaluation(trial.id, evaluation);
   const score = scoreOf(verification, evaluation);
   if (score.status === 'unresolved') {
-    const control = await executor.evaluate({ instance, patches: referenceFor(changedRepos(instance)), repeat: 1 });
+    const control = await executor.evaluate({
+      instance,
+      patches: referenceFor(changedRepos(instance)),
+      repeat: 1,
+      fresh: true,
+    });
     if (scoreOf(verification, control).status !== 'resolved') {
-      throw new InfrastructureError('the reference itself fails in this environment now. Verify the instance again with --fresh.');
+      throw new InfrastructureError(
+        'the reference itself fails in this environment now. Verify the instance again with --fresh.',
+      );
     }
   }
   const setAside = [...score.setAside, ...trial.setAside];

@@ -20,7 +20,8 @@ function agentOf({ agent, agentCommand }: RunFlags): AgentSpec {
     if (!agentCommand) throw new InputError('--agent command needs --agent-command');
     return { kind: agent, command: agentCommand };
   }
-  if (agent !== 'reference' && agent !== 'none') throw new InputError(`there is no agent "${agent}": use reference, none or command`);
+  if (agent !== 'reference' && agent !== 'none')
+    throw new InputError(`there is no agent "${agent}": use reference, none or command`);
   if (agentCommand) throw new InputError('--agent-command goes with --agent command');
   return { kind: agent };
 }

@@ -40,7 +40,8 @@ export async function verify(paths: string[], flags: VerifyFlags): Promise<void>
   const kept = verifications.filter(({ verdict }) => isKept(verdict)).length;
   const errors = verifications.filter(({ verdict }) => verdict === 'error').length;
   if (flags.json) printJson({ instances: verifications });
-  else if (instances.length > 1) print(`${kept} kept, ${instances.length - kept - errors} discarded, ${errors} not verified.`);
+  else if (instances.length > 1)
+    print(`${kept} kept, ${instances.length - kept - errors} discarded, ${errors} not verified.`);
   if (badInput) process.exitCode = EXIT.badInput;
   else if (errors > 0) process.exitCode = EXIT.infrastructure;
   else if (kept < instances.length) process.exitCode = EXIT.rejected;

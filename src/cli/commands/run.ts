@@ -15,7 +15,10 @@ export function register(program: Command): void {
     .description('run an agent on instances, and grade what it leaves')
     .argument('<path...>', 'instances, or folders that hold instances')
     .requiredOption('--agent <name>', 'reference, none or command')
-    .option('--agent-command <shell>', 'for --agent command: runs in $WORKSPACE, with the task in the file $LOCKSTEP_TASK')
+    .option(
+      '--agent-command <shell>',
+      'for --agent command: runs in $WORKSPACE, with the task in the file $LOCKSTEP_TASK',
+    )
     .option('--label <name>', "the agent's name in results")
     .option('--attempts <k>', 'trials for each instance', positiveInteger, 1)
     .requiredOption('--out <run>', "the run's folder; an unfinished one is resumed");

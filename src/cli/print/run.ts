@@ -14,7 +14,8 @@ export function describeTrial(trial: Trial): string {
 /** A line for each trial as it ends, under a running count. */
 export function showProgress(): RunEvents {
   const counts = { total: 0, done: 0, running: 0, resolved: 0 };
-  const draw = (): void => status(`${counts.done}/${counts.total} done, ${counts.running} running, ${counts.resolved} resolved`);
+  const draw = (): void =>
+    status(`${counts.done}/${counts.total} done, ${counts.running} running, ${counts.resolved} resolved`);
   const countIn = (trial: Trial): void => {
     counts.done++;
     if (trial.status === 'resolved') counts.resolved++;
@@ -47,7 +48,8 @@ export function showProgress(): RunEvents {
 export function finishRun({ dir, summary, trials, skipped }: RunResult, json: boolean | undefined): void {
   status('');
   if (summary.errors > 0) process.exitCode = EXIT.infrastructure;
-  if (summary.errors + summary.pending > 0) note('Some trials are not scored yet. Run the same command again to finish them.');
+  if (summary.errors + summary.pending > 0)
+    note('Some trials are not scored yet. Run the same command again to finish them.');
   if (json) {
     printJson({ summary, trials, skipped });
     return;
@@ -57,6 +59,10 @@ export function finishRun({ dir, summary, trials, skipped }: RunResult, json: bo
     tally.passAt1 === null ? '-' : `${(100 * tally.passAt1).toFixed(1)}%`,
     ...[tally.trials, tally.resolved, tally.errors, tally.pending].map(String),
   ]);
-  print(rows.length > 0 ? table([['agent', 'Pass@1', 'trials', 'resolved', 'errors', 'pending'], ...rows]) : 'No trial was run.');
+  print(
+    rows.length > 0
+      ? table([['agent', 'Pass@1', 'trials', 'resolved', 'errors', 'pending'], ...rows])
+      : 'No trial was run.',
+  );
   print(`The run is in ${dir}`);
 }

@@ -1,0 +1,48 @@
+import type { Evaluation } from '../instance/evaluation.ts';
+import { lastLines } from '../sandbox/capped-log.ts';
+
+/** The subsets to evaluate: all patches, none, each alone, and all but each. */
+export function planCells(changed: readonly string[]): string[][] {
+  const alone = changed.map((repo) => [repo]);
+  const allBut = changed.map((repo) => without(changed, repo));
+  return [...new Map([[...changed], [], ...alone, ...allBut].map((cell) => [cellKey(cell), cell])).values()];
+}
+
+export function without(repos: readonly string[], left: string): string[] {
+  return repos.filter((repo) => repo !== left);
+}
+
+export function cellKey(patched: readonly string[]): string {
+  return patched.join('/');
+}
+
+export interface Fault {
+  summary: string;
+  detail: string;
+  /** With all patches, it makes the reference broken. */
+  breaking: boolean;
+}
+
+/** What went wrong in an evaluation, other than tests. */
+export function faultsOf({ invalidPatches, builds, services, suites }: Evaluation): Fault[] {
+  const fault = (summary: string, log: string, breaking = true): Fault => ({
+    summary,
+    detail: lastLines(log, 12),
+    breaking,
+  });
+  return [
+    ...invalidPatches.map(({ repo, message }) => fault(`a patch for ${repo} does not apply`, message)),
+    ...builds
+      .filter(({ ok }) => !ok)
+      .map(({ repo, timedOut, log }) => fault(`the build of ${repo} ${timedOut ? 'timed out' : 'failed'}`, log)),
+    ...services
+      .filter(({ ok }) => !ok)
+      .map(({ name, problem, log }) => fault(`the service ${name} failed`, `${log}\n${problem}`)),
+    ...suites.flatMap(({ name, reported, timedOut, problem, log }) => {
+      if (reported) return timedOut ? [fault(`the suite ${name} timed out`, log, false)] : [];
+      return [
+        fault(`the suite ${name} ${timedOut ? 'timed out and ' : ''}gave no report`, `${log.trimEnd()}\n${problem}`),
+      ];
+    }),
+  ];
+}

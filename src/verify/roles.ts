@@ -1,0 +1,46 @@
+import type { Evaluation } from '../instance/evaluation.ts';
+import type { TestRole } from '../instance/verification.ts';
+import { without } from './cells.ts';
+
+/** The repeats of the cell with these patches. */
+export type Matrix = (patched: readonly string[]) => readonly Evaluation[];
+
+/** Outside the cell with all patches one pass counts, so that a flake can never make a patch look necessary. */
+export function passesIn(matrix: Matrix, patched: readonly string[], test: string): boolean {
+  return matrix(patched).some(({ tests }) => tests[test]?.status === 'passed');
+}
+
+export function assignRoles(changed: readonly string[], matrix: Matrix): Record<string, TestRole> {
+  const ids = new Set([...matrix(changed), ...matrix([])].flatMap(({ tests }) => Object.keys(tests)));
+  return Object.fromEntries([...ids].sort().map((id) => [id, roleOf(id, changed, matrix)]));
+}
+
+function roleOf(id: string, changed: readonly string[], matrix: Matrix): TestRole {
+  const passes = (patched: readonly string[]): boolean => passesIn(matrix, patched, id);
+  if (!passes(changed)) return { role: passes([]) ? 'regressed' : 'never-passes', needs: [], joins: [] };
+  if (!matrix(changed).every(({ tests }) => tests[id]?.status === 'passed'))
+    return { role: 'flaky', needs: [], joins: [] };
+
+  const role = passes([]) ? 'guard' : 'target';
+  const needs = changed.filter((repo) => !passes(without(changed, repo)));
+  let joins = needs;
+  if (role === 'guard' && needs.length > 0) {
+    const breakers = changed.filter((repo) => !passes([repo]));
+    joins = changed.filter((repo) => breakers.length === 0 || needs.includes(repo) || breakers.includes(repo));
+  }
+  const sorted = { needs: needs.toSorted(), joins: joins.toSorted() };
+  if (joins.length < 2) return { role, ...sorted };
+  const ranAndFailed = (repo: string): boolean =>
+    matrix(without(changed, repo)).some(({ tests }) => tests[id]?.status === 'failed' && !tests[id].unreached);
+  return { role, ...sorted, evidence: needs.every(ranAndFailed) ? 'failed' : 'unreached' };
+}
+
+/** The groups of repositories that these tests tie together. */
+export function connectedGroups(changed: readonly string[], tests: readonly TestRole[]): string[][] {
+  let groups = changed.map((repo) => [repo]);
+  for (const { joins } of tests) {
+    const tied = groups.filter((group) => group.some((repo) => joins.includes(repo)));
+    if (tied.length > 1) groups = [tied.flat(), ...groups.filter((group) => !tied.includes(group))];
+  }
+  return groups;
+}

@@ -1,0 +1,67 @@
+import path from 'node:path';
+import { codeOf } from '../instance/errors.ts';
+import { GRADER_VERSION } from '../instance/evaluation.ts';
+import type { Instance } from '../instance/instance.ts';
+import { isKept, type Verification, verificationSchema } from '../instance/verification.ts';
+import type { Executor } from '../jobs/executor.ts';
+import { writeJson } from '../store/files.ts';
+import { readJsonIfPresent } from '../store/input.ts';
+import { type VerifyOptions, verifyInstance } from './verify.ts';
+
+export interface StoreOptions extends VerifyOptions {
+  onNotice?: (text: string) => void;
+}
+
+function fileOf(instance: Instance): string {
+  return path.join(instance.dir, 'verification.json');
+}
+
+/** The instance's own verification, unless it is missing, damaged, or of other files. */
+export async function readVerification(instance: Instance): Promise<Verification | undefined> {
+  const stored = await readJsonIfPresent(fileOf(instance), verificationSchema).catch(() => undefined);
+  return stored?.digest === instance.digest ? stored : undefined;
+}
+
+/** An `error` says nothing about the instance, so it never replaces what is stored. */
+export async function saveVerification(
+  instance: Instance,
+  verification: Verification,
+  onNotice?: (text: string) => void,
+): Promise<void> {
+  if (verification.verdict === 'error') return;
+  await writeJson(fileOf(instance), verification).catch((error: unknown) => {
+    if (!['EACCES', 'EROFS', 'EPERM'].includes(codeOf(error) ?? '')) throw error;
+    onNotice?.(`${instance.dir} is read-only, so its verification was not saved.`);
+  });
+}
+
+/** Verifies again and saves. A one-repository solution that an agent once found still stands. */
+export async function verifyAndSave(
+  instance: Instance,
+  executor: Executor,
+  options: StoreOptions = {},
+): Promise<Verification> {
+  const earlier = await readVerification(instance);
+  let verification = await verifyInstance(instance, executor, options);
+  if (earlier && verification.verdict !== 'error') {
+    const { verdict, reason, sufficient, challenges } = earlier;
+    const refuted = challenges.some(({ solved }) => solved) && isKept(verification.verdict);
+    verification = { ...verification, challenges, ...(refuted ? { verdict, reason, sufficient } : {}) };
+  }
+  await saveVerification(instance, verification, options.onNotice);
+  return verification;
+}
+
+/** The stored verification if it is of these files, this grader and this environment; otherwise a new one. */
+export async function currentVerification(
+  instance: Instance,
+  executor: Executor,
+  options: StoreOptions = {},
+): Promise<Verification> {
+  const stored = await readVerification(instance);
+  if (stored?.grader === GRADER_VERSION && stored.verdict !== 'error') {
+    // Which tests pass can depend on the image or the machine.
+    if (stored.environment?.key === (await executor.prepare(instance)).environment.key) return stored;
+  }
+  return verifyAndSave(instance, executor, { rule: stored?.rule, repeat: stored?.repeat, ...options });
+}

@@ -1,0 +1,104 @@
+import { InfrastructureError } from '../instance/errors.ts';
+import { type Evaluation, GRADER_VERSION } from '../instance/evaluation.ts';
+import { changedRepos, type Instance, referenceFor } from '../instance/instance.ts';
+import type { Rule, Verification } from '../instance/verification.ts';
+import { mapLimited } from '../jobs/batch.ts';
+import type { Executor } from '../jobs/executor.ts';
+import { cellKey, planCells } from './cells.ts';
+import { decide, type Findings, NO_FINDINGS, referenceFault } from './verdict.ts';
+
+const DEFAULT_REPEAT = 3;
+
+export interface VerifyOptions {
+  repeat?: number;
+  rule?: Rule;
+  onProgress?: (done: number, total: number) => void;
+}
+
+/** Evaluates the cells and gives the verdict. An infrastructure failure gives the verdict `error`; bad input throws. */
+export async function verifyInstance(
+  instance: Instance,
+  executor: Executor,
+  options: VerifyOptions = {},
+): Promise<Verification> {
+  const { repeat = DEFAULT_REPEAT, rule = 'lockstep' } = options;
+  try {
+    const { environment, warnings } = await executor.prepare(instance);
+    const runs = await evaluateCells(instance, executor, repeat, options.onProgress);
+    const changed = changedRepos(instance);
+    const findings = decide(
+      { kind: instance.manifest.kind, rule, changed },
+      (patched) => runs.get(cellKey(patched)) ?? [],
+    );
+    if (environment.sandbox === 'local') checkPortsWereFree(instance, runs.get(cellKey(changed)) ?? []);
+    const single = repeat === 1 ? ['Each cell ran once, so a flaky test cannot be told from a real one.'] : [];
+    return record(instance, options, environment, {
+      ...findings,
+      warnings: [...warnings, ...findings.warnings, ...single],
+    });
+  } catch (error) {
+    if (error instanceof InfrastructureError) return errorVerification(instance, error.message, options);
+    throw error;
+  }
+}
+
+export function errorVerification(instance: Instance, reason: string, options: VerifyOptions = {}): Verification {
+  return record(instance, options, null, { ...NO_FINDINGS, verdict: 'error', reason });
+}
+
+function record(
+  instance: Instance,
+  options: VerifyOptions,
+  environment: Verification['environment'],
+  findings: Findings,
+): Verification {
+  const { verdict, reason, ...rest } = findings;
+  return {
+    format: 1,
+    id: instance.id,
+    verdict,
+    reason,
+    digest: instance.digest,
+    grader: GRADER_VERSION,
+    environment,
+    rule: options.rule ?? 'lockstep',
+    repeat: options.repeat ?? DEFAULT_REPEAT,
+    changed: changedRepos(instance),
+    ...rest,
+    challenges: [],
+  };
+}
+
+/** The cell with all patches goes first: if the reference is broken, the others can add nothing. */
+async function evaluateCells(
+  instance: Instance,
+  executor: Executor,
+  repeats: number,
+  onProgress: VerifyOptions['onProgress'],
+): Promise<Map<string, Evaluation[]>> {
+  const [all = [], ...others] = planCells(changedRepos(instance));
+  const runs = new Map<string, Evaluation[]>();
+  let done = 0;
+  const evaluate = (cells: string[][]): Promise<unknown> => {
+    const jobs = cells.flatMap((patched) =>
+      Array.from({ length: repeats }, (_, index) => ({ patched, repeat: index + 1 })),
+    );
+    return mapLimited(jobs, executor.concurrency, async ({ patched, repeat }) => {
+      const evaluation = await executor.evaluate({ instance, patches: referenceFor(patched), repeat });
+      runs.set(cellKey(patched), [...(runs.get(cellKey(patched)) ?? []), evaluation]);
+      onProgress?.(++done, (others.length + 1) * repeats);
+    });
+  };
+  onProgress?.(0, (others.length + 1) * repeats);
+  await evaluate([all]);
+  if (!referenceFault(runs.get(cellKey(all)) ?? [])) await evaluate(others);
+  return runs;
+}
+
+/** Local services share one loopback, where Docker gives each its own. A clash there is not the instance's fault. */
+function checkPortsWereFree({ id }: Instance, runs: readonly Evaluation[]): void {
+  const clash = runs
+    .flatMap(({ services }) => services)
+    .find(({ ok, log }) => !ok && /EADDRINUSE|address already in use/i.test(log));
+  if (clash) throw new InfrastructureError(`${id} needs Docker: the port of the service ${clash.name} is taken`);
+}

@@ -1,0 +1,39 @@
+import path from 'node:path/posix';
+import ignore, { type Ignore } from 'ignore';
+import { readBlobs, type TreeEntry } from '../git/objects.ts';
+
+const ALWAYS_IGNORED = 'node_modules/\n__pycache__/\n.pytest_cache/\n*.pyc\n';
+
+/** Whether git would ignore a new file, by the rules of this tree alone: editing a .gitignore later changes nothing. */
+export async function ignoreRules(
+  store: string,
+  files: ReadonlyMap<string, TreeEntry>,
+): Promise<(file: string) => boolean> {
+  const sources = [...files].filter(([file]) => path.basename(file) === '.gitignore');
+  const texts = await readBlobs(
+    store,
+    sources.map(([, { oid }]) => oid),
+  );
+  return matcherFor(new Map(sources.map(([file], index) => [path.dirname(file), String(texts[index])])));
+}
+
+/** `gitignores` holds each .gitignore's text by its folder, with `.` for the root. */
+export function matcherFor(gitignores: ReadonlyMap<string, string>): (file: string) => boolean {
+  const rules = new Map<string, Ignore>();
+  for (const [dir, text] of new Map([...gitignores, ['.', ALWAYS_IGNORED + (gitignores.get('.') ?? '')]])) {
+    rules.set(dir, ignore({ ignorecase: false, allowRelativePaths: true }).add(text));
+  }
+  const matches = (entry: string, suffix: string): boolean => {
+    for (let dir = path.dirname(entry); ; dir = path.dirname(dir)) {
+      const verdict = rules.get(dir)?.test(`${dir === '.' ? entry : entry.slice(dir.length + 1)}${suffix}`);
+      if (verdict?.ignored || verdict?.unignored || dir === '.') return verdict?.ignored ?? false;
+    }
+  };
+  const folders = new Map<string, boolean>([['.', false]]);
+  const isIgnoredFolder = (dir: string): boolean => {
+    const ignored = folders.get(dir) ?? (isIgnoredFolder(path.dirname(dir)) || matches(dir, '/'));
+    folders.set(dir, ignored);
+    return ignored;
+  };
+  return (file) => isIgnoredFolder(path.dirname(file)) || matches(file, '');
+}

@@ -1,0 +1,89 @@
+import { applyPatch, type Changes, kindOfMode, mergeFile, writeBlob } from '../git/changes.ts';
+import { MODE, readBlobs, type TreeEntry } from '../git/objects.ts';
+import type { Evaluation } from '../instance/evaluation.ts';
+import type { PatchSet } from '../instance/instance.ts';
+import type { SandboxFile, Session } from '../sandbox/sandbox.ts';
+import { separateProtected } from './protection.ts';
+import { changesOf, type RepoBase, type Workbench } from './workbench.ts';
+
+/** What patches come to, worked out on the host before any environment starts. */
+export interface Layout extends Pick<Evaluation, 'invalidPatches' | 'touched' | 'setAside'> {
+  /** What to write over each repository's baseline. */
+  changes: Map<RepoBase, Changes>;
+}
+
+/** Applies the patches, less their edits to protected paths and to repositories that may not be edited. */
+export async function layOut(bench: Workbench, patches: PatchSet): Promise<Layout> {
+  const { manifest } = bench.instance;
+  const layout: Layout = { invalidPatches: [], touched: {}, setAside: [], changes: new Map() };
+  for (const [name, patch] of Object.entries(patches)) {
+    const repo = bench.repos.find((candidate) => candidate.name === name);
+    if (!repo) {
+      layout.invalidPatches.push({
+        repo: name,
+        message: 'it is no diff, or its paths lie in no repository of the instance',
+      });
+      continue;
+    }
+    const applied = patch === 'reference' ? repo.reference.applied : await applyPatch(repo, patch);
+    if ('error' in applied) {
+      layout.invalidPatches.push({ repo: name, message: applied.error });
+    } else if (manifest.repos[name]?.access !== 'readwrite') {
+      for (const path of applied.changes.keys()) layout.setAside.push({ repo: name, path, reason: 'readonly' });
+    } else {
+      const reference = new Set(changesOf(repo.reference).keys());
+      const rules = { repo: name, patterns: manifest.protect, hiddenTests: repo.hiddenTests.paths, reference };
+      const { counted, setAside } = separateProtected(applied.changes, rules);
+      for (const path of setAside) layout.setAside.push({ repo: name, path, reason: 'protected' });
+      if (counted.size > 0) layout.touched[name] = [...counted.keys()].sort();
+      layout.changes.set(repo, counted);
+    }
+  }
+  return layout;
+}
+
+export async function withHiddenTests(bench: Workbench, layout: Layout): Promise<Layout> {
+  const invalidPatches = [...layout.invalidPatches];
+  const changes = new Map<RepoBase, Changes>();
+  for (const repo of bench.repos) {
+    const { applied } = repo.hiddenTests;
+    if ('error' in applied) invalidPatches.push({ repo: repo.name, message: `in the hidden tests: ${applied.error}` });
+    const combined = new Map(layout.changes.get(repo));
+    for (const [file, entry] of changesOf(repo.hiddenTests)) {
+      const edited = repo.hiddenTests.form === 'patch' ? combined.get(file) : undefined;
+      combined.set(file, entry && edited ? await mergeTestsInto(repo, file, edited, entry) : entry);
+    }
+    changes.set(repo, combined);
+  }
+  return { ...layout, invalidPatches, changes };
+}
+
+/** A file can hold both source and tests, as in Rust. Overwriting it would throw the solution away. */
+async function mergeTestsInto(repo: RepoBase, file: string, edited: TreeEntry, tests: TreeEntry): Promise<TreeEntry> {
+  const original = repo.files.get(file);
+  if (!original || [original, edited, tests].some(({ mode }) => mode === MODE.submodule || mode === MODE.link))
+    return tests;
+  const [base, ours, theirs] = await readBlobs(repo.store, [original.oid, edited.oid, tests.oid]);
+  if (!base || !ours || !theirs) return tests;
+  return { mode: edited.mode, oid: await writeBlob(repo.store, await mergeFile(repo.store, { base, ours, theirs })) };
+}
+
+/** Reads the layout's files now, and gives the function that writes them into a session. */
+export async function writerFor(layout: Layout): Promise<(session: Session) => Promise<void>> {
+  const files: SandboxFile[] = [];
+  const removed: string[] = [];
+  for (const [repo, changes] of layout.changes) {
+    const written = [...changes].flatMap(([file, entry]) =>
+      entry && entry.mode !== MODE.submodule ? [{ file, ...entry }] : [],
+    );
+    const contents = await readBlobs(
+      repo.store,
+      written.map(({ oid }) => oid),
+    );
+    for (const [index, { file, mode }] of written.entries()) {
+      files.push({ path: `${repo.name}/${file}`, kind: kindOfMode(mode), content: contents[index] ?? Buffer.alloc(0) });
+    }
+    for (const [file, entry] of changes) if (entry === null) removed.push(`${repo.name}/${file}`);
+  }
+  return (session) => session.write(session.workspace, files, removed);
+}
