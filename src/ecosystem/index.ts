@@ -1,4 +1,5 @@
 import type { Ecosystem } from './ecosystem.ts';
+import { npm } from './npm/index.ts';
 
 /** In the order in which their scripts run: what compiles to native code comes before what loads it. */
-export const ECOSYSTEMS: readonly Ecosystem[] = [];
+export const ECOSYSTEMS: readonly Ecosystem[] = [npm];
