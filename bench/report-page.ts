@@ -11,18 +11,13 @@ import { FAILURE_MODES } from '../src/instance/failure.ts';
 import { CATEGORIES } from '../src/instance/manifest.ts';
 import { pendingTrial, type TrialKey } from '../src/instance/trial.ts';
 import { packagePath } from '../src/store/package.ts';
+import { random, times } from './random.ts';
 
 const [dir, size = '500'] = process.argv.slice(2);
 if (!dir) throw new Error('Name a folder for the run.');
 const REPOS = ['wire', 'gateway'];
 
-let seed = 1;
-function random(below = 1): number {
-  seed = (seed * 48_271) % 2_147_483_647;
-  return (seed / 2_147_483_647) * below;
-}
 const pick = <T>(items: readonly T[]): T => items[Math.floor(random(items.length))] as T;
-const times = <T>(length: number, make: (index: number) => T): T[] => Array.from({ length }, (_, index) => make(index));
 const words = times(3000, () => Math.floor(random(2e9)).toString(36));
 const sentences = times(20_000, () => times(8, () => pick(words)).join(' '));
 const lines = (count: number, start = ''): string => times(count, () => `${start}${pick(sentences)}\n`).join('');

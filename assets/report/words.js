@@ -21,7 +21,7 @@ export const OUTCOMES = {
   ],
   'broken-build': ['B', 'Broken build', 'A touched repository does not parse, compile or start.'],
   'invalid-patch': ['P', 'Invalid patch', 'A submitted patch does not apply.'],
-  'no-change': ['0', 'No change', 'Nothing is left once edits to protected paths are set aside.'],
+  'no-change': ['∅', 'No change', 'Nothing is left once edits to protected paths are set aside.'],
   unclassified: ['?', 'Unclassified', 'Unresolved, and not classified yet.'],
   error: ['!', 'Error', 'The harness or a provider failed. This trial is not scored.'],
   pending: ['…', 'Pending', 'Not finished. This trial is not scored.'],
