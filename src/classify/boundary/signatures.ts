@@ -1,0 +1,123 @@
+import type { Call, Definition, Parameter, Use } from '../../syntax/facts.ts';
+import { type Codebase, cite, type Place, remember, type Versions, type Workspace } from '../codebase.ts';
+import { ownerOfMethod, sourceOf } from '../flow.ts';
+import { linkedFiles, linksOf } from '../modules.ts';
+import { likeness, mentions } from '../spelling.ts';
+import type { Mismatch } from './mismatch.ts';
+
+/** A call from one repository into another. */
+interface Crossing extends Place {
+  name: string;
+  call: Call;
+  source: string;
+  /** Every definition that it may reach. */
+  callees: (Definition & Place)[];
+}
+
+function calleesOf(workspace: Workspace, code: Codebase, file: string, { name, receiver }: Use): Crossing['callees'] {
+  const link = linksOf(workspace, code, file).find(({ local }) => local === (receiver ?? name));
+  const source = receiver && !link ? (sourceOf(workspace, code, file, receiver) ?? 'wire') : undefined;
+  const provider = link?.target.code ?? (source === 'wire' ? ownerOfMethod(workspace, code, name) : source);
+  const real = link && !receiver && link.name && link.name !== 'default' ? link.name : name;
+  const found = provider?.definitionsOf(real).filter(({ owner }) => (receiver ? link || owner : !owner)) ?? [];
+  const constructors = ['constructor', '__init__', real]
+    .flatMap((one) => provider?.definitionsOf(one) ?? [])
+    .filter(({ owner }) => owner === real);
+  return (found.some(({ kind }) => kind === 'class') ? constructors : found).filter(({ parameters }) => parameters);
+}
+
+function crossings(workspace: Workspace, files: ReadonlyMap<string, string[]>): Crossing[] {
+  return [...workspace.values()].flatMap((code) =>
+    [...new Set([...linkedFiles(workspace, code), ...(files.get(code.repo) ?? [])])].flatMap((file) =>
+      (code.outline(file)?.uses ?? []).flatMap((use): Crossing[] => {
+        const { name, call, line } = use;
+        if (!call || call.spread) return [];
+        const callees = remember(workspace, `callees ${code.repo}/${file} ${use.receiver}.${name}`, () =>
+          calleesOf(workspace, code, file, use),
+        );
+        return callees.length > 0
+          ? [{ repo: code.repo, file, line, name, call, callees, source: code.lineAt({ file, line }) }]
+          : [];
+      }),
+    ),
+  );
+}
+
+const lastName = (argument: string): string => /^[&*]?[\w$.]*?([\w$]+)$/.exec(argument)?.[1] ?? '';
+
+function isReordered(ours: readonly string[], theirs: readonly string[]): boolean {
+  return ours.join('\n') !== theirs.join('\n') && ours.toSorted().join('\n') === theirs.toSorted().join('\n');
+}
+
+function shapeFault(argument: string, { name, keys }: Parameter): boolean {
+  if (keys) return keys.includes(lastName(argument)) || /^["'`\d[]/.test(argument);
+  return argument.startsWith('{') && mentions(argument.replace(/:[^,]*/g, ''), name);
+}
+
+/** How a call does not fit a definition, if it does not. */
+function misfit({ call, source }: Crossing, { parameters = [], signature }: Definition): string | undefined {
+  const positional = parameters.filter(({ rest, keywordOnly }) => !rest && !keywordOnly);
+  const takes = (rest: Parameter['rest']): boolean => parameters.some((one) => one.rest === rest);
+  const given = call.arguments.length;
+  const unknown = call.keywords.find((keyword) => !parameters.some(({ name }) => name === keyword));
+  if (unknown && !takes('keyword')) return `with ${unknown}=`;
+  const filled = [...positional.slice(0, given).map(({ name }) => name), ...call.keywords];
+  const lacking = parameters.some(({ name, optional }) => !optional && !filled.includes(name));
+  if (lacking || (given > positional.length && !takes('positional')))
+    return `with ${given} argument${given === 1 ? '' : 's'}`;
+  const places = call.arguments.map((argument) =>
+    positional.findIndex(({ name }) => likeness(name, lastName(argument)) === 1),
+  );
+  if (places.some((place, index) => place >= 0 && place !== index && place < given && places[place] !== place))
+    return 'with its arguments in another order';
+  if (positional.some((parameter, index) => shapeFault(call.arguments[index] ?? '', parameter)))
+    return 'with arguments of another shape';
+  return /\basync\b/.test(signature) && /=[^>]/.test(source) && !/await|\.then|=>/.test(source)
+    ? 'without waiting for it'
+    : undefined;
+}
+
+const parameterNames = ({ callees }: Crossing): string[] => callees[0]?.parameters?.map(({ name }) => name) ?? [];
+
+/** Names may not tell the order, but the reference does: one side has changed it and the other has not. */
+function reordered(crossing: Crossing, models: readonly Crossing[]): boolean {
+  const same = models.filter(({ call }) => call.arguments.join() === crossing.call.arguments.join());
+  if (same.length > 0) return same.every((model) => isReordered(parameterNames(crossing), parameterNames(model)));
+  return models.some(
+    (model) =>
+      isReordered(crossing.call.arguments, model.call.arguments) &&
+      parameterNames(crossing).join() === parameterNames(model).join(),
+  );
+}
+
+/** Calls into a sibling that do not fit what it defines, and that the reference does not make just so. */
+export function wrongCalls({ submitted, reference, base }: Versions): Mismatch[] {
+  const changed = new Map(
+    [...base].map(([repo, code]) => [
+      repo,
+      [submitted, reference].flatMap((version) => version.get(repo)?.differences(code) ?? []),
+    ]),
+  );
+  const expected = crossings(reference, changed);
+  const faultOf = (crossing: Crossing): string | undefined => {
+    const faults = crossing.callees.map((callee) => misfit(crossing, callee));
+    return faults.every(Boolean) ? faults[0] : undefined;
+  };
+  return crossings(submitted, changed).flatMap((crossing): Mismatch[] => {
+    const {
+      repo,
+      file,
+      line,
+      name,
+      call,
+      callees: [callee],
+    } = crossing;
+    const models = expected.filter((model) => model.repo === repo && model.name === name);
+    const fault =
+      faultOf(crossing) ?? (reordered(crossing, models) ? 'with its arguments in another order' : undefined);
+    if (!callee || !fault || models.some((model) => faultOf(model) === fault)) return [];
+    const written = [...call.arguments, ...call.keywords.map((keyword) => `${keyword}=…`)].join(', ');
+    const text = `${repo} calls ${name}(${written}) ${fault} (${cite(crossing)}); ${callee.repo} offers ${callee.signature} (${cite(callee)})`;
+    return [{ kind: 'signature', repo, other: callee.repo, file, line, names: [name], text }];
+  });
+}

@@ -1,0 +1,120 @@
+import type { Evidence, Failure } from '../instance/failure.ts';
+import { isJoining } from '../instance/verification.ts';
+import type { ModelClient } from '../model/client.ts';
+import { oneLine } from '../syntax/nodes.ts';
+import { type Blame, blameEvidence, type Submission, Swaps } from './blame.ts';
+import { type Boundary, examineBoundary } from './boundary/boundary.ts';
+import { breakageOf, showsBreakage, unparsedFiles } from './broken-build.ts';
+import { loadVersions, type Versions } from './codebase.ts';
+import { outputsOf } from './diagnostics.ts';
+import { judge } from './judge.ts';
+import { brokenGuards, type FailingTest, failingAlone, failingTests, solves, testEvidence } from './outcomes.ts';
+
+export interface ClassifyOptions extends Submission {
+  /** Asked only where execution leaves open whether the repositories disagree. */
+  model?: ModelClient;
+}
+
+type Finding = Pick<Failure, 'mode' | 'basis' | 'evidence'>;
+
+const executed = (mode: Failure['mode'], evidence: Evidence[]): Finding => ({ mode, basis: 'executed', evidence });
+
+/** The first three modes, which need no look at the code. */
+function unfinished(
+  { evaluation, side }: Submission,
+  { submitted }: Swaps,
+  failing: readonly FailingTest[],
+): Finding | undefined {
+  if (evaluation.invalidPatches.length > 0) {
+    const evidence = evaluation.invalidPatches.map(({ repo, message }) => ({
+      kind: 'patch',
+      repo,
+      text: `the patch for ${repo} does not apply: ${oneLine(message, 300)}`,
+    }));
+    return executed('invalid-patch', evidence);
+  }
+  if (side ? !submitted[side] : Object.keys(submitted).length === 0) {
+    const paths = evaluation.setAside.map(({ repo, path }) => `${repo}/${path}`);
+    const text =
+      paths.length > 0 ? `every edit was set aside: ${oneLine(paths.join(', '), 300)}` : 'no file was changed';
+    return executed('no-change', [{ kind: 'patch', text }]);
+  }
+  const missed = [...new Set(failing.flatMap(({ needs }) => needs))].filter((repo) => !submitted[repo]).sort();
+  const evidence = missed.map((repo): Evidence => {
+    const [first, ...more] = failing.filter(({ needs }) => needs.includes(repo));
+    const text = `${repo} was left untouched, and ${first?.id}${more.length > 0 ? ` and ${more.length} more need` : ' needs'} it`;
+    return { kind: 'untouched', repo, test: first?.id, text };
+  });
+  return missed.length > 0 ? executed('missed-repository', evidence) : undefined;
+}
+
+async function brokenBuild(
+  { instance, verification, evaluation }: Submission,
+  swaps: Swaps,
+  versions: Versions,
+  { disputed }: Boundary,
+): Promise<Finding | undefined> {
+  const suspect = showsBreakage(instance, evaluation, versions);
+  const touched = swaps.differing.filter(
+    (repo) => swaps.submitted[repo] && (suspect || unparsedFiles(versions, repo).length > 0),
+  );
+  for (const repo of touched) {
+    const alone = await swaps.alone(repo);
+    const breakage = solves(verification, alone) ? undefined : breakageOf(instance, repo, alone, versions, disputed);
+    if (breakage)
+      return { mode: 'broken-build', basis: breakage.executed ? 'executed' : 'heuristic', evidence: breakage.evidence };
+  }
+  return undefined;
+}
+
+/** The last three modes: everything builds by itself, and yet tests fail. */
+function misbehaviour(failing: readonly FailingTest[], boundary: Boundary, { blameAlternatives }: Blame): Finding {
+  const guards = brokenGuards(failing);
+  if (guards.length > 0) return executed('compatibility-regression', testEvidence(guards, 'guard'));
+  const alone = failingAlone(failing);
+  const joining = failing.filter(isJoining);
+  if (alone.length > 0 || joining.length === 0) {
+    return executed('incomplete-implementation', [
+      ...boundary.local,
+      ...testEvidence(alone.length > 0 ? alone : failing, 'test'),
+    ]);
+  }
+  const tests = testEvidence(joining, 'joining test');
+  // When either side works with the other's reference, neither is wrong alone.
+  const eitherSide = blameAlternatives.length > 0;
+  const basis = boundary.executed || (eitherSide && boundary.disagreements.length > 0) ? 'executed' : 'heuristic';
+  if (boundary.disagreements.length > 0 || (eitherSide && boundary.local.length === 0)) {
+    return { mode: 'cross-repo-inconsistency', basis, evidence: [...boundary.disagreements, ...tests] };
+  }
+  return { mode: 'incomplete-implementation', basis, evidence: [...boundary.local, ...tests] };
+}
+
+/**
+ * Says why an unresolved trial failed and which repositories are to blame, by running it again with patches swapped
+ * for the reference. Rejects with an InfrastructureError when even the whole reference fails now.
+ */
+export async function classify(options: ClassifyOptions): Promise<Failure> {
+  const { instance, verification, evaluation, executor, model } = options;
+  const preparation = await executor.prepare(instance);
+  const swaps = new Swaps(options, preparation);
+  const blame = await swaps.blame();
+  const failing = failingTests(verification, evaluation);
+  const conclude = ({ mode, basis, evidence }: Finding): Failure => ({
+    mode,
+    basis,
+    ...blame,
+    evidence: [...evidence, ...blameEvidence(blame)],
+  });
+
+  const early = unfinished(options, swaps, failing);
+  if (early) return conclude(early);
+
+  const versions = await loadVersions(executor, instance, swaps.submitted, preparation.hiddenTests);
+  const blamed = [blame.blame, ...blame.blameAlternatives].flat();
+  const boundary = examineBoundary(versions, outputsOf(instance, evaluation), blamed);
+  const broken = await brokenBuild(options, swaps, versions, boundary);
+  if (broken) return conclude(broken);
+
+  const failure = conclude(misbehaviour(failing, boundary, blame));
+  return model && failure.basis === 'heuristic' ? judge(model, options, failing, failure) : failure;
+}

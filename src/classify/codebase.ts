@@ -1,0 +1,132 @@
+import { parsePatch } from 'diff';
+import type { Instance, Patches, PatchSet } from '../instance/instance.ts';
+import { isTestPath } from '../instance/test-paths.ts';
+import type { Executor } from '../jobs/executor.ts';
+import type { Definition, Outline } from '../syntax/facts.ts';
+import { loadOutliner, type Outliner } from '../syntax/outline.ts';
+
+/** A place in a repository. */
+export interface Place {
+  repo: string;
+  file: string;
+  line?: number;
+}
+
+export const cite = ({ file, line }: Pick<Place, 'file' | 'line'>): string => (line ? `${file}:${line}` : file);
+
+/** One version of one repository, without its tests and prose. A file is parsed when first asked for. */
+export class Codebase {
+  readonly repo: string;
+  readonly files: ReadonlyMap<string, string>;
+  private readonly outliner: Outliner;
+
+  constructor(repo: string, files: ReadonlyMap<string, string>, outliner: Outliner) {
+    this.repo = repo;
+    this.files = files;
+    this.outliner = outliner;
+  }
+
+  outline(file: string): Outline | undefined {
+    const text = this.files.get(file);
+    return text === undefined ? undefined : this.outliner(file, text);
+  }
+
+  lines(file: string): string[] {
+    return remember(this, `lines ${file}`, () => this.files.get(file)?.split(/\r?\n/) ?? []);
+  }
+
+  lineAt({ file, line = 0 }: Pick<Place, 'file' | 'line'>): string {
+    return this.lines(file)[line - 1] ?? '';
+  }
+
+  /** The files worth parsing to learn about a word. */
+  mentioning(word: string): string[] {
+    return remember(this, `word ${word}`, () =>
+      [...this.files].flatMap(([file, text]) => (text.includes(word) ? [file] : [])),
+    );
+  }
+
+  definitionsOf(name: string): (Definition & Place)[] {
+    return this.mentioning(name).flatMap((file) =>
+      (this.outline(file)?.definitions ?? []).flatMap((one) =>
+        one.name === name ? [{ ...one, repo: this.repo, file }] : [],
+      ),
+    );
+  }
+
+  /** The files, of either version, that the two do not have alike. */
+  differences(other: Codebase): string[] {
+    const all = new Set([...this.files.keys(), ...other.files.keys()]);
+    return [...all].filter((file) => this.files.get(file) !== other.files.get(file));
+  }
+}
+
+const memories = new WeakMap<object, Map<string, unknown>>();
+
+/** Computes something about `subject` once. */
+export function remember<T>(subject: object, key: string, compute: () => T): T {
+  const memory = memories.get(subject) ?? new Map<string, unknown>();
+  memories.set(subject, memory);
+  if (!memory.has(key)) memory.set(key, compute());
+  return memory.get(key) as T;
+}
+
+/** Every repository, at one version. */
+export type Workspace = ReadonlyMap<string, Codebase>;
+
+export interface Versions {
+  submitted: Workspace;
+  reference: Workspace;
+  base: Workspace;
+}
+
+export function siblingsOf(workspace: Workspace, repo: string): Codebase[] {
+  return [...workspace.values()].filter((code) => code.repo !== repo);
+}
+
+const NOT_CODE =
+  /(^|\/)(node_modules|vendor|third_party|\.github)\/|^(docs?|examples?|benchmarks?)\/|\.(md|rst|adoc|lock|sum|map|svg|snap|min\.js)$|(^|\/)([\w-]+-lock\.\w+|LICEN[CS]E[^/]*|CHANGE[^/]*)$/;
+
+function pathsIn(patch: Buffer | undefined): Set<string> {
+  return new Set(parsePatch(patch?.toString() ?? '').map(({ newFileName }) => newFileName?.slice('b/'.length) ?? ''));
+}
+
+export async function workspacesOf(
+  files: Record<keyof Versions, ReadonlyMap<string, ReadonlyMap<string, string>>>,
+): Promise<Versions> {
+  const names = Object.values(files).flatMap((repos) => [...repos.values()].flatMap((repo) => [...repo.keys()]));
+  const parse = await loadOutliner(names);
+  // Most files are the same in all three versions.
+  const outlines = new Map<string, Map<string, Outline | undefined>>();
+  const outliner: Outliner = (file, text) => {
+    const byText = outlines.get(file) ?? new Map<string, Outline | undefined>();
+    outlines.set(file, byText);
+    if (!byText.has(text)) byText.set(text, parse(file, text));
+    return byText.get(text);
+  };
+  const workspace = (version: keyof Versions): Workspace =>
+    new Map([...files[version]].map(([repo, texts]) => [repo, new Codebase(repo, texts, outliner)]));
+  return { submitted: workspace('submitted'), reference: workspace('reference'), base: workspace('base') };
+}
+
+export async function loadVersions(
+  executor: Executor,
+  instance: Instance,
+  submitted: PatchSet,
+  hiddenTests: Patches,
+): Promise<Versions> {
+  const files = { submitted: new Map(), reference: new Map(), base: new Map() };
+  for (const repo of Object.keys(instance.manifest.repos)) {
+    const hidden = pathsIn(hiddenTests[repo]);
+    const wanted = (file: string): boolean => !isTestPath(file) && !NOT_CODE.test(file) && !hidden.has(file);
+    const read = (patch?: PatchSet[string]): Promise<Map<string, string>> =>
+      executor.sources(instance, repo, patch, wanted);
+    const base = await read();
+    const reference = Object.hasOwn(instance.solution, repo) ? await read('reference') : base;
+    const patch = submitted[repo];
+    files.base.set(repo, base);
+    files.reference.set(repo, reference);
+    files.submitted.set(repo, patch === 'reference' ? reference : patch ? await read(patch) : base);
+  }
+  return workspacesOf(files);
+}

@@ -1,0 +1,206 @@
+import { stripVTControlCharacters } from 'node:util';
+import type { Evaluation } from '../instance/evaluation.ts';
+import type { Instance } from '../instance/instance.ts';
+import { oneLine } from '../syntax/nodes.ts';
+import type { Workspace } from './codebase.ts';
+import { type Frame, framesIn, locate } from './frames.ts';
+
+/** Something that a build, a service, a suite or a failed test printed. */
+export interface Output {
+  origin: 'build' | 'dead-service' | 'service' | 'suite' | 'unreached' | 'test';
+  /** Of the repository, service, suite or test. */
+  name: string;
+  dir: string;
+  text: string;
+}
+
+export type DiagnosticKind =
+  'syntax' | 'module' | 'export' | 'undefined' | 'member' | 'key' | 'signature' | 'shape' | 'other';
+
+export interface Diagnostic {
+  kind: DiagnosticKind;
+  message: string;
+  /** With a compiler's notes. */
+  detail: string;
+  /** The name or module that was not found. */
+  subject?: string;
+  compiler: boolean;
+  /** Innermost first. */
+  frames: Frame[];
+  output: Output;
+}
+
+/** The first that fits. A group is the subject. */
+const KINDS: [DiagnosticKind, RegExp][] = [
+  [
+    'export',
+    /does not provide an export named '([^']+)'|Named export '([^']+)' not found|cannot import name '([^']+)'|has no exported member (?:named )?'([^']+)'/,
+  ],
+  [
+    'module',
+    /Cannot find (?:module|package) '([^']+)'|No module named '([^']+)'|Package subpath '([^']+)' is not defined|package ([\w.]+) does not exist|no required module provides package ([^\s;:]+)/,
+  ],
+  ['shape', /is not valid JSON|in JSON at position|end of JSON input/],
+  [
+    'syntax',
+    /\b(?:Syntax|Indentation|Tab)Error\b|syntax error|\bTS1\d{3}\b|unclosed delimiter|(?:unexpected|mismatched) closing delimiter|expected (?:one of|expression|item|identifier)|^expected ['`].{1,3}['`], found|^'.{1,3}' expected|illegal start of|reached end of file/,
+  ],
+  [
+    'member',
+    /(?:undefined: \w+\.|has no field or method |unknown field |(?:method|field|item|variant|attribute) (?:named )?[`']|Property ')(\w+)|([\w$#]+)\)? is not a (?:function|constructor)\b(?! or its return)/,
+  ],
+  [
+    'undefined',
+    /(?:name '|^|[\s'"])([\w$]+)'? is not defined|undefined: (\w+)|Cannot find name '([^']+)'|cannot find \w+ `(\w+)` in this scope|Cannot access '([^']+)' before|local variable '(\w+)'|declared and not used|imported and not used/,
+  ],
+  ['key', /KeyError: '([^']+)'|missing field `(\w+)`/],
+  [
+    'signature',
+    /unexpected keyword argument '(\w+)'|required (?:positional|keyword-only) argument|positional arguments? but|multiple values for argument|NoSuchMethodError/,
+  ],
+  [
+    'shape',
+    /(?<!undefined |null |'NoneType' object )is not (?:async )?(?:iterable|subscriptable|callable)|indices must be integers|values to unpack|cannot unpack non-iterable (?!None)/,
+  ],
+];
+
+function diagnose(message: string): Pick<Diagnostic, 'kind' | 'subject'> {
+  for (const [kind, pattern] of KINDS) {
+    const match = pattern.exec(message);
+    if (match) return { kind, subject: match.slice(1).find(Boolean) };
+  }
+  return { kind: 'other' };
+}
+
+const COMPILER_LINE = new RegExp(
+  [
+    String.raw`^(?:vet: )?\S+\.go:\d+:\d+: (.+)`,
+    String.raw`^\S+\.\w+:\d+(?::\d+)?:? (?:- )?(?:fatal )?(?:error|ERROR):? (.+)`,
+    String.raw`^\[ERROR\] \S+\.\w+:\[\d+,\d+\] (.+)`,
+    String.raw`^\S+\.\w+\(\d+,\d+\): error (.+)`,
+    String.raw`^error(?:\[E\d+\])?: (.+)\n\s*--> `,
+  ].join('|'),
+  'gm',
+);
+
+function compilerDiagnostics(output: Output, frames: Frame[]): Diagnostic[] {
+  const matches = [...output.text.matchAll(COMPILER_LINE)];
+  return matches.map((match, index) => {
+    const [detail = ''] = output.text
+      .slice(match.index, matches[index + 1]?.index)
+      .split(/\n\s*\n|\n(?=warning|\[INFO\]|FAIL)/);
+    const symbol = /symbol:\s+\w+ (\w+)/.exec(detail)?.[1];
+    const message = oneLine(`${match.slice(1).find(Boolean)}${symbol ? ` ${symbol}` : ''}`, 200);
+    const within = frames.filter(({ offset }) => offset >= match.index && offset < match.index + detail.length);
+    return {
+      ...diagnose(message),
+      ...(symbol && { kind: 'member', subject: symbol }),
+      message,
+      detail,
+      compiler: true,
+      frames: within,
+      output,
+    };
+  });
+}
+
+/** An exception's own line, or the `error:` of a TAP block, whose class stands apart under `name:`. */
+const EXCEPTION_LINE =
+  /\b[A-Z]\w*(?:Error|Exception)(?: \[\w+\])?: .+|\bError(?: \[\w+\])?: .+|^error: (?:[|>]-?\n\s*)?(.+)|^panic: .+/gm;
+
+function stackOf(text: string, at: number, end: number, frames: Frame[]): Frame[] {
+  const python = frames.filter(({ file }) => file.endsWith('.py'));
+  const traceback = text.lastIndexOf('Traceback (most recent', at);
+  if (traceback >= 0 && python.length > 0)
+    return python.filter(({ offset }) => offset > traceback && offset < at).reverse();
+  // pytest puts the message before and in the midst of its frames.
+  if (python.length > 0) return python.toReversed();
+  // Node puts the line that threw above the message.
+  const above = frames.findLast(({ offset }) => offset < at && /^\S+:\d+\n(.*\n){2,4}$/.test(text.slice(offset, at)));
+  const below = frames.filter(({ offset }) => offset > at && offset < end);
+  return above && !(below[0]?.file === above.file && below[0].line === above.line) ? [above, ...below] : below;
+}
+
+function exceptions(output: Output, frames: Frame[], workspace: Workspace): Diagnostic[] {
+  const { text, dir } = output;
+  const matches = [...text.matchAll(EXCEPTION_LINE)];
+  const found = matches.map((match, index): Diagnostic => {
+    const type = match[1] && /^name: '(\w+)'/m.exec(text)?.[1];
+    const message = oneLine(
+      match[1] ? `${type ?? 'Error'}: ${match[1].replace(/^(['"`])(.*)\1$/, '$2')}` : match[0],
+      300,
+    );
+    const importer = locate(workspace, dir, /imported from (\S+)/.exec(match[0])?.[1] ?? '/');
+    const stack = stackOf(text, match.index, matches[index + 1]?.index ?? text.length, frames);
+    const first: Frame[] = importer ? [{ ...importer, scope: 'module', offset: match.index }] : [];
+    return { ...diagnose(message), message, detail: message, compiler: false, frames: [...first, ...stack], output };
+  });
+  if (found.length > 0 || output.origin !== 'test') return found;
+  // A hand-written harness may give nothing but the exception's message.
+  return text.split('\n').flatMap((line): Diagnostic[] => {
+    const message = oneLine(line, 300);
+    const diagnosis = diagnose(message);
+    return diagnosis.kind === 'other'
+      ? []
+      : [{ ...diagnosis, message, detail: message, compiler: false, frames, output }];
+  });
+}
+
+export function diagnosticsIn(output: Output, workspace: Workspace): Diagnostic[] {
+  const frames = framesIn(output.text, workspace, output.dir);
+  const compiled = compilerDiagnostics(output, frames);
+  return compiled.length > 0 ? compiled : exceptions(output, frames, workspace);
+}
+
+/** The repository whose code a service runs, as far as its command, folder or name tells. */
+export function repoOfService(instance: Instance, name: string): string | undefined {
+  const { workingDir = '', entrypoint = [], command = [] } = instance.services.find((one) => one.name === name) ?? {};
+  const words = [workingDir, ...entrypoint, ...command, name].join(' ').split(/[\s/:='";]+/);
+  return words.find((word) => Object.hasOwn(instance.manifest.repos, word));
+}
+
+export function outputsOf(instance: Instance, { builds, services, suites, tests }: Evaluation): Output[] {
+  const dirOf = (id: string): string =>
+    instance.manifest.suites.find(({ name }) => name === id.split('::')[0])?.dir ?? '.';
+  const failed = Object.entries(tests).filter(([, { status }]) => status === 'failed');
+  const outputs: Output[] = [
+    ...builds
+      .filter(({ ok }) => !ok)
+      .map(({ repo, log }): Output => ({ origin: 'build', name: repo, dir: repo, text: log })),
+    ...services.map(
+      ({ name, ok, log }): Output => ({
+        origin: ok ? 'service' : 'dead-service',
+        name,
+        dir: repoOfService(instance, name) ?? '.',
+        text: log,
+      }),
+    ),
+    ...failed.map(
+      ([name, { message = '', unreached }]): Output => ({
+        origin: unreached ? 'unreached' : 'test',
+        name,
+        dir: dirOf(name),
+        text: message,
+      }),
+    ),
+    ...suites
+      .filter(
+        ({ name, exitCode, problem }) => exitCode !== 0 || problem || failed.some(([id]) => id.startsWith(`${name}::`)),
+      )
+      .map(
+        ({ name, log, problem = '' }): Output => ({
+          origin: 'suite',
+          name,
+          dir: dirOf(name),
+          text: `${log}\n${problem}`,
+        }),
+      ),
+  ];
+  // A thousand tests may fail in the same words.
+  const distinct = new Map(
+    outputs.toReversed().map((output) => [`${output.origin} ${output.dir} ${output.text}`, output]),
+  );
+  return [...distinct.values()]
+    .reverse()
+    .map((output) => ({ ...output, text: stripVTControlCharacters(output.text).replaceAll('\r', '') }));
+}

@@ -1,0 +1,55 @@
+import { type Evaluation, statusOf } from '../instance/evaluation.ts';
+import type { Evidence } from '../instance/failure.ts';
+import { isGraded, isJoining, type TestRole, type Verification } from '../instance/verification.ts';
+import { oneLine } from '../syntax/nodes.ts';
+
+export interface FailingTest extends TestRole {
+  id: string;
+  /** False when it was absent, skipped, or failed before its body began. */
+  ran: boolean;
+  message: string;
+}
+
+const MOST_TESTS_SHOWN = 3;
+
+/** The target and guard tests that did not pass. */
+export function failingTests(verification: Verification, evaluation: Evaluation): FailingTest[] {
+  return Object.entries(verification.tests).flatMap(([id, role]) => {
+    if (!isGraded(role) || statusOf(evaluation, id) === 'passed') return [];
+    const outcome = evaluation.tests[id];
+    return [{ id, ...role, ran: outcome?.status === 'failed' && !outcome.unreached, message: outcome?.message ?? '' }];
+  });
+}
+
+export function solves(verification: Verification, evaluation: Evaluation): boolean {
+  return evaluation.invalidPatches.length === 0 && failingTests(verification, evaluation).length === 0;
+}
+
+/** The guards that make this a compatibility regression, if it is one. */
+export function brokenGuards(failing: readonly FailingTest[]): FailingTest[] {
+  return failing.some(({ role }) => role === 'target') ? [] : failing.filter((test) => !isJoining(test));
+}
+
+/** Tests that show one side to be wrong by itself. */
+export function failingAlone(failing: readonly FailingTest[]): FailingTest[] {
+  return failing.filter((test) => test.ran && !isJoining(test));
+}
+
+/** The part of a failure's message that says what went wrong. */
+function gist(message: string): string {
+  const [head = ''] = (/^error: (?:[|>]-?\n)?(.*)/ms.exec(message)?.[1] ?? message).split(
+    /\n(?:\s+at |code: |stack: )/,
+  );
+  return oneLine(head, 160);
+}
+
+export function testEvidence(tests: readonly FailingTest[], noun: string): Evidence[] {
+  const shown = tests.toSorted((a, b) => Number(b.ran) - Number(a.ran)).slice(0, MOST_TESTS_SHOWN);
+  const evidence: Evidence[] = shown.map(({ id, ran, message }) => ({
+    kind: 'test',
+    test: id,
+    text: `the ${noun} ${id} ${ran ? 'fails' : 'did not run'}${message && `: ${gist(message)}`}`,
+  }));
+  const more = tests.length - shown.length;
+  return more > 0 ? [...evidence, { kind: 'test', text: `${more} more did not pass` }] : evidence;
+}
