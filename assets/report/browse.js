@@ -60,7 +60,7 @@ export function trialList(trials) {
       ),
     );
   const head = ['Trial', 'Outcome', h('th.number', {}, 'Score'), 'Blame', 'Why'];
-  return card('Trials', counted(trials.length, 'trial'), table('trials', head, pagedBody(trials, 50, rowOf)));
+  return card('Trials', counted(trials.length, 'trial'), table('trials', head, pagedBody(trials, 25, rowOf)));
 }
 
 function filterBar(refresh) {

@@ -41,6 +41,7 @@ function overview() {
     h('header.title', {}, h('h1', {}, runNames), h('p.quiet', {}, about.join(' · '))),
     notes.map((note) => h('p.notice', {}, note)),
     leaderboard(),
+    data.comparisons.map(plainTable),
     h('.pair', {}, failureModes(), costAgainstScore()),
     browser(),
     breakdown(),

@@ -15,9 +15,7 @@ export function range(interval: Interval | null, write: (share: number) => strin
   return interval ? `[${write(interval.low)}, ${write(interval.high)}]` : NO_VALUE;
 }
 
-export function whole(value: number): string {
-  return Math.round(value).toLocaleString('en-US');
-}
+export const whole: (value: number) => string = new Intl.NumberFormat('en-US', { maximumFractionDigits: 0 }).format;
 
 /** A small cost keeps two significant digits, so that it never reads as free. */
 export function dollars(value: number): string {

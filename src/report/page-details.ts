@@ -9,7 +9,7 @@ import { shorten } from './shorten.ts';
 import { readTrialDetail } from './trial-detail.ts';
 
 /** Characters of detail in one page, before compression. It is shared out among the trials. */
-const PAGE_BUDGET = 60_000_000;
+const PAGE_BUDGET = 40_000_000;
 const MOST_PER_ITEM = 2_000_000;
 const LEAST_PER_ITEM = 2000;
 const CHUNK_ITEMS = 32;
@@ -46,7 +46,7 @@ class Chunks {
   }
 
   close(): void {
-    const zipping = promisify(gzip)(JSON.stringify(this.open), { level: 3, chunkSize: 256 * 1024 });
+    const zipping = promisify(gzip)(JSON.stringify(this.open), { level: 1, chunkSize: 256 * 1024 });
     this.packed.push(zipping.then((bytes) => bytes.toString('base64')));
     this.open = [];
   }
@@ -92,13 +92,9 @@ export async function readPageDetails(results: Results): Promise<PageDetails> {
       if (loaded === runs[0]) instances.push(await instanceRow(loaded, instance, instanceBudget, chunks));
       // A damaged one is noted on the instance's page.
       const verification = await loaded.folder.readVerification(instance.id).catch(() => undefined);
-      const own = byInstance.get(instance.id)?.filter((trial) => trial.run === loaded.name) ?? [];
-      for (let start = 0; start < own.length; start += CHUNK_ITEMS) {
-        const reading = own.slice(start, start + CHUNK_ITEMS).map(async (trial) => ({
-          trial,
-          detail: fitDetail(await readTrialDetail(loaded.folder, trial, verification), trialBudget),
-        }));
-        for (const { trial, detail } of await Promise.all(reading)) trials.push(trialRow(trial, chunks.add(detail)));
+      for (const trial of byInstance.get(instance.id)?.filter(({ run }) => run === loaded.name) ?? []) {
+        const detail = await readTrialDetail(loaded.folder, trial, verification);
+        trials.push(trialRow(trial, chunks.add(fitDetail(detail, trialBudget))));
       }
     }
   }

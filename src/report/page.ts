@@ -7,7 +7,7 @@ import { toMarkdown } from './markdown.ts';
 import { readPageDetails } from './page-details.ts';
 import type { Report } from './report.ts';
 import type { Results } from './results.ts';
-import { furtherSections, sectionsOf } from './sections.ts';
+import { comparisonSections, furtherSections, sectionsOf } from './sections.ts';
 import { DIMENSION_NAMES, tellingGroups } from './slices.ts';
 
 const ASSETS = packagePath('assets/report');
@@ -31,7 +31,8 @@ async function importMap(): Promise<string> {
 async function renderPage(results: Results, report: Report): Promise<string> {
   const { chunks, ...rows } = await readPageDetails(results);
   const groups = DIMENSION_NAMES.flatMap((by) => tellingGroups(report.agents, by).map((group) => ({ by, group })));
-  const data = embedded({ report, groups, sections: furtherSections(report), ...rows });
+  const tables = { comparisons: comparisonSections(report), sections: furtherSections(report) };
+  const data = embedded({ report, groups, ...tables, ...rows });
   // No text in the page can know a hash of itself, and the same runs still give the same file.
   const nonce = sha256(data);
   const plain = toMarkdown(sectionsOf(report), report.notes);

@@ -128,9 +128,13 @@ function skipped({ runs }: Report): Section[] {
   return section('Skipped instances', 3, ['Instance', 'Run', 'Reason'], rows);
 }
 
+export function comparisonSections(report: Report): Section[] {
+  return report.comparisons.flatMap(comparison);
+}
+
 /** The tables that the page shows as they are. It draws the others. */
 export function furtherSections(report: Report): Section[] {
-  return [...passAtKs(report), ...sides(report), ...report.comparisons.flatMap(comparison), ...skipped(report)];
+  return [...passAtKs(report), ...sides(report), ...skipped(report)];
 }
 
 export function sectionsOf(report: Report): Section[] {
@@ -141,6 +145,7 @@ export function sectionsOf(report: Report): Section[] {
     ...failureModes(report),
     ...flags(report),
     ...furtherSections(report),
+    ...comparisonSections(report),
   ];
 }
 

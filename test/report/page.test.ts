@@ -128,10 +128,10 @@ describe.skipIf(lacks('chromium'))('the page, in Chromium', () => {
   });
 
   it('lists a large run a page at a time, and finds each trial’s own details', async () => {
-    const files = { 'trials/x--a--70/agent.log': 'the last one' };
-    await open('', await pageOf(runOf(attempts('x', 'RU'.repeat(35)), { files })));
-    await page.getByRole('button', { name: 'Show 20 more' }).click();
-    await page.locator('.trials th a').nth(69).click();
+    const files = { 'trials/x--a--40/agent.log': 'the last one' };
+    await open('', await pageOf(runOf(attempts('x', 'RU'.repeat(20)), { files })));
+    await page.getByRole('button', { name: 'Show 15 more' }).click();
+    await page.locator('.trials th a').nth(39).click();
     expect(await card('Trajectory').innerText()).toContain('the last one');
   });
 });

@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import type { PrintOptions } from '../print-report.ts';
+import type { PrintOptions } from '../actions/report.ts';
 import { note } from '../terminal.ts';
 
 interface Flags extends Omit<PrintOptions, 'compare'> {
@@ -30,7 +30,7 @@ export function register(program: Command): void {
     .option('--fold-missed', 'count missed-repository as incomplete-implementation, as CrossSWE does')
     .addHelpText('after', EXAMPLES)
     .action(async (runs: string[], { json, compare, format, ...flags }: Flags) => {
-      const { printReport } = await import('../print-report.ts');
+      const { printReport } = await import('../actions/report.ts');
       const page = await printReport(runs, {
         ...flags,
         format: json ? 'json' : format,

@@ -1,10 +1,10 @@
 import path from 'node:path';
-import { reportCsv, trialsCsv } from '../report/csv.ts';
-import { toMarkdown } from '../report/markdown.ts';
-import { openReport, type ReportOptions } from '../report/open-report.ts';
-import { writePage } from '../report/page.ts';
-import { type Section, sectionsOf, trialSections } from '../report/sections.ts';
-import { note, print, printJson, table } from './terminal.ts';
+import { reportCsv, trialsCsv } from '../../report/csv.ts';
+import { toMarkdown } from '../../report/markdown.ts';
+import { openReport, type ReportOptions } from '../../report/open-report.ts';
+import { writePage } from '../../report/page.ts';
+import { type Section, sectionsOf, trialSections } from '../../report/sections.ts';
+import { note, print, printJson, table } from '../terminal.ts';
 
 export interface PrintOptions extends ReportOptions {
   format?: 'table' | 'markdown' | 'csv' | 'json';
