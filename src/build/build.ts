@@ -1,47 +1,79 @@
+import { rm } from 'node:fs/promises';
 import path from 'node:path';
-import { BuildError } from '../ecosystem/ecosystem.ts';
 import { git } from '../git/git.ts';
 import type { Candidate } from '../instance/candidate.ts';
-import { LockstepError, messageOf } from '../instance/errors.ts';
 import { nameSchema } from '../instance/manifest.ts';
+import type { Executor } from '../jobs/executor.ts';
+import type { ModelClient } from '../model/client.ts';
+import { writeAtomically } from '../store/files.ts';
 import { validate } from '../store/input.ts';
-import { type DraftOptions, draftInstance } from './draft.ts';
+import { type Design, type Draft, type DraftOptions, draftInstance } from './draft.ts';
 import { writeInstance } from './instance-folder.ts';
-import { readParts, type Sources } from './read-change.ts';
+import { draftWithModel } from './model/assisted.ts';
+import { type BuildStep, during, StepFailure } from './outcome.ts';
+import { type Part, readParts, type Sources } from './read-change.ts';
+import { trySetup } from './try-out.ts';
 
 export interface BuildOptions extends Sources, DraftOptions {
+  /** The instance is written to a folder in this one, named by its id. */
   out: string;
+  /** Runs the setup. Without it the instance is written untried, and a model only words the task. */
+  executor?: Executor;
+  model?: ModelClient;
 }
-
-export type BuildStep = 'fetch' | 'split' | 'plan' | 'setup' | 'write';
 
 export type BuildResult = { id: string } & (
   | { status: 'built'; dir: string; notes: string[] }
-  | { status: 'no-tests' | 'failed'; step: BuildStep; reason: string; exitCode: number }
+  | { status: 'no-tests'; reason: string }
+  | { status: 'failed'; step: BuildStep; reason: string; log: string | null; exitCode: number }
 );
 
+/** Turns one candidate into an instance. It rejects only when interrupted: any failure is the candidate's result. */
 export async function buildCandidate(candidate: Candidate, options: BuildOptions): Promise<BuildResult> {
   const { id } = candidate;
-  let step: BuildStep = 'fetch';
+  // Beside the instances and not among them, so that `verify` on the folder passes over it.
+  const log = nameSchema.safeParse(id).success ? path.resolve(options.out, `${id}.log`) : null;
   try {
-    validate(nameSchema, id, `the id "${id}"`);
-    const parts = await readParts(candidate, options);
-    if (parts.every((part) => part.tests.length === 0)) {
-      return { id, status: 'no-tests', step: 'split', reason: 'the change adds or changes no test', exitCode: 0 };
-    }
-    step = 'plan';
-    const subjects = parts.map(({ gitDir, head }) => git(gitDir, ['log', '-1', '--format=%s', head.commit]));
-    const task = `${(await Promise.all(subjects)).join('\n\n')}\n`;
-    const design = { id, parts, recipes: options.recipes, task, category: candidate.category, metadata: {} };
-    const draft = await draftInstance(design, options);
-    step = 'write';
-    const dir = path.resolve(options.out, id);
-    await writeInstance(dir, draft.files);
-    return { id, status: 'built', dir, notes: draft.notes };
-  } catch (error) {
+    const result = await build(candidate, options);
+    if (log) await rm(log, { force: true });
+    return result;
+  } catch (failure) {
     options.signal?.throwIfAborted();
-    if (!(error instanceof LockstepError || error instanceof BuildError)) throw error;
-    const exitCode = error instanceof LockstepError ? error.exitCode : 0;
-    return { id, status: 'failed', step, reason: messageOf(error), exitCode };
+    if (!(failure instanceof StepFailure)) throw failure;
+    const { step, message: reason, exitCode } = failure;
+    if (log) await writeAtomically(log, `${id} failed at the step "${step}": ${reason}\n\n${failure.log}`);
+    return { id, status: 'failed', step, reason, log, exitCode };
   }
+}
+
+async function build(candidate: Candidate, options: BuildOptions): Promise<BuildResult> {
+  const { id } = candidate;
+  const parts = await during('fetch', () => {
+    validate(nameSchema, id, `the id ${JSON.stringify(id)}`);
+    return readParts(candidate, options);
+  });
+  if (parts.every(({ tests }) => tests.length === 0) && !(options.model && options.executor)) {
+    return { id, status: 'no-tests', reason: 'the change adds or changes no test; with --model, some can be written' };
+  }
+  if (parts.every(({ solution }) => solution.length === 0)) {
+    throw new StepFailure('split', 'nothing is changed but tests, so there is nothing to solve');
+  }
+  const design = await during('task', () => designOf(candidate, parts, options));
+  const draft = await workingDraft(design, options);
+  const warnings = options.executor ? await trySetup(draft, { ...options, executor: options.executor }) : [];
+  const dir = path.resolve(options.out, id);
+  await during('write', () => writeInstance(dir, draft.files));
+  return { id, status: 'built', dir, notes: [...draft.notes, ...warnings] };
+}
+
+async function designOf(candidate: Candidate, parts: readonly Part[], options: BuildOptions): Promise<Design> {
+  const subjects = parts.map(({ gitDir, head }) => git(gitDir, ['log', '-1', '--format=%s', head.commit]));
+  const task = `${(await Promise.all(subjects)).join('\n\n')}\n`;
+  return { id: candidate.id, parts, recipes: options.recipes, task, category: candidate.category, metadata: {} };
+}
+
+function workingDraft(design: Design, options: BuildOptions): Promise<Draft> {
+  const { model, executor } = options;
+  if (model && executor) return draftWithModel(design, { ...options, model, executor });
+  return during('plan', () => draftInstance(design, options));
 }

@@ -1,47 +1,39 @@
 import { type Command, Option } from 'commander';
-import { stopGracefully } from '../interrupt.ts';
-import { repeated, type SharedFlags, withSharedFlags } from '../options.ts';
-import { print, printJson } from '../terminal.ts';
+import { type ExecutionFlags, repeated, withExecutionFlags } from '../options.ts';
 
-interface Flags extends SharedFlags {
+export interface BuildFlags extends ExecutionFlags {
   out: string;
   clone?: string[];
-  image?: string;
   recipes?: string;
   tests: 'related' | 'all';
+  model?: string;
+  setup: boolean;
 }
 
+const EXAMPLES = `
+Examples:
+  lockstep build candidates.jsonl --out instances
+  lockstep build candidates.jsonl --clone acme/wire=../wire --clone ../gateway --out instances
+  lockstep build https://github.com/acme/wire/pull/12 https://github.com/acme/gateway/pull/40 --out instances`;
+
 export function register(program: Command): void {
-  withSharedFlags(program.command('build'))
+  const command = program
+    .command('build')
     .description('turn candidates into instances')
-    .argument('<candidates>', 'a file of candidates')
+    .argument('<source...>', 'files of candidates, or the URLs of the pull requests of one change')
     .requiredOption('--out <dir>', 'where to write the instances')
     .option('--clone <clone>', 'read a repository from this clone: DIR or OWNER/REPO=DIR (repeatable)', repeated)
-    .option('--image <image>', 'the Docker image of every instance')
     .option('--recipes <file>', 'override what is inferred, for each repository')
-    .addOption(new Option('--tests <which>', 'the tests to run').choices(['related', 'all']).default('related'))
-    .action(async (file: string, flags: Flags) => {
-      const { buildCandidate } = await import('../../build/build.ts');
-      const { readRecipes } = await import('../../build/recipes.ts');
-      const { openClones } = await import('../../git/clones.ts');
-      const { candidateSchema } = await import('../../instance/candidate.ts');
-      const { readRecords } = await import('../../store/records.ts');
-      const { defaultCacheDir } = await import('../../store/cache.ts');
-      const options = {
-        ...flags,
-        clones: await openClones(flags.clone ?? []),
-        recipes: flags.recipes ? await readRecipes(flags.recipes) : {},
-        cacheDir: defaultCacheDir(),
-        signal: stopGracefully(),
-      };
-      const instances = [];
-      for (const { value } of await readRecords(file, candidateSchema, 'id')) {
-        const result = await buildCandidate(value, options);
-        instances.push(result);
-        if (result.status !== 'built' && result.exitCode) process.exitCode = result.exitCode;
-        const detail = result.status === 'built' ? result.notes : [result.reason];
-        if (!flags.json) print([`${result.id}: ${result.status}`, ...detail].join('\n  '));
-      }
-      if (flags.json) printJson({ instances });
-    });
+    .addOption(
+      new Option('--tests <which>', 'related: the changed tests, and those nearest to the changed source')
+        .choices(['related', 'all'])
+        .default('related'),
+    )
+    .option('--model <model>', 'word the task, repair a failed environment, and write tests for a change with none')
+    .option('--no-setup', 'write the instances without trying their setup');
+  withExecutionFlags(command)
+    .addHelpText('after', EXAMPLES)
+    .action(async (sources: string[], flags: BuildFlags) =>
+      (await import('../actions/build.ts')).build(sources, flags),
+    );
 }
