@@ -159,6 +159,14 @@ export function repoOfService(instance: Instance, name: string): string | undefi
   return words.find((word) => Object.hasOwn(instance.manifest.repos, word));
 }
 
+/** A service that a request brought down did start. Without a health check, only its stack can show that. */
+function diedServing(problem = '', log: string): boolean {
+  return (
+    problem.includes('after it was healthy') ||
+    (/^\s+at (async )?(Server|IncomingMessage)\.(<anonymous>|emit)/m.test(log) && !/\blisten E[A-Z]+/.test(log))
+  );
+}
+
 export function outputsOf(instance: Instance, { builds, services, suites, tests }: Evaluation): Output[] {
   const dirOf = (id: string): string =>
     instance.manifest.suites.find(({ name }) => name === id.split('::')[0])?.dir ?? '.';
@@ -168,8 +176,8 @@ export function outputsOf(instance: Instance, { builds, services, suites, tests 
       .filter(({ ok }) => !ok)
       .map(({ repo, log }): Output => ({ origin: 'build', name: repo, dir: repo, text: log })),
     ...services.map(
-      ({ name, ok, log }): Output => ({
-        origin: ok ? 'service' : 'dead-service',
+      ({ name, ok, problem, log }): Output => ({
+        origin: ok || diedServing(problem, log) ? 'service' : 'dead-service',
         name,
         dir: repoOfService(instance, name) ?? '.',
         text: log,
