@@ -1,0 +1,1 @@
+"""Invoices, discounts and instalments."""

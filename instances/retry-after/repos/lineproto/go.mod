@@ -1,0 +1,3 @@
+module example.com/lineproto
+
+go 1.19

@@ -1,0 +1,16 @@
+package lineproto
+
+import "testing"
+
+func TestReadsTheParamsOfASuccess(t *testing.T) {
+	reply, err := Parse("OK 201 stored; ID=7\r\n")
+	if err != nil || !reply.OK || reply.Text != "stored" || reply.Params["id"] != "7" {
+		t.Fatalf("got %+v, %v", reply, err)
+	}
+}
+
+func TestRefusesAnUnknownVerb(t *testing.T) {
+	if _, err := Parse("MAYBE 200 fine"); err == nil {
+		t.Fatal("got no error")
+	}
+}
