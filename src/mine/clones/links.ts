@@ -1,0 +1,143 @@
+import { Affinity } from '../affinity.ts';
+import { type Change, type Clue, DAY, type Link, shortName } from '../change.ts';
+import { CitationIndex } from '../citations.ts';
+import { append, firstIndex, groupBy } from '../collections.ts';
+import { NameIndex } from '../identifiers.ts';
+import { LEAD_SECONDS, type Lead, leadsOfBump, leadsOfPin } from './bumps.ts';
+import { holdsAt, offersFor, type Reliance, reliancesOf } from './dependents.ts';
+import { readFileChanges } from './diffs.ts';
+import type { History, LandedChange } from './history.ts';
+import { readManifestEdits } from './manifest-edits.ts';
+import { type Offer, offersOf } from './releases.ts';
+
+/** How far back an upstream change is looked for with no bump: by its names, and with only time and words to go on. */
+export const NAME_REACH: number = 730 * DAY;
+const TIME_REACH = 14 * DAY;
+const MAX_NEIGHBOURS = 100;
+
+/** Proposes, for a change, the changes of other clones that it may need. */
+export class CloneLinker {
+  private readonly offers: Map<string, Offer[]>;
+  private readonly reliances: Map<string, Reliance[]>;
+  private readonly byTime: Map<string, LandedChange[]>;
+  private readonly names: NameIndex;
+  private readonly citations: CitationIndex;
+  private readonly affinity: Affinity;
+
+  /** `usable` holds the changes that passed the screen. */
+  constructor(histories: readonly History[], usable: readonly LandedChange[]) {
+    this.offers = offersOf(histories);
+    this.reliances = new Map(histories.map((history) => [history.clone.repo, reliancesOf(history, this.offers)]));
+    this.byTime = groupBy(
+      usable.toSorted((a, b) => a.landedAt - b.landedAt),
+      (change) => change.repo,
+    );
+    this.names = new NameIndex(usable);
+    this.citations = new CitationIndex(usable, (change) =>
+      (change as LandedChange).landing.commits.map(({ id }) => id),
+    );
+    this.affinity = new Affinity(usable);
+  }
+
+  /** Whether, when a change landed, a manifest of its repository named a package of the other. */
+  dependsOn(change: Change, repo: string): boolean {
+    return this.reliedOn(change).some((offer) => offer.history.clone.repo === repo);
+  }
+
+  /** Pins that a pull request had while it was open, and lost before it landed. */
+  async draftLeads(
+    history: History,
+    changes: readonly LandedChange[],
+    signal?: AbortSignal,
+  ): Promise<Map<Change, Lead[]>> {
+    const drafts = changes
+      .filter((change) => change.files.manifest > 0 && this.reliedOn(change).length > 0)
+      .flatMap((change) => change.landing.drafts.map((head) => ({ change, head, base: head.parents[0] })))
+      .filter(({ head }) => head.parents.length === 1);
+    const { gitDir } = history.clone;
+    const edits = await readManifestEdits(gitDir, await readFileChanges(gitDir, drafts, signal));
+    const leads = new Map<Change, Lead[]>();
+    for (const [index, { change }] of drafts.entries()) {
+      for (const { key, after } of edits[index]?.dependencies ?? []) {
+        for (const offer of offersFor(history, key, this.offers)) {
+          for (const lead of after ? leadsOfPin(offer, after, 'a draft commit') : []) append(leads, change, lead);
+        }
+      }
+    }
+    return leads;
+  }
+
+  linksTo(history: History, downstream: LandedChange, draftLeads: readonly Lead[]): Link[] {
+    const found = new Map<Change, Clue[]>();
+    const relied = this.reliedOn(downstream);
+    const bumps = downstream.edits.dependencies.flatMap((edit) =>
+      offersFor(history, edit.key, this.offers)
+        .filter((offer) => offer.since <= downstream.landedAt + LEAD_SECONDS)
+        .flatMap((offer) => leadsOfBump(offer, edit, downstream)),
+    );
+    for (const { upstream, clue } of [...bumps, ...draftLeads]) append(found, upstream, clue);
+    for (const { other, side, clue } of this.citations.around(downstream)) {
+      if (side ? side === 'upstream' : this.mayPrecede(other, downstream)) append(found, other, clue);
+    }
+    const isNear = (upstream: Change): boolean =>
+      downstream.landedAt - upstream.landedAt < NAME_REACH && this.mayPrecede(upstream, downstream);
+    for (const [upstream, clue] of this.names.sharedWith(downstream, (each) => found.has(each) || isNear(each))) {
+      if (found.has(upstream) || clue.weight > 1) append(found, upstream, clue);
+    }
+    const mentions = new Map(relied.flatMap((offer) => mentionOf(offer, downstream)));
+    for (const upstream of this.neighbours(relied, downstream)) {
+      const isAlike = mentions.has(upstream.repo) || this.affinity.likeness(upstream, downstream) > 0.2;
+      if (isAlike && !found.has(upstream)) found.set(upstream, []);
+    }
+    return [...found]
+      .filter(([upstream]) => !isOwn(history, upstream))
+      .map(([upstream, clues]) => {
+        const mention = mentions.get(upstream.repo);
+        if (mention) clues.push(clues.some(({ kind }) => kind === 'bump') ? { ...mention, weight: 0.2 } : mention);
+        if (!relied.some((offer) => offer.history.clone.repo === upstream.repo)) {
+          clues.push({ kind: 'no-dependency', detail: 'no manifest names the upstream', weight: -2 });
+        }
+        return { upstream, downstream, clues: [...clues, ...this.affinity.between(upstream, downstream)] };
+      });
+  }
+
+  private reliedOn(change: Change): Offer[] {
+    return (this.reliances.get(change.repo) ?? []).filter((each) => holdsAt(each, change)).map(({ offer }) => offer);
+  }
+
+  /** Manifests say which is the upstream. Where they do not, the earlier is. */
+  private mayPrecede(upstream: Change, downstream: Change): boolean {
+    const [forwards, backwards] = [
+      this.dependsOn(downstream, upstream.repo),
+      this.dependsOn(upstream, downstream.repo),
+    ];
+    if (forwards === backwards) return upstream.landedAt <= downstream.landedAt;
+    return forwards && upstream.landedAt <= downstream.landedAt + LEAD_SECONDS;
+  }
+
+  private neighbours(relied: readonly Offer[], downstream: Change): Change[] {
+    return [...new Set(relied.map((offer) => offer.history.clone.repo))].flatMap((repo) => {
+      const changes = this.byTime.get(repo) ?? [];
+      const start = firstIndex(changes, (change) => change.landedAt >= downstream.landedAt - TIME_REACH);
+      const end = firstIndex(changes, (change) => change.landedAt > downstream.landedAt + DAY);
+      return changes
+        .slice(Math.max(start, end - MAX_NEIGHBOURS), end)
+        .filter((each) => this.mayPrecede(each, downstream));
+    });
+  }
+}
+
+/** A fork has its parent's history. */
+function isOwn({ graph, changeOf }: History, change: Change): boolean {
+  const commit = graph.commits.get(change.head);
+  return commit !== undefined && changeOf.get(commit)?.head === change.head;
+}
+
+function mentionOf(offer: Offer, downstream: Change): [string, Clue][] {
+  const { repo } = offer.history.clone;
+  const words = new Set(downstream.text.toLowerCase().match(/[\w-]+(\.[a-z][\w-]*)*/g));
+  const name = [offer.name, shortName(repo)].find((each) => words.has(each.toLowerCase()));
+  // A plugin's messages name its host all the time.
+  if (!name || shortName(downstream.repo).toLowerCase().includes(name.toLowerCase())) return [];
+  return [[repo, { kind: 'mention', detail: `the downstream message names ${name}`, weight: 1.3 }]];
+}

@@ -1,0 +1,39 @@
+import { z } from 'zod';
+import { candidateSchema } from '../instance/candidate.ts';
+import { CLUE_KINDS } from './change.ts';
+
+const evidenceSchema = z.object({
+  kind: z.enum(CLUE_KINDS),
+  /** `owner/repo#12` or `owner/repo@commit`. */
+  upstream: z.string(),
+  downstream: z.string(),
+  detail: z.string(),
+  weight: z.number(),
+});
+
+/** A candidate as `mine` writes it. */
+export const minedCandidateSchema = z.object({
+  ...candidateSchema.shape,
+  title: z.string(),
+  landedAt: z.iso.datetime(),
+  score: z.number().min(0).max(1),
+  evidence: z.array(evidenceSchema),
+});
+
+export const repoNameSchema = z.string().regex(/^[\w.-]+\/[\w.-]+$/, 'must be OWNER/REPO');
+export const ownerNameSchema = z.string().regex(/^[\w.-]+$/, 'must be the name of an organisation or a user');
+
+/** Repositories that are mined together. */
+export const ecosystemFileSchema = z
+  .strictObject({
+    format: z.literal(1, 'this version of Lockstep reads format 1').default(1),
+    description: z.string().optional(),
+    orgs: z.array(ownerNameSchema).default([]),
+    repos: z.array(repoNameSchema).default([]),
+  })
+  .refine(({ orgs, repos }) => orgs.length + repos.length > 0, 'needs repos or orgs');
+
+export type Evidence = z.output<typeof evidenceSchema>;
+export type MinedCandidate = z.output<typeof minedCandidateSchema>;
+
+export const STORED_FORMATS = { 'mined-candidate': minedCandidateSchema, ecosystem: ecosystemFileSchema };

@@ -1,0 +1,158 @@
+import type { Change, Clue, Link } from './change.ts';
+import { groupBy } from './collections.ts';
+import { namesDefinitionOf } from './identifiers.ts';
+import { issueKey } from './references.ts';
+import { distinctClues, logOdds } from './score.ts';
+
+/** The log-odds from which a link may add a third repository. */
+const JOINS = 1;
+/** How far behind the best a rival may be, and still be a candidate of its own. */
+const RIVALS = 1;
+const MAX_REPOSITORIES = 6;
+
+/** One repository's share of a candidate: from the base of `first` to the head of `last`. */
+export interface Part {
+  /** The change that the part is named after. */
+  main: Change;
+  first: Change;
+  last: Change;
+}
+
+export interface Proposal {
+  /** Upstream first. */
+  parts: Part[];
+  links: Link[];
+  odds: number;
+}
+
+/** Whether `later` landed on top of `earlier`, and so soon after it that both can be taken as one range. */
+export type CanSpan = (earlier: Change, later: Change) => boolean;
+
+interface Upstream {
+  part: Part;
+  links: Link[];
+  odds: number;
+}
+
+/** Links from every source, and the candidates that they make. */
+export class ChangeGraph {
+  private readonly links = new Map<Change, Map<Change, Link>>();
+  private readonly canSpan: CanSpan;
+
+  constructor(canSpan: CanSpan) {
+    this.canSpan = canSpan;
+  }
+
+  add({ upstream, downstream, clues }: Link): void {
+    const links = this.links.get(downstream) ?? new Map<Change, Link>();
+    const known = links.get(upstream)?.clues ?? [];
+    this.links.set(
+      downstream,
+      links.set(upstream, { upstream, downstream, clues: distinctClues([...known, ...clues]) }),
+    );
+  }
+
+  downstreams(): Change[] {
+    return [...this.links.keys()];
+  }
+
+  /** Best first: all that the change seems to need, the strongest pair in that, and the closest rival pair. */
+  proposalsFor(downstream: Change): Proposal[] {
+    const pairOf = ({ part, links, odds }: Upstream): Proposal => ({ parts: [part, partOf(downstream)], links, odds });
+    const [best] = this.upstreamsOf(downstream);
+    if (!best) return [];
+    const whole = this.chainTo(downstream, best);
+    const proposals = [...(whole.parts.length > 2 ? [whole] : []), pairOf(best)];
+    const rival = this.rankedLinks(downstream).find((link) => !best.links.includes(link));
+    if (rival && logOdds(rival) > best.odds - RIVALS) proposals.push(pairOf(this.widened(rival, [])));
+    return proposals;
+  }
+
+  private rankedLinks(downstream: Change): Link[] {
+    return [...(this.links.get(downstream)?.values() ?? [])]
+      .map((link) => ({ link, odds: logOdds(link) }))
+      .sort((a, b) => b.odds - a.odds || b.link.upstream.landedAt - a.link.upstream.landedAt)
+      .map(({ link }) => link);
+  }
+
+  /** The best of each repository, best first. */
+  private upstreamsOf(downstream: Change): Upstream[] {
+    const byRepo = groupBy(this.rankedLinks(downstream), (link) => link.upstream.repo);
+    return [...byRepo.values()].flatMap(([best, ...others]) => (best ? [this.widened(best, others)] : []));
+  }
+
+  /** An upstream change may be spread over several pull requests: takes in each that has evidence of its own. */
+  private widened(best: Link, others: readonly Link[]): Upstream {
+    const upstream: Upstream = { part: partOf(best.upstream), links: [best], odds: logOdds(best) };
+    for (const link of others.filter((each) => isSpecific(each) || isFollowUp(each, best))) {
+      const part = this.joined(upstream.part, partOf(link.upstream));
+      if (part) Object.assign(upstream, { part, links: [...upstream.links, link] });
+    }
+    return upstream;
+  }
+
+  /** One range over both parts, if they lie close together on one branch. */
+  private joined(a: Part, b: Part): Part | undefined {
+    const precedes = (earlier: Change, later: Change): boolean => earlier === later || this.canSpan(earlier, later);
+    const changes = [a.first, a.last, b.first, b.last];
+    const first = [a.first, b.first].find((each) => changes.every((other) => precedes(each, other)));
+    const last = [a.last, b.last].find((each) => changes.every((other) => precedes(other, each)));
+    return first && last && { main: a.main, first, last };
+  }
+
+  /** Follows strong links upwards, taking each repository once. */
+  private chainTo(downstream: Change, best: Upstream): Proposal {
+    const parts = new Map([[downstream.repo, partOf(downstream)]]);
+    const links: Link[] = [];
+    // The loop reaches the parts that it adds.
+    for (const { main } of parts.values()) {
+      for (const upstream of this.upstreamsOf(main)) {
+        const { repo } = upstream.part.main;
+        const isWanted = upstream.links[0] === best.links[0] || (upstream.odds >= JOINS && upstream.links.some(isFirm));
+        if (!isWanted || repo === downstream.repo) continue;
+        const taken = parts.get(repo);
+        const part = taken ? this.joined(taken, upstream.part) : parts.size < MAX_REPOSITORIES && upstream.part;
+        if (!part) continue;
+        parts.set(repo, part);
+        links.push(...upstream.links);
+      }
+    }
+    const odds = best.odds + (best.odds >= JOINS ? 0.1 : -0.1);
+    return { parts: upstreamFirst(downstream.repo, links).flatMap((repo) => parts.get(repo) ?? []), links, odds };
+  }
+}
+
+function partOf(change: Change): Part {
+  return { main: change, first: change, last: change };
+}
+
+function upstreamFirst(repo: string, links: readonly Link[], seen = new Set<string>()): string[] {
+  if (seen.has(repo)) return [];
+  seen.add(repo);
+  const upstreams = links.filter(({ downstream }) => downstream.repo === repo).map(({ upstream }) => upstream);
+  upstreams.sort((a, b) => a.landedAt - b.landedAt);
+  return [...upstreams.flatMap((upstream) => upstreamFirst(upstream.repo, links, seen)), repo];
+}
+
+function hasClue({ clues }: Link, kinds: Clue['kind'][], weight = Number.NEGATIVE_INFINITY): boolean {
+  return clues.some((clue) => kinds.includes(clue.kind) && clue.weight >= weight);
+}
+
+/** Whether the link says something of this upstream change that would not hold for the next one too. */
+function isSpecific(link: Link): boolean {
+  if (hasClue(link, ['submodule', 'depends-on'])) return true;
+  return logOdds(link) >= 0 && hasClue(link, ['identifiers', 'reference', 'shared-issue', 'pin', 'branch'], 1.5);
+}
+
+/** A later change in the same bump that mends the best one. */
+function isFollowUp(link: Link, { upstream: first }: Link): boolean {
+  const { landedAt, title, references } = link.upstream;
+  const cites = first.pr !== null && references.some(({ target }) => target === issueKey(first.repo, first.pr ?? 0));
+  return hasClue(link, ['bump']) && landedAt >= first.landedAt && (cites || namesDefinitionOf(title, first));
+}
+
+/** The same edit made to several repositories looks alike too, so likeness alone does not lengthen a chain. */
+function isFirm(link: Link): boolean {
+  if (hasClue(link, ['bump', 'submodule', 'pin', 'depends-on', 'reference'])) return true;
+  return !hasClue(link, ['no-dependency']) && (hasClue(link, ['shared-issue']) || hasClue(link, ['identifiers'], 3));
+}
