@@ -35,6 +35,7 @@ export default async function* report(events) {
     const wholeFile = path.resolve(chain[0].name) === file;
     const error = data.details?.error;
     const output = wholeFile && data.nesting === 0 ? (stderr.get(file) ?? '') : '';
+    const hook = error?.failureType === 'hookFailed' ? `${error.message}\n` : '';
     yield line({
       event: 'test',
       file,
@@ -43,7 +44,7 @@ export default async function* report(events) {
       suite: data.details?.type === 'suite',
       skip: [data.skip, data.todo, data.expectFailure].some((flag) => flag !== undefined && flag !== false),
       failureType: error?.failureType,
-      message: error && clip(output + describe(error)),
+      message: error && clip(output + hook + describe(error)),
     });
   }
   yield line({ event: 'end' });

@@ -4,6 +4,9 @@ import type { TestResult } from './result.ts';
 
 const WORKSPACE = '/workspace';
 
+/** A name that JavaScript runners may have given to a whole file. */
+export const SCRIPT = /^\S+\.[cm]?[jt]sx?$/;
+
 /** What parametrised tests put in their names without meaning to, and what stands in its place. */
 const VOLATILE: [RegExp, string][] = [
   [/(?<![\w.])(\/tmp\/)pytest-of-[\w.-]{1,64}\/pytest-\d+/g, '$1*'],

@@ -1,5 +1,6 @@
 import { messageOf } from '../instance/errors.ts';
 import type { TestOutcome } from '../instance/evaluation.ts';
+import { SCRIPT } from './ids.ts';
 import { neverRan } from './node-outcome.ts';
 import type { ReportContext } from './report.ts';
 import { CUT_SHORT, failed, type Reading, type ReportFile, type TestResult, unreadable } from './result.ts';
@@ -9,7 +10,7 @@ const NOT_RUN = new Set(['skipped', 'skip', 'notrun', 'disabled', 'suppressed', 
 const FAILED = new Set(['failed', 'fail', 'failure', 'error']);
 /** What pytest and Surefire say of a test whose body they never called. */
 const BEFORE_THE_BODY = /^(?:collection (?:failure|skipped)|failed on setup with )/;
-/** The class that node:test gives every test. */
+/** The class that node:test gives a test. Since Node 24, one inside a group gets the group's name. */
 const NODE_CLASS = 'test';
 
 /** JUnit XML, as pytest, Surefire, node:test and many others write it. */
@@ -71,9 +72,10 @@ function identityOf(
   const groups = suites.flatMap((suite) => suite.attributes.name || []);
   const [fault] = test.children.filter(({ tag }) => tag === 'error' || tag === 'skipped');
   if (!classname && fault?.attributes.message?.startsWith('collection ')) return { file: file ?? name, names: [] };
-  if (classname === NODE_CLASS && groups[0] !== 'pytest') {
-    if (name.startsWith(`${context.workspace}/`) || file === `${context.dir}/${name}`) return { file: name, names: [] };
-    return { file, names: [...groups, name] };
+  const fromNode = classname === NODE_CLASS || (file?.startsWith('/') && classname === groups.join('.'));
+  if (fromNode && groups[0] !== 'pytest') {
+    const wholeFile = groups.length === 0 && (name.startsWith(`${context.workspace}/`) || SCRIPT.test(name));
+    return wholeFile ? { file: name, names: [] } : { file, names: [...groups, name] };
   }
   if (classname) return { file: classname, names: name === '' || name === classname ? [] : [name] };
   return file ? { file, names: [name] } : { file: groups[0], names: [...groups.slice(1), name] };

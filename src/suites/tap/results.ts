@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 import type { TestOutcome } from '../../instance/evaluation.ts';
-import { relativeFile } from '../ids.ts';
+import { relativeFile, SCRIPT } from '../ids.ts';
 import { nodeOutcome } from '../node-outcome.ts';
 import type { ReportContext } from '../report.ts';
 import {
@@ -24,7 +24,6 @@ interface Place {
   context: ReportContext;
 }
 
-const SCRIPT = /^\S+\.[cm]?[jt]sx?$/;
 /** How node-tap names the tests that it never started. */
 const LEFT_IN_QUEUE = /^child test left in queue: (?:t\.\w+ )?/;
 /** The names that assertion libraries make up, which many assertions share. */
@@ -118,13 +117,16 @@ function ownOutcome(test: TapTest, inside: TestResult[], { folding }: Place): Te
     return nodeOutcome({ ...test, suite, failureType, wholeFile: false, message: explain(test) });
   }
   if (!test.inner || test.skip) return test.finished ? pointOutcome(test) : failed(UNFINISHED);
-  const bare = genuineTests(test.inner).filter(isBare);
-  const assertions = folding ? bare.filter(({ name }) => !LEFT_IN_QUEUE.test(name)) : [];
+  const points = genuineTests(test.inner);
+  // Beside other subtests, a skipped point is taken for a skipped subtest.
+  const flat = points.every(isBare);
+  const isAssertion = (point: TapTest): boolean =>
+    folding && isBare(point) && !LEFT_IN_QUEUE.test(point.name) && (flat || !point.skip);
+  const assertions = points.filter(isAssertion);
   const outcome = foldAssertions(assertions);
   if (outcome.status === 'failed') return outcome;
   if (!test.finished || isShort(test.inner)) return failed(explain(test) || UNFINISHED);
   if (!test.ok && !inside.some(({ status }) => status === 'failed')) return failed(explain(test));
-  // Only node:test says whether a parent's own body failed. Elsewhere its own assertions do, if it has any.
-  const hasBody = assertions.length > 0 || inside.length === 0 || diagnostic(test, 'duration_ms') !== undefined;
-  return hasBody ? outcome : undefined;
+  const passedInNode = test.ok && diagnostic(test, 'duration_ms') !== undefined;
+  return assertions.length > 0 || inside.length === 0 || passedInNode ? outcome : undefined;
 }
