@@ -51,12 +51,12 @@ function collect(text: string): Map<string, Map<string, Entry>> {
     if (!FRAMING.test(Output.trim())) entry.output += Output;
     if (FailedBuild) entry.output += builds.get(FailedBuild) ?? '';
   };
-  let plain = '';
+  const plain: string[] = [];
   for (const line of text.split('\n')) {
     const event = jsonLine(line, eventSchema);
     const unbuilt = event ? undefined : PLAIN_BUILD_FAILURE.exec(line)?.[1];
-    if (unbuilt) record({ Action: 'fail', Package: unbuilt, Output: plain.slice(-10_000) });
-    else if (!event) plain += `${line}\n`;
+    if (unbuilt) record({ Action: 'fail', Package: unbuilt, Output: plain.splice(0).join('\n') });
+    else if (!event) plain.push(line);
     else if (event.ImportPath)
       builds.set(event.ImportPath, (builds.get(event.ImportPath) ?? '') + (event.Output ?? ''));
     else record(event);
