@@ -1,8 +1,8 @@
-import { mkdir, rename } from 'node:fs/promises';
+import { mkdir, readdir, rename } from 'node:fs/promises';
 import { homedir, hostname } from 'node:os';
 import path from 'node:path';
 import { codeOf } from '../instance/errors.ts';
-import { exists, keyOf, randomId, removeTree } from './files.ts';
+import { exists, keyOf, randomId, removeTree, unlessMissing } from './files.ts';
 
 export function defaultCacheDir(env: NodeJS.ProcessEnv = process.env): string {
   return path.resolve(
@@ -10,6 +10,7 @@ export function defaultCacheDir(env: NodeJS.ProcessEnv = process.env): string {
   );
 }
 
+const CACHE_FOLDERS = ['checkouts', 'environments', 'evaluations', 'github', 'mirrors'];
 const MACHINE = keyOf(hostname()).slice(0, 8);
 
 /** Marks what this process makes, so that `clean` can tell leftovers from work in progress. */
@@ -27,7 +28,7 @@ export function isAbandoned(name: string): boolean {
   }
 }
 
-export function scratchRoot(cacheDir: string): string {
+function scratchRoot(cacheDir: string): string {
   return path.join(cacheDir, 'scratch');
 }
 
@@ -66,4 +67,21 @@ async function fillOnce(cacheDir: string, target: string, fill: (dir: string) =>
     });
   });
   return target;
+}
+
+/** Removes the working folders of processes that were killed, and gives their number. */
+export async function removeAbandonedScratch(cacheDir: string): Promise<number> {
+  const names = ((await unlessMissing(readdir(scratchRoot(cacheDir)))) ?? []).filter(isAbandoned);
+  for (const name of names) await removeTree(path.join(scratchRoot(cacheDir), name));
+  return names.length;
+}
+
+/** Only our own folders go: the cache may have been pointed at a folder that holds other things. */
+export async function emptyCache(cacheDir: string): Promise<number> {
+  const names = ((await unlessMissing(readdir(cacheDir))) ?? []).filter((name) => CACHE_FOLDERS.includes(name));
+  // Moved first, so that an interrupted removal leaves no half of an entry in place.
+  await withScratch(cacheDir, async (bin) => {
+    for (const name of names) await rename(path.join(cacheDir, name), path.join(bin, name));
+  });
+  return names.length;
 }

@@ -1,0 +1,72 @@
+import { execFile } from 'node:child_process';
+import { statfs } from 'node:fs/promises';
+import { promisify } from 'node:util';
+import { messageOf } from '../instance/errors.ts';
+import { withScratch } from '../store/cache.ts';
+import { call, connect } from './docker/engine.ts';
+import { probeIsolation } from './local/bubblewrap.ts';
+
+const LOW_DISK_GIB = 10;
+
+export interface Check {
+  name: string;
+  ok: boolean;
+  /** Without it, nothing works. */
+  required: boolean;
+  found: string;
+  /** What to do when it is not ok. */
+  remedy?: string;
+}
+
+const TOOLCHAINS = [
+  ['npm', '--version', 'npm'],
+  ['python3', '--version', 'Python'],
+  ['go', 'version', 'Go'],
+  ['cargo', '--version', 'Rust'],
+  ['javac', '-version', 'Java'],
+  ['mvn', '--version', 'Maven'],
+] as const;
+
+export function diagnose(cacheDir: string): Promise<Check[]> {
+  return Promise.all([
+    check('git', true, 'Install git.', () => versionOf('git', '--version')),
+    check('cache', true, 'Set LOCKSTEP_CACHE to a folder that you can write to.', () => describeCache(cacheDir)),
+    check('docker', false, 'Instances whose services have images of their own need it.', describeDocker),
+    check('bubblewrap', false, 'For the local sandbox, install bubblewrap (Linux) and allow user namespaces.', describeBubblewrap),
+    ...TOOLCHAINS.map(([program, flag, language]) =>
+      check(program, false, `Only ${language} instances in the local sandbox need it.`, () => versionOf(program, flag)),
+    ),
+  ]);
+}
+
+async function check(name: string, required: boolean, remedy: string, look: () => Promise<string>): Promise<Check> {
+  try {
+    return { name, ok: true, required, found: await look() };
+  } catch (error) {
+    return { name, ok: false, required, found: messageOf(error), remedy };
+  }
+}
+
+async function versionOf(program: string, flag: string): Promise<string> {
+  const { stdout, stderr } = await promisify(execFile)(program, [flag], { timeout: 60_000 }).catch(() => {
+    throw new Error('not found, or does not run');
+  });
+  return /\d+\.\d+[\w.]*/.exec(stdout + stderr)?.[0] ?? 'found';
+}
+
+async function describeCache(cacheDir: string): Promise<string> {
+  const { bavail, bsize } = await withScratch(cacheDir, (dir) => statfs(dir));
+  const free = (bavail * bsize) / 1024 ** 3;
+  return `${cacheDir}, ${free.toFixed(0)} GiB free${free < LOW_DISK_GIB ? ', which is little for real instances' : ''}`;
+}
+
+async function describeDocker(): Promise<string> {
+  const { Version, Os, Arch } = await call('give its version', (await connect()).version());
+  return `engine ${Version}, ${Os}/${Arch}`;
+}
+
+async function describeBubblewrap(): Promise<string> {
+  const isolation = await probeIsolation();
+  if (isolation === 'none') throw new Error('does not work here, so the local sandbox isolates nothing');
+  return isolation === 'overlay' ? 'works, with copy-on-write workspaces' : 'works; version 0.11 or later would spare copying workspaces';
+}
