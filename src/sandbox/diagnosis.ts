@@ -32,7 +32,12 @@ export function diagnose(cacheDir: string): Promise<Check[]> {
     check('git', true, 'Install git.', () => versionOf('git', '--version')),
     check('cache', true, 'Set LOCKSTEP_CACHE to a folder that you can write to.', () => describeCache(cacheDir)),
     check('docker', false, 'Instances whose services have images of their own need it.', describeDocker),
-    check('bubblewrap', false, 'For the local sandbox, install bubblewrap (Linux) and allow user namespaces.', describeBubblewrap),
+    check(
+      'bubblewrap',
+      false,
+      'For the local sandbox, install bubblewrap (Linux) and allow user namespaces.',
+      describeBubblewrap,
+    ),
     ...TOOLCHAINS.map(([program, flag, language]) =>
       check(program, false, `Only ${language} instances in the local sandbox need it.`, () => versionOf(program, flag)),
     ),
@@ -68,5 +73,7 @@ async function describeDocker(): Promise<string> {
 async function describeBubblewrap(): Promise<string> {
   const isolation = await probeIsolation();
   if (isolation === 'none') throw new Error('does not work here, so the local sandbox isolates nothing');
-  return isolation === 'overlay' ? 'works, with copy-on-write workspaces' : 'works; version 0.11 or later would spare copying workspaces';
+  return isolation === 'overlay'
+    ? 'works, with copy-on-write workspaces'
+    : 'works; version 0.11 or later would spare copying workspaces';
 }

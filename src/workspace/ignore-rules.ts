@@ -23,11 +23,18 @@ export function matcherFor(gitignores: ReadonlyMap<string, string>): (file: stri
   for (const [dir, text] of new Map([...gitignores, ['.', ALWAYS_IGNORED + (gitignores.get('.') ?? '')]])) {
     rules.set(dir, ignore({ ignorecase: false, allowRelativePaths: true }).add(text));
   }
+  /** The deepest .gitignore that speaks of the entry decides. */
   const matches = (entry: string, suffix: string): boolean => {
-    for (let dir = path.dirname(entry); ; dir = path.dirname(dir)) {
-      const verdict = rules.get(dir)?.test(`${dir === '.' ? entry : entry.slice(dir.length + 1)}${suffix}`);
-      if (verdict?.ignored || verdict?.unignored || dir === '.') return verdict?.ignored ?? false;
+    let ignored: boolean | undefined;
+    for (let dir = entry; dir !== '.'; ) {
+      dir = path.dirname(dir);
+      const name = `${dir === '.' ? entry : entry.slice(dir.length + 1)}${suffix}`;
+      const verdict = rules.get(dir)?.test(name);
+      // A folder that a deeper file takes back must be taken back here too, or all in it would count as ignored.
+      if (ignored === false && verdict?.ignored && suffix) rules.get(dir)?.add(`!/${name.replace(/[\\*?[]/g, '\\$&')}`);
+      if (verdict?.ignored || verdict?.unignored) ignored ??= verdict.ignored;
     }
+    return ignored ?? false;
   };
   const folders = new Map<string, boolean>([['.', false]]);
   const isIgnoredFolder = (dir: string): boolean => {

@@ -7,7 +7,8 @@ import { applyPatch } from '../../src/git/changes.ts';
 import { checkOut } from '../../src/git/checkout.ts';
 import { commit, diff, folder, git } from '../support/files.ts';
 
-const objectsOf = (dir) => git(dir, ['cat-file', '--batch-all-objects', '--batch-check=%(objectname)']).trim().split('\n').sort();
+const objectsOf = (dir) =>
+  git(dir, ['cat-file', '--batch-all-objects', '--batch-check=%(objectname)']).trim().split('\n').sort();
 
 function history() {
   const url = folder();
@@ -63,7 +64,10 @@ it('mirrors a remote once, and finds a commit that only a pull request holds', a
     await get(later);
     expect(connections).toBe(1);
     expect((await get(unmerged)).commit).toBe(unmerged);
-    await expect(get('f'.repeat(40))).rejects.toMatchObject({ exitCode: 2, message: expect.stringContaining('has no commit') });
+    await expect(get('f'.repeat(40))).rejects.toMatchObject({
+      exitCode: 2,
+      message: expect.stringContaining('has no commit'),
+    });
   } finally {
     server.close();
   }

@@ -31,7 +31,10 @@ describe.for(SANDBOXES)('in the %s sandbox', (sandbox) => {
     const suites = [{ name: 'fingerprint', run: FINGERPRINT, format: 'tap' }];
     const instance = await loadInstance(instanceFolder({ files, manifest: { ...manifest, suites } }));
     const jobs = executor({ sandbox });
-    const attempt = await jobs.attempt({ instance, agent: { kind: 'command', command: `set -e; ${WORK}; ${FINGERPRINT}` } });
+    const attempt = await jobs.attempt({
+      instance,
+      agent: { kind: 'command', command: `set -e; ${WORK}; ${FINGERPRINT}` },
+    });
     expect(attempt.log).toMatch(/^\d+ \d+\n\/etc\/passwd\nmodes\n$/);
 
     const evaluation = await jobs.evaluate({ instance, patches: attempt.patches, repeat: 1 });

@@ -7,31 +7,51 @@ import { instanceFolder, LOCAL, RIGHT_PATCH } from '../support/instance.ts';
 const right = { lib: RIGHT_PATCH, app: RIGHT_PATCH };
 const PREDICTIONS = {
   'org/right': [right, { status: 'resolved', score: 1, failure: null }],
-  'one-diff': [diff({ 'lib/state': 'old\n', 'app/state': 'old\n' }, { 'lib/state': 'new\n', 'app/state': 'new\n' }), { status: 'resolved' }],
+  'one-diff': [
+    diff({ 'lib/state': 'old\n', 'app/state': 'old\n' }, { 'lib/state': 'new\n', 'app/state': 'new\n' }),
+    { status: 'resolved' },
+  ],
   'no-last-newline': [{ ...right, app: RIGHT_PATCH.trimEnd() }, { status: 'resolved' }],
   'saved-on-windows': [{ ...right, app: RIGHT_PATCH.replaceAll('\n', '\r\n') }, { status: 'resolved' }],
-  half: [{ lib: RIGHT_PATCH, app: '' }, { status: 'unresolved', score: 0.5, touched: ['lib'] }],
+  half: [
+    { lib: RIGHT_PATCH, app: '' },
+    { status: 'unresolved', score: 0.5, touched: ['lib'] },
+  ],
   nothing: [null, { status: 'unresolved', touched: [] }],
-  stale: [{ ...right, app: RIGHT_PATCH.replace('-old', '-older') }, { status: 'unresolved', score: 0 }],
+  stale: [
+    { ...right, app: RIGHT_PATCH.replace('-old', '-older') },
+    { status: 'unresolved', score: 0 },
+  ],
   prose: ['I could not do it.', { status: 'unresolved', score: 0 }],
-  escape: [{ ...right, app: diff({}, { x: 'x' }).replaceAll('/x', '/../x') }, { status: 'unresolved', score: 0 }],
+  escape: [
+    { ...right, app: diff({}, { x: 'x' }).replaceAll('/x', '/../x') },
+    { status: 'unresolved', score: 0 },
+  ],
 };
 
-const line = (name, model_patch, extra) => JSON.stringify({ instance_id: 'example', model_name_or_path: name, model_patch, ...extra });
+const line = (name, model_patch, extra) =>
+  JSON.stringify({ instance_id: 'example', model_name_or_path: name, model_patch, ...extra });
 let dir;
 let out;
 let result;
 let all;
-const grade = (text, into = folder()) => lockstep(['grade', `${folder({ 'p.jsonl': text })}/p.jsonl`, '--instances', dir, '--out', into, '--json', ...LOCAL]);
+const grade = (text, into = folder()) =>
+  lockstep(['grade', `${folder({ 'p.jsonl': text })}/p.jsonl`, '--instances', dir, '--out', into, '--json', ...LOCAL]);
 
 beforeAll(async () => {
   [dir, out] = [instanceFolder(), folder()];
-  all = Object.entries(PREDICTIONS).map(([name, [patch]]) => line(name, patch)).join('\n');
+  all = Object.entries(PREDICTIONS)
+    .map(([name, [patch]]) => line(name, patch))
+    .join('\n');
   result = await grade(all, out);
 });
 
 it.for(Object.keys(PREDICTIONS))('grades the prediction %s', (name) => {
-  expect(result.json.trials.find(({ agent }) => agent === name)).toMatchObject({ instance: 'example', attempt: 1, ...PREDICTIONS[name][1] });
+  expect(result.json.trials.find(({ agent }) => agent === name)).toMatchObject({
+    instance: 'example',
+    attempt: 1,
+    ...PREDICTIONS[name][1],
+  });
 });
 
 it('counts unresolved trials as results, and stores each in its own folder', () => {
@@ -43,7 +63,10 @@ it('counts unresolved trials as results, and stores each in its own folder', () 
 
 it('resumes with the same predictions, and never gives new ones an old verdict', async () => {
   expect((await grade(all, out)).json).toEqual(result.json);
-  expect(await grade(line('half', right), out)).toMatchObject({ status: 2, stderr: expect.stringContaining('predictions') });
+  expect(await grade(line('half', right), out)).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('predictions'),
+  });
 });
 
 it.for([

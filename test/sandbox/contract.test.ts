@@ -17,7 +17,12 @@ const signal = new AbortController().signal;
 const SANDBOXES = [
   { name: 'Docker', usable: hasDocker, isolated: true, make: () => DockerSandbox.connect() },
   { name: 'bubblewrap', usable: hasBubblewrap, isolated: true, make: () => LocalSandbox.detect(cacheDir) },
-  { name: 'bubblewrap without overlays', usable: hasBubblewrap, isolated: true, make: () => new LocalSandbox(cacheDir, 'copy') },
+  {
+    name: 'bubblewrap without overlays',
+    usable: hasBubblewrap,
+    isolated: true,
+    make: () => new LocalSandbox(cacheDir, 'copy'),
+  },
   { name: 'the bare host', usable: true, isolated: false, make: () => new LocalSandbox(cacheDir, 'none') },
 ];
 
@@ -56,7 +61,10 @@ describe.for(SANDBOXES)('$name', ({ usable, isolated, make }) => {
   let bench;
   let session;
   beforeAll(async () => {
-    const environment = { setup: 'echo "$KEY" | wc -c >"$HOME/key-length"; echo "lockstep: warning: old toolchain"', env: { TOOLS: '$WORKSPACE/a b' } };
+    const environment = {
+      setup: 'echo "$KEY" | wc -c >"$HOME/key-length"; echo "lockstep: warning: old toolchain"',
+      env: { TOOLS: '$WORKSPACE/a b' },
+    };
     bench = await benchOf({ manifest: { environment } }, { KEY: 'a-long-secret' });
     session = await bench.environment.open({ signal });
   });
@@ -95,7 +103,9 @@ describe.for(SANDBOXES)('$name', ({ usable, isolated, make }) => {
   });
 
   it('kills all that a command started when its time is up, and goes on', async () => {
-    const result = await run(session, `trap '' TERM; sleep 600 & echo $! >${session.scratch}/child; echo begun; wait`, { timeoutSeconds: 1.5 });
+    const result = await run(session, `trap '' TERM; sleep 600 & echo $! >${session.scratch}/child; echo begun; wait`, {
+      timeoutSeconds: 1.5,
+    });
     expect(result).toMatchObject({ exitCode: null, timedOut: true, log: 'begun\n' });
     const gone = await run(session, `while kill -0 "$(cat ${session.scratch}/child)" 2>/dev/null; do sleep 0.1; done`);
     expect(gone.exitCode).toBe(0);
@@ -110,7 +120,7 @@ describe.for(SANDBOXES)('$name', ({ usable, isolated, make }) => {
   it('keeps both ends of a flood', async () => {
     const { log } = await run(session, 'echo first; yes | head -c 5000000; echo last');
     expect(log.length).toBeLessThan(70_000);
-    expect(log).toMatch(/^first\n[^]*bytes left out[^]*last\n$/);
+    expect(log).toMatch(/^first\n[\s\S]*bytes left out[\s\S]*last\n$/);
   });
 
   it('carries a two-way channel beside commands', async () => {
@@ -126,8 +136,11 @@ describe.for(SANDBOXES)('$name', ({ usable, isolated, make }) => {
   });
 
   it('refuses to keep a setup that wrote a secret down', async () => {
-    const leaky = benchOf({ manifest: { environment: { setup: 'echo "$KEY" | tee token' } } }, { KEY: 'another-long-secret' });
-    await expect(leaky).rejects.toThrow(/left a secret[^]*token/);
+    const leaky = benchOf(
+      { manifest: { environment: { setup: 'echo "$KEY" | tee token' } } },
+      { KEY: 'another-long-secret' },
+    );
+    await expect(leaky).rejects.toThrow(/left a secret[\s\S]*token/);
   });
 
   it('starts every session afresh, and leaves no process behind', async () => {
@@ -135,7 +148,9 @@ describe.for(SANDBOXES)('$name', ({ usable, isolated, make }) => {
     await run(session, 'echo changed >lib/state; touch "$HOME/planted"');
     await inSession(bench, async (other) => {
       expect(await output(other, 'cat lib/state; ls "$HOME"')).toBe('old\nkey-length');
-      await run(other, `setsid sh -c 'touch up; sleep 600; : ${mark}' & until [ -e up ]; do sleep 0.05; done`, { keepBackground: true });
+      await run(other, `setsid sh -c 'touch up; sleep 600; : ${mark}' & until [ -e up ]; do sleep 0.05; done`, {
+        keepBackground: true,
+      });
       expect(isRunning(mark)).toBe(true);
     });
     await expect.poll(() => isRunning(mark), { timeout: 60_000 }).toBe(false);
@@ -180,13 +195,18 @@ describe.for(SANDBOXES)('$name', ({ usable, isolated, make }) => {
   it('reaches its services by name, and no server on the host', async () => {
     const server = createServer((socket) => socket.end()).listen(0);
     await once(server, 'listening');
-    const own = Object.values(networkInterfaces()).flat().filter(({ family }) => family === 'IPv4');
+    const own = Object.values(networkInterfaces())
+      .flat()
+      .filter(({ family }) => family === 'IPv4');
     const probe = (hosts, port) => `node -e '
       for (const host of ${JSON.stringify(hosts)}) {
         const socket = net.connect({ host, port: ${port}, timeout: 2000 }, () => { console.log(host); socket.destroy(); });
         socket.on("error", () => {}).on("timeout", () => socket.destroy());
       }'`;
-    const toHost = probe(own.map(({ address }) => address), server.address().port);
+    const toHost = probe(
+      own.map(({ address }) => address),
+      server.address().port,
+    );
     const compose = `services: { api: { command: [node, -e, 'net.createServer().listen(4000, () => fs.writeFileSync("/tmp/up", ""))'], healthcheck: { test: test -e /tmp/up } } }`;
     try {
       expect(await output(session, toHost)).toBe('');

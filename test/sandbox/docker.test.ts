@@ -52,7 +52,8 @@ describe.skipIf(!hasDocker)('the Docker sandbox', () => {
         'db/Dockerfile': `FROM ${IMAGE}\nCMD cat /init/seed.sql /conf/a /workspace/lib/state && touch /data/up && sleep 600\nHEALTHCHECK CMD test -e /data/up\n`,
         'seed.sql': 'seed\n',
         'conf/a': 'conf\n',
-        'compose.yaml': 'services: { db: { build: db, volumes: ["./seed.sql:/init/seed.sql:ro", "./conf:/conf", "data:/data"] } }\nvolumes: { data: }',
+        'compose.yaml':
+          'services: { db: { build: db, volumes: ["./seed.sql:/init/seed.sql:ro", "./conf:/conf", "data:/data"] } }\nvolumes: { data: }',
       },
     });
     expect(tests).toEqual({ 'checks::no answers': { status: 'passed' } });
@@ -66,7 +67,10 @@ describe.skipIf(!hasDocker)('the Docker sandbox', () => {
         repos: ['lib', 'oracle'],
         changed: ['lib'],
         manifest: { repos: { oracle: { access: 'hidden' } } },
-        files: { 'compose.yaml': 'services: { api: { command: sh -c "cp oracle/state seen; sleep 600", healthcheck: { test: test -e seen } } }' },
+        files: {
+          'compose.yaml':
+            'services: { api: { command: sh -c "cp oracle/state seen; sleep 600", healthcheck: { test: test -e seen } } }',
+        },
       }),
     );
     const agent = { kind: 'command', command: 'ls -A oracle; cat seen' };

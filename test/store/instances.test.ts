@@ -7,11 +7,16 @@ import { instanceFolder } from '../support/instance.ts';
 const SHA = `1234e${'5'.repeat(35)}`;
 const MANIFEST = `format: 1\nid: 3.10\nrepos:\n  lib:\n    url: ../lib\n    commit: ${SHA}\n    build: |\n      make\n      make é\nsuites:\n  - { name: s, run: true, format: tap }\n`;
 const load = (text) => loadInstance(folder({ 'instance.yaml': text }));
-const withCompose = (service, options) => loadInstance(instanceFolder({ files: { 'compose.yaml': `services:\n  api: ${service}` } }), options);
+const withCompose = (service, options) =>
+  loadInstance(instanceFolder({ files: { 'compose.yaml': `services:\n  api: ${service}` } }), options);
 
 describe('a manifest', () => {
   it('keeps what YAML would read as numbers as it was typed', async () => {
-    expect((await load(MANIFEST)).manifest).toMatchObject({ id: '3.10', repos: { lib: { commit: SHA } }, suites: [{ run: 'true' }] });
+    expect((await load(MANIFEST)).manifest).toMatchObject({
+      id: '3.10',
+      repos: { lib: { commit: SHA } },
+      suites: [{ run: 'true' }],
+    });
   });
 
   it('reads the same however it was saved', async () => {
@@ -38,7 +43,9 @@ describe('a manifest', () => {
 
 describe('an instance folder', () => {
   it('may not hold a solution for an unknown repository', async () => {
-    await expect(loadInstance(instanceFolder({ files: { 'solution/lbi.patch': 'x' } }))).rejects.toThrow(/lbi\.patch: expected .* lib, app/);
+    await expect(loadInstance(instanceFolder({ files: { 'solution/lbi.patch': 'x' } }))).rejects.toThrow(
+      /lbi\.patch: expected .* lib, app/,
+    );
   });
 
   it('may not lead outside, unless the user allows it', async () => {
@@ -52,12 +59,17 @@ describe('an instance folder', () => {
     const digestWith = async (files) => (await loadInstance(instanceFolder({ files }))).digest;
     const plain = await digestWith({});
     expect(await digestWith({ 'verification.json': '{}', 'notes.md': 'x' })).toBe(plain);
-    for (const file of ['task.md', 'repos/lib/x', 'solution/lib/x', 'tests/app/x']) expect(await digestWith({ [file]: 'x' })).not.toBe(plain);
+    for (const file of ['task.md', 'repos/lib/x', 'solution/lib/x', 'tests/app/x'])
+      expect(await digestWith({ [file]: 'x' })).not.toBe(plain);
   });
 
   it('is found at any depth, once, and never under the same id as another', async () => {
     const manifest = readFileSync(`${folder({ m: MANIFEST })}/m`, 'utf8');
-    const root = folder({ 'a b/é/instance.yaml': manifest, 'old/.lockstep-ignore': '', 'old/x/instance.yaml': manifest });
+    const root = folder({
+      'a b/é/instance.yaml': manifest,
+      'old/.lockstep-ignore': '',
+      'old/x/instance.yaml': manifest,
+    });
     expect(await loadInstances([root, `${root}/a b/é/instance.yaml`])).toHaveLength(1);
     writeFiles(root, { 'old/.lockstep-ignore': null });
     await expect(loadInstances([root])).rejects.toThrow(/both have the id/);
@@ -81,13 +93,17 @@ describe('a Compose file', () => {
     ]);
   });
 
-  it.for(['privileged: true', 'volumes: ["/:/host"]', 'network_mode: host', 'environment: [HOME]', 'command: "echo ${HOME}"', 'cap_add: [ALL]'])(
-    'needs permission for %s',
-    async (setting) => {
-      await expect(withCompose(`{ ${setting} }`)).rejects.toThrow(/services\.api: .*--allow-host-access/);
-      expect((await withCompose(`{ ${setting} }`, { allowHostAccess: true })).services).toHaveLength(1);
-    },
-  );
+  it.for([
+    'privileged: true',
+    'volumes: ["/:/host"]',
+    'network_mode: host',
+    'environment: [HOME]',
+    'command: "echo ${HOME}"',
+    'cap_add: [ALL]',
+  ])('needs permission for %s', async (setting) => {
+    await expect(withCompose(`{ ${setting} }`)).rejects.toThrow(/services\.api: .*--allow-host-access/);
+    expect((await withCompose(`{ ${setting} }`, { allowHostAccess: true })).services).toHaveLength(1);
+  });
 
   it.for([
     ['pid: host', /compose\.yaml:2: services\.api: unknown key "pid"/],

@@ -25,7 +25,9 @@ it('reads the same records from JSON Lines, an array and a keyed object, however
       expect(read.map(({ value }) => value)).toEqual(records);
     }
   };
-  await fc.assert(fc.asyncProperty(fc.uniqueArray(record, { minLength: 1, selector: ({ id }) => id }), check), { numRuns: 25 });
+  await fc.assert(fc.asyncProperty(fc.uniqueArray(record, { minLength: 1, selector: ({ id }) => id }), check), {
+    numRuns: 25,
+  });
 });
 
 it('lets one holder at a time have a folder', async () => {

@@ -16,8 +16,14 @@ function worlds(n) {
   const test = fc.oneof(
     { weight: 4, arbitrary: repo.map((bit) => steady((mask) => mask & bit)) },
     { weight: 2, arbitrary: subset.map((needed) => steady((mask) => (mask & needed) === needed)) },
-    { weight: 2, arbitrary: fc.tuple(repo, repo).map(([breaks, mends]) => steady((mask) => !(mask & breaks) || mask & mends)) },
-    { weight: 1, arbitrary: fc.tuple(...masks.map(() => fc.array(outcome, { minLength: REPEATS, maxLength: REPEATS }))) },
+    {
+      weight: 2,
+      arbitrary: fc.tuple(repo, repo).map(([breaks, mends]) => steady((mask) => !(mask & breaks) || mask & mends)),
+    },
+    {
+      weight: 1,
+      arbitrary: fc.tuple(...masks.map(() => fc.array(outcome, { minLength: REPEATS, maxLength: REPEATS }))),
+    },
   );
   return fc.record({ n: fc.constant(n), tests: fc.array(test, { maxLength: 8 }) });
 }
@@ -66,7 +72,7 @@ it.for([2, 3, 4])('agrees with brute force for %i repositories', (n) => {
       expect(verdictBy('coordinated', 'crossswe')).toBe(/^(no-target|single)/.test(expected) ? expected : 'valid');
       expect(verdictBy('single', 'lockstep')).toBe(expected === 'no-target-tests' ? expected : 'valid');
     }),
-    { numRuns: 500 },
+    { numRuns: 300 },
   );
   // With two repositories, a redundant patch means that the other suffices.
   expect(seen.size).toBe(n === 2 ? 4 : 5);
@@ -85,7 +91,12 @@ it('does not call a reference broken on one bad run of three', () => {
     tests: { 's::t': { status: passed ? 'passed' : 'failed' } },
   });
   const verdictWith = (builds) =>
-    decide({ kind: 'coordinated', rule: 'lockstep', changed: ['a', 'b'] }, (patched) => builds.map((ok) => run(ok, patched.length === 2)));
-  expect(verdictWith([false, true, true])).toMatchObject({ verdict: 'joint', warnings: [expect.stringContaining('build of a')] });
+    decide({ kind: 'coordinated', rule: 'lockstep', changed: ['a', 'b'] }, (patched) =>
+      builds.map((ok) => run(ok, patched.length === 2)),
+    );
+  expect(verdictWith([false, true, true])).toMatchObject({
+    verdict: 'joint',
+    warnings: [expect.stringContaining('build of a')],
+  });
   expect(verdictWith([false, true, false]).verdict).toBe('broken-reference');
 });

@@ -22,6 +22,7 @@ export async function doctor(flags: { json?: boolean }): Promise<void> {
   ];
   if (checks.some(({ ok, required }) => required && !ok)) process.exitCode = EXIT.infrastructure;
   if (flags.json) return printJson({ checks });
-  const describe = ({ found, remedy }: { found: string; remedy?: string }): string => (remedy ? `${found.replace(/\.$/, '')}. ${remedy}` : found);
+  const describe = ({ found, remedy }: { found: string; remedy?: string }): string =>
+    remedy ? `${found.replace(/\.$/, '')}. ${remedy}` : found;
   print(table(checks.map((check) => [check.ok ? 'ok' : '--', check.name, describe(check)])));
 }
