@@ -99,7 +99,8 @@ export class RunFolder {
   }
 }
 
-async function readPatches(dir: string): Promise<Patches> {
+/** The files `<repo>.patch` of a folder. */
+export async function readPatches(dir: string): Promise<Patches> {
   const patches: Patches = {};
   for (const name of ((await unlessMissing(readdir(dir))) ?? []).sort()) {
     if (name.endsWith('.patch')) patches[name.slice(0, -'.patch'.length)] = await readFile(path.join(dir, name));

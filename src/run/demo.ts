@@ -1,0 +1,75 @@
+import { cp, readdir } from 'node:fs/promises';
+import path from 'node:path';
+import { z } from 'zod';
+import { submitted } from '../attempt/attempt.ts';
+import { FAILURE_MODES, type FailureMode } from '../instance/failure.ts';
+import type { Instance } from '../instance/instance.ts';
+import type { Executor } from '../jobs/executor.ts';
+import { findProgram } from '../sandbox/local/host-view.ts';
+import { loadInstance, loadInstances } from '../store/instances.ts';
+import { packagePath } from '../store/package.ts';
+import { readPatches } from '../store/run-folder.ts';
+import { readYaml } from '../store/yaml.ts';
+import type { RunPlan } from './run.ts';
+import { trialKey } from './trial-key.ts';
+
+/** These stand in for agents. They replay patches that come with each instance, so they say nothing about any model. */
+const SCRIPTS: Record<string, FailureMode[]> = {
+  'scripted: sides disagree': ['cross-repo-inconsistency'],
+  'scripted: other mistakes': ['missed-repository', 'compatibility-regression', 'broken-build'],
+};
+
+const demoFactsSchema = z.object({ needs: z.array(z.string()).default([]), demo: z.boolean().default(false) });
+const labelSchema = z.object({ mode: z.enum(FAILURE_MODES) });
+
+export interface DemoInstances {
+  instances: Instance[];
+  /** Left out, with the programs that they lack here. */
+  unrunnable: { id: string; lacks: string[] }[];
+  /** How many more `all` would take. */
+  slower: number;
+}
+
+/** Copies bundled instances into `dir`, so that the installed package is never written to. */
+export async function copyDemoInstances(dir: string, all: boolean): Promise<DemoInstances> {
+  const result: DemoInstances = { instances: [], unrunnable: [], slower: 0 };
+  for (const bundled of await loadInstances([packagePath('instances'), packagePath('instances/discarded')])) {
+    const { needs, demo } = demoFactsSchema.parse(bundled.manifest.metadata);
+    const isExample = path.basename(path.dirname(bundled.dir)) === 'discarded';
+    if (!demo && (isExample || bundled.manifest.kind !== 'coordinated')) continue;
+    const lacks = needs.filter((program) => program !== 'node' && !findProgram(program));
+    if (lacks.length > 0) result.unrunnable.push({ id: bundled.id, lacks });
+    else if (!demo && !all) result.slower++;
+    else {
+      const copy = path.join(dir, bundled.id);
+      await cp(bundled.dir, copy, { recursive: true, filter: (file) => !/(verification|audit)\.json$/.test(file) });
+      result.instances.push(await loadInstance(copy));
+    }
+  }
+  return result;
+}
+
+export function demoPlan(instances: readonly Instance[], executor: Executor): RunPlan {
+  return {
+    instances,
+    settings: { demo: true },
+    trialsOf: ({ id }) => ['reference', ...Object.keys(SCRIPTS)].map((agent) => trialKey(id, agent, 1)),
+    obtain: async ({ agent }, instance) => {
+      const modes = SCRIPTS[agent];
+      if (!modes) return submitted((await executor.prepare(instance)).reference);
+      const submission = await submissionWith(instance, modes[instances.indexOf(instance) % modes.length]);
+      return submitted(submission ? await readPatches(submission) : {});
+    },
+  };
+}
+
+/** The folder of a wrong submission that was written to fail in this way, or else of any. */
+async function submissionWith({ dir }: Instance, mode: FailureMode | undefined): Promise<string | undefined> {
+  const folders = (await readdir(path.join(dir, 'submissions')))
+    .sort()
+    .map((name) => path.join(dir, 'submissions', name));
+  for (const folder of folders) {
+    if ((await readYaml(path.join(folder, 'label.yaml'), labelSchema)).mode === mode) return folder;
+  }
+  return folders[0];
+}

@@ -1,0 +1,17 @@
+import { candidateSchema } from '../instance/candidate.ts';
+import { evaluationSchema } from '../instance/evaluation.ts';
+import { manifestSchema } from '../instance/manifest.ts';
+import { predictionSchema } from '../instance/prediction.ts';
+import { runSchema } from '../instance/run.ts';
+import { trialSchema } from '../instance/trial.ts';
+import { verificationSchema } from '../instance/verification.ts';
+
+export const STORED_FORMATS = {
+  instance: manifestSchema,
+  candidate: candidateSchema,
+  prediction: predictionSchema,
+  verification: verificationSchema,
+  evaluation: evaluationSchema,
+  run: runSchema,
+  trial: trialSchema,
+};
