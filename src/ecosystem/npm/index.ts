@@ -11,12 +11,16 @@ import { relatedTests } from './related-tests.ts';
 import { suitesFor } from './suites.ts';
 import { isNamedAsTest, type TestFile, testFilesOf } from './test-files.ts';
 import { CODE, dependenciesOf, involvedUnits, isUnder, type Unit, unitsOf } from './units.ts';
+import { unusedTools } from './unused-tools.ts';
 
 /** The first Node whose test runner takes our reporter in every release. */
 const NODE_WITH_REPORTERS = 20;
 const SECONDS_PER_FILE = 15;
 const BUILD_TOOL =
   /^(typescript|ts-|tsx|tsup|esbuild|rollup|@rollup\/|@babel\/|babel-|@swc\/|@types\/|rimraf|cross-env)/;
+
+const BUILD_SETTINGS =
+  /(^|\/)((rollup|webpack|vite|vitest|jest|tsup)\.config|gulpfile|(scripts|tools)\/[\w-]*build[\w-]*)\.\w+$/;
 
 export const npm: Ecosystem = {
   ...npmManifests,
@@ -31,6 +35,8 @@ interface RepoPlan {
   build: string;
   /** The packages that its tests import. */
   imported: string[];
+  /** Of its tests, what they load, and its build. */
+  texts: string[];
   notes: string[];
 }
 
@@ -52,7 +58,8 @@ function plan(own: readonly RepoChange[], change: Change): Plan {
     ...runners,
     ...declared.filter((name) => BUILD_TOOL.test(name)),
   ]);
-  const installations = installationsOf(units, all, used);
+  const unused = (unit: Unit): string[] => unusedTools(unit, repos[own.indexOf(unit.repo)]?.texts ?? []);
+  const installations = installationsOf(units, all, { used, unused });
   const links = units.flatMap((unit) => linksOf(unit, units));
   const linking = { roots: installations.map(({ dir }) => dir), checkouts: checkoutsOf(units), links, runners };
   const standIns = links.filter(({ to }) => to === undefined);
@@ -98,10 +105,13 @@ function planRepo(repo: RepoChange, all: readonly Unit[], involved: readonly Uni
   }
   if (tests.length === 0 && repo.tests.length > 0)
     notes.push(`${repo.name}: no runner was found for its changed tests`);
-  const imported = [...new Set(tests.flatMap(({ file }) => graph.reach(file)))].flatMap(
-    (file) => graph.of(file).packages,
-  );
-  return { tests, build, imported, notes };
+  const loaded = [...new Set(tests.flatMap(({ file }) => graph.reach(file)))].filter((file) => CODE.test(file));
+  const bundling = build ? repo.head.files.filter((file) => BUILD_SETTINGS.test(file)) : [];
+  const texts = [
+    JSON.stringify(build.split(/\s+/)),
+    ...[...loaded, ...bundling].map((file) => repo.head.text(file) ?? ''),
+  ];
+  return { tests, build, imported: loaded.flatMap((file) => graph.of(file).packages), texts, notes };
 }
 
 /** For telling a copy that is older than the base, and so cannot hold the change, from one that may. */

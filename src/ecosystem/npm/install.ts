@@ -7,7 +7,7 @@ import { dependenciesOf, inside, pnpmWorkspace, rangesOf, rootOf, runtimeDepende
 interface ManifestEdit {
   /** Ranges that the change adds or moves. */
   set: Record<string, string>;
-  /** Linked or stood in for afterwards. */
+  /** Linked or stood in for afterwards, or not needed. */
   drop: string[];
   /** For npm, in place of ranges that only pnpm or yarn can read. */
   plain: Record<string, string>;
@@ -61,18 +61,18 @@ function isInstallable({ repo, dir }: Unit, folder: string): boolean {
 export function installationsOf(
   involved: readonly Unit[],
   all: readonly Unit[],
-  used: ReadonlySet<string>,
+  { used, unused }: { used: ReadonlySet<string>; unused: (unit: Unit) => string[] },
 ): Installation[] {
   const existed = ({ repo, dir }: Unit): boolean => repo.base.text(inside(dir, 'package.json')) !== undefined;
   const rootFor = (unit: Unit): Unit => (unit.isMember || !existed(unit) ? rootOf(unit, involved) : unit);
   return [...new Set(involved.map(rootFor))].map((root) => {
     if (!existed(root)) throw new BuildError(`${root.path} has no package.json before the change`);
     const members = all.filter((unit) => (unit.isMember || involved.includes(unit)) && rootFor(unit) === root);
-    const manifests = new Map(members.filter(existed).map((unit) => [unit.path, editOf(unit, involved)]));
+    const manifests = new Map(members.filter(existed).map((unit) => [unit.path, editOf(unit, involved, unused(unit))]));
     // The root installs what a package that the change creates will need.
     const created = [...members.filter((unit) => !existed(unit)), ...createdFolders(root, all)];
     const rootEdit = manifests.get(root.path);
-    for (const { set } of created.map((unit) => editOf(unit, involved))) {
+    for (const { set } of created.map((unit) => editOf(unit, involved, unused(unit)))) {
       if (rootEdit) rootEdit.set = { ...omit(set, [...dependenciesOf(root).keys()]), ...rootEdit.set };
     }
     const active = members.filter((unit) => involved.includes(unit));
@@ -98,9 +98,9 @@ function omit(ranges: Record<string, string>, names: readonly string[]): Record<
   return Object.fromEntries(Object.entries(ranges).filter(([name]) => !names.includes(name)));
 }
 
-function editOf(unit: Unit, involved: readonly Unit[]): ManifestEdit {
+function editOf(unit: Unit, involved: readonly Unit[], unused: readonly string[]): ManifestEdit {
   const { base, head } = unit.repo;
-  const drop = linksOf(unit, involved).map(({ name }) => name);
+  const drop = [...new Set([...linksOf(unit, involved).map(({ name }) => name), ...unused])];
   const before = rangesOf(unit.base);
   const wanted = [...rangesOf(unit.manifest)].filter(([name]) => !drop.includes(name));
   const moved = wanted.flatMap(([name, range]) => {

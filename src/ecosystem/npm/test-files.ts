@@ -53,13 +53,14 @@ export function testFilesOf(involved: readonly Unit[], all: readonly Unit[], gra
     const host = ownerOf(hosts, file) ?? owner;
     const own = invocations.get(host) ?? [];
     const named = own.find(({ patterns }) => patterns.some((pattern) => names(pattern, relativeTo(host, file))));
-    const declares = DECLARES_TESTS.test(head.text(file) ?? '');
+    const usesLibrary = graph.of(file).packages.some((name) => LIBRARIES.has(name));
+    const declares = DECLARES_TESTS.test(head.text(file) ?? '') || (usesLibrary && !HELPER.test(file));
     const isEntry = named?.patterns.includes(relativeTo(host, file));
     const isPlain = !loadedByOthers.has(file) && (NAMED_AS_TEST.test(file) || (named && !HELPER.test(file)));
     const runs = isEntry || (declares && (named || !loadedByOthers.has(file))) || isPlain;
     if (!runs) return [];
     const invocation = invocationFor(file, named ? [named] : own, [host, rootOf(host, involved)], graph);
-    return invocation.runner === 'script' || declares || isEntry || named ? [{ file, host, invocation }] : [];
+    return [{ file, host, invocation }];
   });
 }
 

@@ -1,0 +1,33 @@
+import { dependenciesOf, runtimeDependenciesOf, type Unit } from './units.ts';
+
+const TOOLS = [
+  // Linters, formatters and type tests.
+  /eslint|stylelint|markdownlint|commitlint|prettier|^(tslint|jshint|xo|snazzy|knip|(neo|semi|ts-)?standard)$/,
+  /^(tsd|tstyche|dtslint|type-coverage|publint|remark-cli|npm-license)$|^remark-preset-|^@(arethetypeswrong|biomejs|trunkio)\//,
+  // Browsers.
+  /karma|puppeteer|playwright|cypress|wdio|webdriver|phantomjs|^(zuul|airtap|chromedriver|geckodriver)$/,
+  // Hooks, releases, documentation and benchmarks.
+  /^(husky|pre-commit|yorkie|lint-staged|coveralls|codecov|np|release-it|lerna|standard-version)$|semantic-release|^@changesets\//,
+  /^(typedoc|jsdoc|documentation|vuepress|vitepress|autocannon|size-limit)$|^@(docusaurus|size-limit)\//,
+];
+
+/**
+ * Development tools that `texts` (the tests, what they load, and the build) never name.
+ * They are most of a typical installation, and most of what fails in one.
+ */
+export function unusedTools(unit: Unit, texts: readonly string[]): string[] {
+  const runtime = runtimeDependenciesOf(unit);
+  const isNamed = (name: string): boolean => {
+    // A linter's tests name a plug-in without its prefix.
+    const forms = [name, name.replace(/\/?eslint-(plugin|config)-?/, '')];
+    const quoted = forms.flatMap((form) => [`'${form}'`, `"${form}"`, `'${form}/`, `"${form}/`, `\`${form}\``]);
+    return texts.some((text) => quoted.some((each) => text.includes(each)));
+  };
+  return [...dependenciesOf(unit).keys()].filter(
+    (name) =>
+      !runtime.has(name) &&
+      !name.startsWith('@types/') &&
+      TOOLS.some((pattern) => pattern.test(name)) &&
+      !isNamed(name),
+  );
+}
