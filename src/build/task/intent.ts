@@ -1,0 +1,100 @@
+import { isRelease } from '../../mine/screen.ts';
+import type { EditedFile, Material } from './material.ts';
+import { type Secrets, scrub } from './scrub.ts';
+
+const MAX_PASSAGE = 3000;
+const MAX_DOCS = 1500;
+const MAX_COMMENTS = 3;
+const MAX_MESSAGES = 15;
+
+const PREFIX =
+  /^[^\p{L}\p{N}`'"@[(_.-]*(:\w+: *)?((feat|fix|chore|refactor|perf|build|update|new|breaking|upgrade)(\([^)]*\))?!?: *|\[(feat|fix|chore)\] *)?/iu;
+const HOUSEKEEPING =
+  /^(\w+(\([^)]*\))?: *)?(wip|fixup|squash|nits?|oops|typos?|lint\w*|format\w*|clean ?up|rebase|tests?|docs?|apply suggestions?|address\w*|review|(add|fix|update|improve|more)\w* (\w+ ){0,2}(tests?|docs?|documentation|lint\w*|typos?|changelog|readme|comments?|coverage|ci|style)|update \S+\.\w+|(bump|upgrade|update)\w* \S+( (from \S+ )?to)? v?\d\S*|\[pre-commit\.ci\].*)\b.{0,25}$/i;
+
+/** What one repository's part is for, in its authors' words. */
+export interface Intent {
+  title: string;
+  issues: string[];
+  passages: string[];
+  /** What the change added to the changelog and the manual. */
+  documentation: string;
+}
+
+/** `names` are those of the interface: a comment that speaks of one is worth keeping. */
+export function intentOf(
+  { messages, discussions, docs }: Material,
+  secrets: Secrets,
+  names: readonly string[],
+): Intent {
+  const clean = (text: string): string => shortened(scrub(text, secrets), MAX_PASSAGE);
+  const telling = (comments: string[]): string[] =>
+    comments
+      .map(clean)
+      .filter((text) => text.length > 60 && names.some((name) => text.includes(name)))
+      .slice(0, MAX_COMMENTS);
+  const written = messages.filter(({ text }) => !isRelease(firstLine(text)));
+  const merges = written.filter(({ isMerge, text }) => isMerge && /^Merge pull request/.test(text));
+  const commits = [...merges, ...written.filter(({ isMerge }) => !isMerge)].map(({ text }) =>
+    withoutHousekeeping(clean(text)),
+  );
+  const pulls = discussions.flatMap(({ pull }) => [clean(`${pull.title}\n\n${pull.body}`), ...telling(pull.comments)]);
+  const passages = [...pulls, ...commits.filter(Boolean).slice(0, MAX_MESSAGES)]
+    .map((text) => text.replace(PREFIX, ''))
+    .filter(Boolean);
+  return {
+    title: firstLine(passages[0] ?? clean(messages.at(-1)?.text ?? '')).replace(/[. ]+$/, ''),
+    issues: discussions
+      .flatMap(({ issues }) => issues)
+      .flatMap((issue) => [clean(`${issue.title}\n\n${issue.body}`), ...telling(issue.comments)]),
+    passages,
+    documentation: shortened(scrub(documentationOf(docs), secrets), MAX_DOCS),
+  };
+}
+
+function firstLine(text: string): string {
+  return text.split('\n', 1)[0] ?? '';
+}
+
+/** A squashed message lists every commit, down to "fix lint". */
+function withoutHousekeeping(message: string): string {
+  const isChore = (paragraph: string): boolean => HOUSEKEEPING.test(paragraph.replace(/^\W+/, ''));
+  return message
+    .split(/\n\n+/)
+    .filter((paragraph) => !isChore(paragraph))
+    .join('\n\n');
+}
+
+/** Whole paragraphs, and never half a code block. */
+export function shortened(text: string, limit: number): string {
+  if (text.length <= limit) return text;
+  const cut = text.slice(0, limit);
+  const whole = cut.slice(0, Math.max(cut.lastIndexOf('\n\n'), 0) || cut.lastIndexOf(' '));
+  return (whole.split('```').length % 2 === 0 ? whole.slice(0, whole.lastIndexOf('```')) : whole).trim();
+}
+
+/** The added prose, changelogs first, each run of lines as one paragraph. */
+function documentationOf(docs: readonly EditedFile[]): string {
+  const isLog = ({ path }: EditedFile): number => Number(/change|history|news|release/i.test(path));
+  const files = docs.filter(
+    ({ path }) => !/authors|contribut|credits|thanks|licen[cs]e|\.(svg|css|html|py|js|json|ya?ml)$/i.test(path),
+  );
+  return files
+    .toSorted((a, b) => isLog(b) - isLog(a))
+    .flatMap(({ after, added }) => {
+      let inCode = false;
+      const lines = after.split('\n').map((line, index) => {
+        if (/^\s*(```|~~~)/.test(line)) inCode = !inCode;
+        const isProse =
+          !inCode && added.has(index + 1) && !/^\s*(```|~~~|#|\.\. |<|\||[-=~^*]{3,}|[-*] \[.*\]\(#)/.test(line);
+        return isProse ? line.trim().replace(/^[-*+] +/, '\n') : '\n';
+      });
+      return lines
+        .map((line) => line || '\n')
+        .join(' ')
+        .split('\n')
+        .map((paragraph) => paragraph.trim());
+    })
+    .filter((paragraph) => paragraph.split(' ').length >= 5)
+    .join('\n\n');
+}

@@ -1,0 +1,179 @@
+import { tryGit } from '../../git/git.ts';
+import { isCode, kindOfFile } from '../../mine/file-kinds.ts';
+import type { Definition, Outline } from '../../syntax/facts.ts';
+import { loadOutliner, type Outliner } from '../../syntax/outline.ts';
+import { addedText, type EditedFile, type Material, type TaskPart } from './material.ts';
+
+const NAME = /[A-Za-z_$][\w$]+/g;
+const MIN_PHRASE = 12;
+const MAX_LITERAL = 300;
+
+export interface Entry {
+  path: string;
+  definition: Definition;
+  isNew: boolean;
+}
+
+/** What the hidden tests rely on in one repository, and that nobody could guess. */
+export interface Interface {
+  definitions: Entry[];
+  exports: { path: string; name: string }[];
+  /** Options, keys and attributes. */
+  names: string[];
+  /** Messages, codes and routes. */
+  literals: string[];
+}
+
+/** What the new lines of the hidden tests say, in every repository: one's tests may call another's code. */
+interface Demand {
+  text: string;
+  /** All but the tests' own variables. */
+  names: Set<string>;
+  strings: string[];
+}
+
+export async function interfacesOf(materials: readonly Material[]): Promise<Interface[]> {
+  const tests = materials.flatMap((material) => material.tests);
+  const outline = await loadOutliner(
+    [...tests, ...materials.flatMap(({ sources }) => sources)].map(({ path }) => path),
+  );
+  const demand = demandOf(tests, outline);
+  return Promise.all(materials.map((material) => interfaceOf(material, demand, outline)));
+}
+
+function onAddedLines<T extends { line: number }>(file: EditedFile, facts: readonly T[]): T[] {
+  return facts.filter(({ line }) => file.added.has(line));
+}
+
+function demandOf(tests: readonly EditedFile[], outlineOf: Outliner): Demand {
+  const demand: Demand = { text: addedText(tests), names: new Set(), strings: [] };
+  for (const file of tests) {
+    const outline = outlineOf(file.path, file.after);
+    const strings = outline ? onAddedLines(file, outline.strings).map(({ text }) => text) : [];
+    const words = [...strings.filter((text) => !text.includes(' ')), outline ? '' : addedText([file])].join(' ');
+    const imported = new Set(outline?.imports.flatMap(({ name, local }) => [name, local]));
+    // Go, Java and Rust tests call their own package's names with no import.
+    const isReached = (use: Outline['uses'][number]): boolean =>
+      Boolean(use.receiver || use.call) || imported.has(use.name) || !/\.(py|[cm]?[jt]sx?)$/.test(file.path);
+    const uses = onAddedLines(file, outline?.uses ?? []).filter(isReached);
+    const facts = [...uses, ...onAddedLines(file, [...(outline?.fields ?? []), ...(outline?.imports ?? [])])];
+    const overridden = onAddedLines(file, outline?.definitions ?? []).filter(({ owner }) => owner);
+    const names = [
+      ...[...facts, ...overridden].map(({ name }) => name),
+      ...uses.flatMap(({ call }) => call?.keywords ?? []),
+    ];
+    for (const name of [...names, ...(words.match(NAME) ?? [])]) if (name) demand.names.add(name);
+    for (const text of strings) demand.strings.push(text);
+  }
+  return demand;
+}
+
+async function interfaceOf({ part, sources }: Material, demand: Demand, outlineOf: Outliner): Promise<Interface> {
+  const found: Interface = { definitions: [], exports: [], names: [], literals: [] };
+  const oldText = sources.map(({ before }) => before).join('\n');
+  for (const file of sources) {
+    const { path } = file;
+    const [before, after] = [outlineOf(path, file.before), outlineOf(path, file.after)];
+    if (!after) {
+      if (isCode(path))
+        found.names.push(...(addedText([file]).match(NAME) ?? []).filter((name) => /[a-z][A-Z_]/.test(name)));
+      continue;
+    }
+    found.definitions.push(
+      ...changedDefinitions(file, before, after).filter((entry) => isDemanded(entry, before, demand)),
+    );
+    const exported = after.exports.filter((name) => demand.names.has(name) && !before?.exports.includes(name));
+    found.exports.push(...exported.map((name) => ({ path, name })));
+    found.names.push(...offeredNames(file, after));
+    const literals = onAddedLines(file, after.strings).map(({ text }) => text);
+    found.literals.push(...literals.filter((text) => !oldText.includes(text) && isCompared(text, demand)));
+  }
+  const listed = new Set(
+    found.definitions.flatMap(({ definition }) => [definition.name, ...(definition.signature.match(NAME) ?? [])]),
+  );
+  const exports = found.exports.filter(
+    ({ name, path }) => !found.definitions.some((each) => each.path === path && each.definition.name === name),
+  );
+  for (const { name } of exports) listed.add(name);
+  const literals = [...new Set(found.literals)].filter((text) => !listed.has(text));
+  const names = [...new Set(found.names)].filter((name) => demand.names.has(name) && !listed.has(name));
+  const known = await knownAtBase(part, [...names, ...literals.filter((text) => /^\w+$/.test(text))]);
+  return {
+    definitions: found.definitions,
+    exports,
+    names: names.filter((name) => !known.has(name)),
+    literals: literals.filter((text) => !known.has(text) && !names.includes(text)),
+  };
+}
+
+function earlier(definition: Definition, before: Outline | undefined): Definition[] {
+  return before?.definitions.filter(({ name, owner }) => name === definition.name && owner === definition.owner) ?? [];
+}
+
+function changedDefinitions(file: EditedFile, before: Outline | undefined, after: Outline): Entry[] {
+  const isTouched = ({ line, endLine }: Definition): boolean =>
+    [...file.added.keys()].some((at) => at >= line && at <= endLine);
+  return after.definitions.flatMap((definition) => {
+    const olds = earlier(definition, before);
+    const isChanged = definition.parameters && !olds.some(({ signature }) => signature === definition.signature);
+    return (olds.length === 0 || isChanged) && isTouched(definition)
+      ? [{ path: file.path, definition, isNew: olds.length === 0 }]
+      : [];
+  });
+}
+
+function isDemanded({ definition, isNew }: Entry, before: Outline | undefined, { names }: Demand): boolean {
+  const { name, owner, serialName } = definition;
+  const isConstructor = /^(constructor|__init__|new)$/.test(name);
+  const isNamed = names.has(isConstructor ? (owner ?? name) : name) || names.has(serialName ?? '');
+  // A script's private variable cannot be what a test means by that name.
+  if (!definition.public && !owner && !definition.parameters && !name.startsWith('_')) return false;
+  if (isNew) return isNamed;
+  const parametersOf = (each: Definition): string[] =>
+    each.parameters?.flatMap((parameter) => [parameter.name, ...(parameter.keys ?? [])]) ?? [];
+  const olds = earlier(definition, before).map(parametersOf);
+  const parameters = parametersOf(definition);
+  const isReshaped = !olds.some((old) => old.join() === parameters.join());
+  return (
+    (isNamed && isReshaped) ||
+    (definition.public &&
+      parameters.some((each) => names.has(each) && !olds.flat().includes(each) && each.includes('_')))
+  );
+}
+
+/** A method that is only called may be anyone's, so calls are not among them. */
+function offeredNames(file: EditedFile, after: Outline): string[] {
+  const members = onAddedLines(file, after.uses).filter(({ receiver, call }) => receiver && !call);
+  const parameters = after.definitions.flatMap((definition) => definition.parameters ?? []);
+  const added = new Set(addedText([file]).match(NAME));
+  return [
+    ...[...members, ...onAddedLines(file, after.fields)].map(({ name }) => name),
+    ...parameters.flatMap(({ name, keys = [] }) => [name, ...keys]).filter((name) => added.has(name)),
+    ...onAddedLines(file, after.uses).flatMap(({ name, receiver }) =>
+      !receiver && /[a-z][A-Z_]/.test(name) ? [name] : [],
+    ),
+  ];
+}
+
+/** Whether a test holds this text, a phrase of it, or what the template makes. */
+function isCompared(literal: string, { text, strings }: Demand): boolean {
+  if (literal.length < 3 || literal.length > MAX_LITERAL || /^\.{1,2}\/|^node:/.test(literal)) return false;
+  if (strings.includes(literal)) return true;
+  const phrases = literal.split(/\{[^{}]*\}|%[sdvrq]|\\n/).map((phrase) => phrase.trim());
+  if (phrases.some((phrase) => phrase.length >= MIN_PHRASE && text.includes(phrase))) return true;
+  return strings.some((each) => each.length >= MIN_PHRASE && each.includes(' ') && literal.includes(each));
+}
+
+/** Those of the words that the source already had, so that the agent can find them. */
+async function knownAtBase({ gitDir, base }: TaskPart, words: readonly string[]): Promise<Set<string>> {
+  if (words.length === 0) return new Set();
+  const args = ['grep', '-I', '-z', '--only-matching', '--word-regexp', '--fixed-strings', '-f', '-', base];
+  const { stdout } = await tryGit(gitDir, args, { input: `${words.join('\n')}\n` });
+  const hits = stdout
+    .toString()
+    .split('\n')
+    .map((line) => line.slice(base.length + 1).split('\0'));
+  return new Set(
+    hits.flatMap(([path = '', word = '']) => (isCode(path) && kindOfFile(path) === 'source' ? [word] : [])),
+  );
+}

@@ -1,0 +1,78 @@
+import type { Intent } from './intent.ts';
+import type { Entry, Interface } from './interface.ts';
+
+export interface Section {
+  /** The repository's folder. */
+  name: string;
+  intent: Intent;
+  needs: Interface;
+}
+
+export function code(text: string): string {
+  const ticks = '`'.repeat(Math.max(0, ...(text.match(/`+/g) ?? []).map((run) => run.length)) + 1);
+  const padding = /^`|`$/.test(text) ? ' ' : '';
+  return `${ticks}${padding}${text.replaceAll('\n', '\\n')}${padding}${ticks}`;
+}
+
+/** The authors' words, with each paragraph once. The last repository is the one that users see, so it comes first. */
+export function renderIntent(sections: readonly Section[], title: string): string {
+  const seen = new Set<string>();
+  const keyOf = (paragraph: string): string => paragraph.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, '');
+  const fresh = (passages: readonly string[]): string[] =>
+    passages.flatMap(paragraphsOf).filter((paragraph) => seen.size < seen.add(keyOf(paragraph)).size);
+  const issues = fresh(sections.toReversed().flatMap(({ intent }) => intent.issues));
+  const parts = sections.toReversed().flatMap(({ name, intent }) => {
+    const told = fresh(intent.passages);
+    const documented = fresh([intent.documentation]);
+    const lines = [
+      ...told,
+      ...(documented.length > 0 ? ['As its documentation will put it:', quoted(documented)] : []),
+    ];
+    return [`## In ${code(name)}`, ...(lines.length > 0 ? lines : [intent.title || title])];
+  });
+  return [...(issues.length > 0 ? ['## The problem', ...issues] : []), ...parts].join('\n\n');
+}
+
+/** A code block stays whole, and a heading of the source becomes plain emphasis. */
+function paragraphsOf(text: string): string[] {
+  const paragraphs = text.match(/(?:```[\s\S]*?(?:```|$)|[^\n]|\n(?!\n))+/g) ?? [];
+  return paragraphs
+    .map((each) => (each.includes('```') ? each : each.replace(/^#{1,6} +(.*)/gm, '**$1**')).trim())
+    .filter(Boolean);
+}
+
+function quoted(paragraphs: readonly string[]): string {
+  return paragraphs.map((paragraph) => `> ${paragraph.replaceAll('\n', '\n> ')}`).join('\n>\n');
+}
+
+function entryLine({ path, definition, isNew }: Entry): string {
+  const { kind, name, owner, signature, parameters, serialName } = definition;
+  // The value of a variable is the solution's business.
+  const shown = parameters || kind === 'class' ? signature : name;
+  const details = [owner && ` of ${code(owner)}`, serialName && `, serialised as ${code(serialName)}`];
+  return `${isNew ? 'New' : 'Changed'} ${kind}${details.filter(Boolean).join('')} in ${code(path)}: ${code(shown)}`;
+}
+
+export function renderInterface(sections: readonly Section[]): string {
+  const lists = sections.flatMap(({ name, needs }) => {
+    const items = [
+      ...needs.definitions.map(entryLine),
+      ...needs.exports.map((each) => `New export of ${code(each.path)}: ${code(each.name)}`),
+      ...(needs.names.length > 0 ? [`New options, keys or attributes: ${needs.names.map(code).join(', ')}`] : []),
+      ...needs.literals.map(
+        (text) => `Exact text${text.includes('{}') ? ', with a value for each `{}`' : ''}: ${code(text)}`,
+      ),
+    ];
+    return items.length > 0 ? [`In ${code(name)}:`, [...new Set(items)].map((item) => `- ${item}`).join('\n')] : [];
+  });
+  return lists.length > 0 ? ['## Interface', 'The tests rely on these names and texts.', ...lists].join('\n\n') : '';
+}
+
+export function renderTask(title: string, description: string, sections: readonly Section[]): string {
+  const names = new Intl.ListFormat('en-GB').format(sections.map(({ name }) => code(name)));
+  const workspace =
+    sections.length > 1
+      ? `The workspace holds the repositories ${names}, which use each other's working copies. Make the change below, and keep what works today working.`
+      : `The workspace holds the repository ${names}. Make the change below, and keep what works today working.`;
+  return `${[`# ${title}`, workspace, description, renderInterface(sections)].filter(Boolean).join('\n\n')}\n`;
+}
