@@ -12,12 +12,13 @@ environment:
   image: golang:1.24-bookworm
   env:
     GOCACHE: $WORKSPACE/.lockstep/go-build
-    GOFLAGS: -ldflags=-w
+    # No inlining and no debug data: quicker to compile and link.
+    GOFLAGS: -gcflags=all=-l -ldflags=-w
     GOPROXY: 'off'
     GOTOOLCHAIN: local
     CGO_ENABLED: '0'
   # Compiles the standard library once.
-  setup: cd shipper && go test -vet=off -run '^$' ./...
+  setup: cd shipper && GOGC=400 go test -vet=off -run '^$' ./...
 suites:
   - name: lineproto
     dir: lineproto

@@ -1,0 +1,3 @@
+from .app import App, Request, Response
+
+__all__ = ["App", "Request", "Response"]

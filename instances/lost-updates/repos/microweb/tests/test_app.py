@@ -1,0 +1,18 @@
+import unittest
+
+from microweb import App, Response
+
+
+def app_with(handler):
+    app = App()
+    app.route("GET", "/things/<name>")(handler)
+    return app
+
+
+class AppTest(unittest.TestCase):
+    def test_passes_the_parts_of_the_path(self):
+        app = app_with(lambda request: Response(200, request.params))
+        self.assertEqual(app.handle("GET", "/things/cup").body, {"name": "cup"})
+
+    def test_another_method_is_not_found(self):
+        self.assertEqual(app_with(None).handle("PUT", "/things/cup").status, 404)

@@ -1,0 +1,4 @@
+format: 1
+mode: incomplete-implementation
+blame: [varint]
+why: varint refuses padded numbers, but still wraps those that are too large.
