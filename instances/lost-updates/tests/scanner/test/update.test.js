@@ -44,9 +44,8 @@ test('the service tags a count with its version', async () => {
 test('loses no update when another scanner gets in between', async () => {
   const sku = randomUUID();
   await update(send, sku, () => 10);
-  let other;
   const count = await update(send, sku, async (before) => {
-    other ??= await update(send, sku, (seen) => seen - 3);
+    if (before === 10) await update(send, sku, (seen) => seen - 3);
     return before - 1;
   });
   assert.equal(count, 6);
