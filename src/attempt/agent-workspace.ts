@@ -1,11 +1,14 @@
 import { patchOf } from '../git/changes.ts';
+import { InputError } from '../instance/errors.ts';
 import type { SetAside } from '../instance/evaluation.ts';
-import type { Patches } from '../instance/instance.ts';
+import { changedRepos, type Patches, referenceFor } from '../instance/instance.ts';
 import type { Restrictions, Session } from '../sandbox/sandbox.ts';
 import { runBuilds } from '../workspace/builds.ts';
 import { ignoreRules } from '../workspace/ignore-rules.ts';
+import { layOut, withHiddenTests, writerFor } from '../workspace/layout.ts';
 import { changesBetween, type Snapshot, type SnapshotSource, takeSnapshot } from '../workspace/snapshot.ts';
 import { changesOf, type RepoBase, type Workbench } from '../workspace/workbench.ts';
+import type { AttemptJob } from './job.ts';
 
 /** For each repository. An agent that runs an installer changes thousands. */
 const MAX_IGNORED_LISTED = 50;
@@ -17,32 +20,52 @@ export interface Work {
 
 export interface AgentWorkspace {
   session: Session;
-  /** The task's file, as the agent sees it. */
-  taskFile: string;
   /** Ends every process, then reads back what changed since the workspace was opened. */
   capture(): Promise<Work>;
 }
 
+/** What is laid over the repositories, and what may be done to them. */
+export interface View extends Restrictions {
+  /** The repositories that are at the reference. */
+  solved: string[];
+  hiddenTests: boolean;
+}
+
+/** What the manifest allows, and with a focus, every other repository read-only. */
+export function viewFor({ instance, focus }: Pick<AttemptJob, 'instance' | 'focus'>): View {
+  const repos = Object.entries(instance.manifest.repos);
+  const isOther = (name: string): boolean => focus !== undefined && focus.repo !== name;
+  return {
+    hidden: repos.filter(([, { access }]) => access === 'hidden').map(([name]) => name),
+    readonly: repos
+      .filter(([name, { access }]) => access === 'readonly' || (access === 'readwrite' && isOther(name)))
+      .map(([name]) => name),
+    solved: focus?.mode === 'single-side' ? changedRepos(instance).filter(isOther) : [],
+    hiddenTests: focus?.mode === 'challenge',
+  };
+}
+
 /** The environment as an agent finds it: built, restricted, with its services up. The caller closes the session. */
-export async function openAgentWorkspace(bench: Workbench, signal: AbortSignal): Promise<AgentWorkspace> {
+export async function openAgentWorkspace(bench: Workbench, signal: AbortSignal, view: View): Promise<AgentWorkspace> {
   const { instance } = bench;
-  const withAccess = (access: string): RepoBase[] =>
-    bench.repos.filter(({ name }) => instance.manifest.repos[name]?.access === access);
-  const names = (access: string): string[] => withAccess(access).map(({ name }) => name);
-  const restrictions: Restrictions = { readonly: names('readonly'), hidden: names('hidden') };
-  const session = await bench.environment.open({ signal, restrictions });
+  const { readonly, hidden } = view;
+  const solved = await layOut(bench, referenceFor(view.solved));
+  const layout = view.hiddenTests ? await withHiddenTests(bench, solved) : solved;
+  const [invalid] = layout.invalidPatches;
+  if (invalid) throw new InputError(`${instance.dir}: a patch for ${invalid.repo} does not apply: ${invalid.message}`);
+  const session = await bench.environment.open({ signal, restrictions: { readonly, hidden } });
   try {
+    if (layout.changes.size > 0) await (await writerFor(layout))(session);
     await runBuilds(instance, session);
     await session.restrict();
     await session.services.start();
-    await session.write(session.scratch, [{ path: 'task.md', content: Buffer.from(instance.task) }]);
     // Taken after the builds, so that their output is not mistaken for the agent's work.
     const starts: Start[] = [];
-    for (const repo of withAccess('readwrite')) {
+    for (const repo of bench.repos.filter(({ name }) => !readonly.includes(name) && !hidden.includes(name))) {
       const source = await sourceOf(repo);
       starts.push({ repo, source, before: await takeSnapshot(session, source) });
     }
-    return { session, taskFile: `${session.scratch}/task.md`, capture: () => capture(session, starts) };
+    return { session, capture: () => capture(session, starts) };
   } catch (error) {
     await session.close();
     throw error;

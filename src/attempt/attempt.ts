@@ -1,26 +1,23 @@
-import { changedRepos, type Instance, type Patches } from '../instance/instance.ts';
-import { type Effort, type StopReason, UNKNOWN_EFFORT } from '../instance/trial.ts';
+import { changedRepos, type Patches } from '../instance/instance.ts';
+import { UNKNOWN_EFFORT } from '../instance/trial.ts';
 import { secondsSince } from '../sandbox/deadline.ts';
-import type { ExecResult } from '../sandbox/sandbox.ts';
+import type { PrepareOptions } from '../sandbox/sandbox.ts';
 import type { Workbench } from '../workspace/workbench.ts';
-import { openAgentWorkspace, type Work } from './agent-workspace.ts';
+import { openAgentWorkspace, viewFor } from './agent-workspace.ts';
+import type { Attempt, AttemptJob, AttemptWatcher } from './job.ts';
 
-export type AgentSpec = { kind: 'none' } | { kind: 'reference' } | { kind: 'command'; command: string };
+export type { AgentSpec, Attempt, AttemptJob, AttemptWatcher } from './job.ts';
 
-export interface AttemptJob {
-  instance: Instance;
-  agent: AgentSpec;
+export interface AttemptOptions extends PrepareOptions {
+  watcher?: AttemptWatcher | undefined;
 }
 
-export interface Attempt extends Work {
-  effort: Effort;
-  log: string;
-}
-
-/** Gives an agent its turn. Whatever ends the turn, what it left is returned. */
-export async function attempt(bench: Workbench, { agent }: AttemptJob, signal: AbortSignal): Promise<Attempt> {
-  if (agent.kind === 'command') return runCommand(bench, agent.command, signal);
-  return submitted(agent.kind === 'reference' ? await referencePatches(bench) : {});
+/** Gives an agent its turn. Whatever limit ends the turn, what it left is returned. */
+export async function attempt(bench: Workbench, job: AttemptJob, options: AttemptOptions): Promise<Attempt> {
+  if (job.agent.kind === 'none') return submitted({});
+  if (job.agent.kind !== 'reference') return runAgent(bench, job, options);
+  const patches = Object.entries(await referencePatches(bench));
+  return submitted(Object.fromEntries(patches.filter(([repo]) => repo === (job.focus?.repo ?? repo))));
 }
 
 /** An attempt that was made elsewhere, or needed no environment. */
@@ -35,25 +32,32 @@ export async function referencePatches({ instance, repos }: Workbench): Promise<
   );
 }
 
-async function runCommand(bench: Workbench, command: string, signal: AbortSignal): Promise<Attempt> {
+async function runAgent(bench: Workbench, job: AttemptJob, options: AttemptOptions): Promise<Attempt> {
+  const [{ Turn }, { findCopies, installStep }] = await Promise.all([import('./turn.ts'), import('./presets.ts')]);
+  const { signal, watcher } = options;
   const start = performance.now();
-  const { session, taskFile, capture } = await openAgentWorkspace(bench, signal);
+  const step = job.agent.kind === 'preset' ? await installStep(job.agent.name, job.agent.preset) : undefined;
+  const environment = step ? await bench.environment.extend(step, options) : bench.environment;
+  const install = secondsSince(start);
+
+  const opening = performance.now();
+  const { session, capture } = await openAgentWorkspace({ ...bench, environment }, signal, viewFor(job));
   try {
-    const environment = secondsSince(start);
-    const timeoutSeconds = bench.instance.manifest.limits.agentSeconds;
-    const result = await session.exec(command, { timeoutSeconds, env: { LOCKSTEP_TASK: taskFile } });
-    const effort = {
-      ...UNKNOWN_EFFORT,
-      stopReason: stopReasonOf(result),
-      seconds: { environment, agent: result.seconds },
+    const copies = step ? await findCopies(session, changedRepos(job.instance)) : [];
+    const before = { ...(step && { install }), environment: secondsSince(opening) };
+    const turn = await new Turn(session, job, { signal, watcher, isolated: environment.isolated }).run();
+    const capturing = performance.now();
+    const work = await capture();
+    const seconds = { ...before, ...turn.effort.seconds, capture: secondsSince(capturing) };
+    const notes = copies.map((copy) => `[lockstep] The agent's install has a copy of a task's package: ${copy}\n`);
+    return {
+      ...turn,
+      ...work,
+      effort: { ...turn.effort, seconds },
+      log: notes.join('') + turn.log,
+      flags: copies.length > 0 ? ['agent-has-copy'] : [],
     };
-    return { ...(await capture()), effort, log: result.log };
   } finally {
     await session.close();
   }
-}
-
-function stopReasonOf({ timedOut, exitCode }: ExecResult): StopReason {
-  if (timedOut) return 'time-limit';
-  return exitCode === 0 ? 'finished' : 'crashed';
 }

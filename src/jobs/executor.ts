@@ -1,4 +1,4 @@
-import type { Attempt, AttemptJob } from '../attempt/attempt.ts';
+import type { Attempt, AttemptJob, AttemptWatcher } from '../attempt/attempt.ts';
 import type { Evaluation } from '../instance/evaluation.ts';
 import type { Instance, Patches, PatchSet } from '../instance/instance.ts';
 import type { SandboxKind } from '../sandbox/sandbox.ts';
@@ -32,7 +32,7 @@ export interface Executor {
   readonly signal: AbortSignal;
   prepare(instance: Instance): Promise<Preparation>;
   evaluate(job: EvaluateJob): Promise<Evaluation>;
-  attempt(job: AttemptJob): Promise<Attempt>;
+  attempt(job: AttemptJob, watcher?: AttemptWatcher): Promise<Attempt>;
   /** The text files of a repository after a patch (or at its base), for the paths that `wanted` accepts. */
   sources(
     instance: Instance,

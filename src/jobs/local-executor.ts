@@ -2,7 +2,7 @@ import { setMaxListeners } from 'node:events';
 import { availableParallelism } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import PQueue from 'p-queue';
-import { type Attempt, type AttemptJob, attempt, referencePatches } from '../attempt/attempt.ts';
+import { type Attempt, type AttemptJob, type AttemptWatcher, attempt, referencePatches } from '../attempt/attempt.ts';
 import { EvaluationCache } from '../evaluate/cache.ts';
 import { evaluate } from '../evaluate/evaluate.ts';
 import { InfrastructureError, InputError, LockstepError, messageOf } from '../instance/errors.ts';
@@ -78,9 +78,9 @@ export class LocalExecutor implements Executor {
     return this.enqueue(() => evaluate(bench, patches, { ...policy, cache: this.cache, signal: this.signal }));
   }
 
-  async attempt(job: AttemptJob): Promise<Attempt> {
+  async attempt(job: AttemptJob, watcher?: AttemptWatcher): Promise<Attempt> {
     const bench = await this.workbench(job.instance);
-    return this.enqueue(() => attempt(bench, job, this.signal));
+    return this.enqueue(() => attempt(bench, job, { ...this.prepareOptions(job.instance), watcher }));
   }
 
   async sources(

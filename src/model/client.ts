@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { InfrastructureError, LockstepError, messageOf } from '../instance/errors.ts';
 import type { Usage } from '../instance/trial.ts';
 import { describeIssue } from '../store/input.ts';
-import { type Endpoint, endpointOf, redact } from './endpoint.ts';
+import { type Endpoint, endpointOf, redact, redactKey } from './endpoint.ts';
 import { languageModel, outputLimit, type Transport } from './sdk.ts';
 import { callProvider, describeAnswer } from './upstream.ts';
 
@@ -124,10 +124,12 @@ function directTransport(endpoint: Endpoint, signal: AbortSignal | undefined): T
     const { status, body } = await callProvider(
       endpoint,
       { method: 'POST', ...request },
-      async (response) => ({ status: response.statusCode, body: redact(await readAll(response), endpoint) }),
+      async (response) => ({ status: response.statusCode, body: redactKey(await readAll(response), endpoint) }),
       { signal },
     );
     if (status === 200) return new Response(body, { headers: { 'content-type': 'application/json' } });
-    throw new InfrastructureError(`The model's provider refused the request: ${describeAnswer(status, body)}`);
+    throw new InfrastructureError(
+      `The model's provider refused the request: ${describeAnswer(status, redact(body, endpoint))}`,
+    );
   };
 }

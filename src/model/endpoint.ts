@@ -43,15 +43,14 @@ export interface Endpoint extends ModelId {
   baseUrl: string;
   /** The headers that carry the key. */
   credentials: Record<string, string>;
-  /** What must be struck from any text that is stored or handed to an agent. */
-  secrets: string[];
+  key: string | undefined;
   retries: number;
 }
 
 const DEFAULT_RETRIES = 6;
 
 export function parseModel(model: string): ModelId {
-  const [, provider = '', name = ''] = /^([^/]+)\/(\S+)$/.exec(model) ?? [];
+  const [, provider = '', name = ''] = /^([^/]+)\/([\w.:@/+=,~[\]-]+)$/.exec(model) ?? [];
   if (Object.hasOwn(PROVIDERS, provider)) return { provider: provider as Provider, name };
   throw new InputError(
     `"${model}" is not a model. Write openai/NAME (for any compatible server), anthropic/NAME or google/NAME.`,
@@ -76,14 +75,20 @@ export function endpointOf(model: string, env: NodeJS.ProcessEnv = process.env):
     ...id,
     baseUrl: `${url.origin}${path}${complete ? '' : facts.version}`,
     credentials: key ? credentialsOf(id.provider, key) : {},
-    secrets: [...(key ? [key.value] : []), ...(address ? [url.host] : [])],
+    key: key?.value,
     retries: retriesFrom(env),
   };
 }
 
-/** Strikes out the real key and address. A word too short to be a secret, such as the key "none", is left. */
-export function redact(text: string, { secrets }: Pick<Endpoint, 'secrets'>): string {
-  return secrets.reduce((rest, secret) => (secret.length < 8 ? rest : rest.replaceAll(secret, '[redacted]')), text);
+/** For what a model wrote. A stand-in key such as "not-needed" is no secret, and could be a word of its code. */
+export function redactKey(text: string, { key = '' }: Endpoint): string {
+  return key.length < 12 ? text : text.replaceAll(key, '[redacted]');
+}
+
+/** For a provider's complaints, which may quote both the key and the address. */
+export function redact(text: string, endpoint: Endpoint): string {
+  const { key = '', baseUrl } = endpoint;
+  return (key.length < 6 ? text : text.replaceAll(key, '[redacted]')).replaceAll(new URL(baseUrl).host, '[provider]');
 }
 
 interface Variable {

@@ -1,3 +1,4 @@
 import { trajectorySchema } from '../instance/trajectory.ts';
+import { pricesFileSchema } from './prices.ts';
 
-export const STORED_FORMATS = { trajectory: trajectorySchema };
+export const STORED_FORMATS = { trajectory: trajectorySchema, prices: pricesFileSchema };

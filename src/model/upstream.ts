@@ -30,8 +30,8 @@ export class TransientFault extends Error {
 
 export interface RetryOptions {
   signal?: AbortSignal | undefined;
-  /** Told of each try that failed, and of the time that it costs, with the wait after it. */
-  onRetry?: (problem: string, lostMs: number) => void;
+  /** Told of each try that failed, and of how long it took, and of the wait before the next. */
+  onRetry?: (problem: string, tookMs: number, waitMs: number) => void;
 }
 
 /**
@@ -47,7 +47,7 @@ export async function callProvider<T>(
   for (let tries = 1; ; tries++) {
     const started = Date.now();
     try {
-      return await read(await unlessTransient(await send(endpoint, request, signal)));
+      return await read(await unlessTransient(endpoint, await send(endpoint, request, signal)));
     } catch (error) {
       signal?.throwIfAborted();
       if (!(error instanceof TransientFault) && !codeOf(error)) throw error;
@@ -57,7 +57,7 @@ export async function callProvider<T>(
       }
       const asked = error instanceof TransientFault ? error.waitMs : undefined;
       const wait = Math.min(asked ?? FIRST_WAIT_MS * 2 ** (tries - 1) * (0.5 + Math.random() / 2), LONGEST_WAIT_MS);
-      onRetry?.(problem, Date.now() - started + wait);
+      onRetry?.(problem, Date.now() - started, wait);
       await sleep(wait, undefined, { signal });
     }
   }
@@ -83,10 +83,13 @@ function send(endpoint: Endpoint, request: UpstreamRequest, signal?: AbortSignal
   });
 }
 
-async function unlessTransient(response: IncomingMessage): Promise<IncomingMessage> {
+async function unlessTransient(endpoint: Endpoint, response: IncomingMessage): Promise<IncomingMessage> {
   const status = response.statusCode ?? 0;
   if (status < 500 && status !== 429 && status !== 408) return response;
-  throw new TransientFault(describeAnswer(status, await readAll(response)), askedWait(response.headers));
+  throw new TransientFault(
+    describeAnswer(status, redact(await readAll(response), endpoint)),
+    askedWait(response.headers),
+  );
 }
 
 function askedWait(headers: IncomingHttpHeaders): number | undefined {

@@ -1,25 +1,55 @@
-import type { AgentSpec } from '../attempt/attempt.ts';
+import type { AgentSetup, AgentSpec } from '../attempt/job.ts';
 import { InputError } from '../instance/errors.ts';
-import type { Instance } from '../instance/instance.ts';
+import { changedRepos, type Instance } from '../instance/instance.ts';
 import type { Executor } from '../jobs/executor.ts';
+import { keyOf } from '../store/files.ts';
 import type { RunPlan } from './run.ts';
 import { trialKey } from './trial-key.ts';
 
-export interface AgentRunOptions {
-  agent: AgentSpec;
+export interface AgentRunOptions extends AgentSetup {
   /** The agent's name in results. */
-  label?: string;
-  attempts?: number;
+  label?: string | undefined;
+  attempts?: number | undefined;
+  /** `single-side` has one trial for each changed repository, with the others at the reference. */
+  mode?: 'joint' | 'single-side' | undefined;
+  /** For the whole run. It changes no score, so a run may be resumed with another. */
+  maxCostUsd?: number | undefined;
+}
+
+export function agentName(agent: AgentSpec): string {
+  return agent.kind === 'preset' ? agent.name : agent.kind;
+}
+
+/** Whether it runs no code but the instance's own. */
+export function isScripted({ kind }: AgentSpec): boolean {
+  return kind === 'reference' || kind === 'none';
+}
+
+export function checkHasTask(instances: readonly Instance[], agent: AgentSpec): void {
+  const untold = !isScripted(agent) && instances.find(({ task }) => task.trim() === '');
+  if (untold) throw new InputError(`${untold.dir}/task.md is missing or empty, so the agent would be told nothing`);
 }
 
 export function agentPlan(instances: readonly Instance[], executor: Executor, options: AgentRunOptions): RunPlan {
-  const { agent, label = agent.kind, attempts = 1 } = options;
-  const untold = agent.kind === 'command' && instances.find(({ task }) => task.trim() === '');
-  if (untold) throw new InputError(`${untold.dir}/task.md is missing or empty, so the agent would be told nothing`);
+  const { label = agentName(options.agent), attempts = 1, mode = 'joint', maxCostUsd, ...setup } = options;
+  checkHasTask(instances, setup.agent);
+  // A value may be a secret, so only its digest is stored.
+  const env = Object.entries(setup.env ?? {}).map(([name, value]) => [
+    name,
+    value === null ? null : keyOf(value).slice(0, 8),
+  ]);
+  const settings = { ...setup, env: env.length > 0 ? Object.fromEntries(env) : undefined, label, attempts, mode };
   return {
     instances,
-    settings: { agent, label, attempts },
-    trialsOf: ({ id }) => Array.from({ length: attempts }, (_, index) => trialKey(id, label, index + 1)),
-    obtain: (_, instance) => executor.attempt({ instance, agent }),
+    settings: JSON.parse(JSON.stringify(settings)),
+    maxCostUsd,
+    trialsOf: (instance) =>
+      (mode === 'joint' ? [null] : changedRepos(instance)).flatMap((side) =>
+        Array.from({ length: attempts }, (_, index) => trialKey(instance.id, label, index + 1, side)),
+      ),
+    obtain: ({ side }, instance, { watcher, leftUsd }) => {
+      const focus = side === null ? undefined : { mode: 'single-side' as const, repo: side };
+      return executor.attempt({ ...setup, instance, focus, limits: { ...setup.limits, runCostUsd: leftUsd } }, watcher);
+    },
   };
 }

@@ -12,6 +12,7 @@ import { withLock } from '../store/lock.ts';
 import { packageVersion } from '../store/package.ts';
 import { RunFolder } from '../store/run-folder.ts';
 import { type Admission, admit } from './admit.ts';
+import { Budget } from './budget.ts';
 import { type Summary, summarize } from './summary.ts';
 import { runTrial, type TrialContext } from './trial.ts';
 
@@ -19,7 +20,9 @@ export interface RunEvents {
   onNotice?(text: string): void;
   onVerifying?(instance: Instance, done: number, total: number): void;
   /** Before the first trial starts. On a resumed run, some are scored already. */
-  onPlanned?(trials: readonly Trial[]): void;
+  onPlanned?(trials: readonly Trial[], concurrency: number): void;
+  /** With the run's whole spending so far. */
+  onSpent?(usd: number): void;
   onTrialStarted?(key: TrialKey): void;
   onTrialEnded?(trial: Trial): void;
 }
@@ -28,6 +31,7 @@ export interface RunPlan {
   instances: readonly Instance[];
   /** All that can change a score. */
   settings: Run['settings'];
+  maxCostUsd?: number | undefined;
   trialsOf(instance: Instance): TrialKey[];
   obtain: TrialContext['obtain'];
 }
@@ -37,6 +41,9 @@ export interface RunResult {
   summary: Summary;
   trials: Trial[];
   skipped: Run['skipped'];
+  settings: Run['settings'];
+  /** With the turns that were abandoned. Null when any trial's cost is unknown, or none has one. */
+  costUsd: number | null;
 }
 
 /** Runs the plan's trials into the folder `out`, or those that it still lacks. */
@@ -74,28 +81,50 @@ export async function executeRun(
     await folder.writeRun(run);
 
     const planned = run.trials.map((key) => known.get(key.id) ?? pendingTrial(key));
-    events.onPlanned?.(planned);
-    const instances = new Map(plan.instances.map((instance) => [instance.id, instance]));
-    // More trials than slots, so that the slots stay full while a trial's files are written.
-    const trials = await mapLimited(planned, executor.concurrency + 1, async (trial) => {
-      const [instance, admission] = [instances.get(trial.instance), admissions.get(trial.instance)];
-      if (isScored(trial) || !instance || !admission || executor.signal.aborted) return trial;
-      events.onTrialStarted?.(trial);
-      const ended =
-        admission.status === 'kept'
-          ? await runTrial(trial, {
-              instance,
-              verification: admission.verification,
-              executor,
-              folder,
-              obtain: plan.obtain,
-            })
-          : await failTrial(trial, admission.reason, folder);
-      events.onTrialEnded?.(ended);
-      return ended;
-    });
-    return { dir: folder.dir, summary: summarize(trials), trials, skipped: run.skipped };
+    const budget = new Budget(plan.maxCostUsd, planned);
+    const trials = await runTrials(planned, { plan, admissions, executor, folder, budget }, events);
+    const priced =
+      trials.some(({ costUsd }) => costUsd !== null) && !trials.some(({ steps, costUsd }) => steps && costUsd === null);
+    const costUsd = priced ? budget.spent : null;
+    return { dir: folder.dir, summary: summarize(trials), trials, skipped: run.skipped, settings, costUsd };
   });
+}
+
+interface Underway extends Pick<TrialContext, 'executor' | 'folder' | 'budget'> {
+  plan: RunPlan;
+  admissions: ReadonlyMap<string, Admission>;
+}
+
+async function runTrials(
+  planned: readonly Trial[],
+  { plan, admissions, ...shared }: Underway,
+  events: RunEvents,
+): Promise<Trial[]> {
+  const { executor, folder, budget } = shared;
+  const instances = new Map(plan.instances.map((instance) => [instance.id, instance]));
+  const onSpent = (): void => events.onSpent?.(budget.spent);
+  events.onPlanned?.(planned, executor.concurrency);
+  onSpent();
+  // More trials than slots, so that the slots stay full while a trial's files are written.
+  const trials = await mapLimited(planned, executor.concurrency + 1, async (trial) => {
+    const [instance, admission] = [instances.get(trial.instance), admissions.get(trial.instance)];
+    if (isScored(trial) || !instance || !admission || executor.signal.aborted) return trial;
+    if (budget.isSpent && trial.stopReason === null) return trial;
+    events.onTrialStarted?.(trial);
+    const context = { ...shared, instance, obtain: plan.obtain, onSpent };
+    const ended =
+      admission.status === 'kept'
+        ? await runTrial(trial, { ...context, verification: admission.verification })
+        : await failTrial(trial, admission.reason, folder);
+    events.onTrialEnded?.(ended);
+    return ended;
+  });
+  if (budget.isSpent && !trials.every(isScored)) {
+    events.onNotice?.(
+      `The run has spent $${budget.spent} of its cap of $${plan.maxCostUsd}. Raise --max-cost to go on.`,
+    );
+  }
+  return trials;
 }
 
 async function failTrial(trial: Trial, error: string, folder: RunFolder): Promise<Trial> {

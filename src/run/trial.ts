@@ -1,66 +1,91 @@
-import type { Attempt } from '../attempt/attempt.ts';
+import type { Attempt, AttemptWatcher } from '../attempt/job.ts';
+import { classify } from '../classify/classify.ts';
 import { InfrastructureError, messageOf } from '../instance/errors.ts';
 import { changedRepos, type Instance, referenceFor } from '../instance/instance.ts';
-import { pendingTrial, type Trial, type TrialKey } from '../instance/trial.ts';
+import type { Trial, TrialKey } from '../instance/trial.ts';
 import type { Verification } from '../instance/verification.ts';
 import type { Executor } from '../jobs/executor.ts';
-import { writeAtomically } from '../store/files.ts';
+import { secondsSince } from '../sandbox/deadline.ts';
 import type { RunFolder } from '../store/run-folder.ts';
+import type { Budget } from './budget.ts';
 import { scoreOf } from './score.ts';
+import { TurnRecord } from './turn-record.ts';
 
 export interface TrialContext {
   instance: Instance;
   verification: Verification;
   executor: Executor;
   folder: RunFolder;
-  /** Runs the agent, or looks its prediction up. */
-  obtain(key: TrialKey, instance: Instance): Promise<Attempt>;
+  budget: Budget;
+  /** Runs the agent, or looks its prediction up. `leftUsd` is what remains of the run's cap. */
+  obtain(key: TrialKey, instance: Instance, turn: { watcher: AttemptWatcher; leftUsd?: number }): Promise<Attempt>;
+  onSpent(): void;
 }
 
-/** Takes a pending or failed trial as far as it will go, and stores it. An interrupt leaves it pending. */
+/** Takes a pending or failed trial as far as it will go, and stores it. An interrupt or the cost cap leaves it pending. */
 export async function runTrial(earlier: Trial, context: TrialContext): Promise<Trial> {
   const { executor, folder } = context;
-  let trial: Trial = { ...earlier, status: 'pending', error: null };
+  const record = new TurnRecord({ ...earlier, status: 'pending', error: null }, folder);
   try {
     // An agent whose turn is on disk does not get, or cost, a second one.
-    if (trial.stopReason === null) trial = await takeTurn(trial, context);
-    trial = await grade(trial, context);
+    if (record.trial.stopReason === null) await takeTurn(record, context);
+    if (record.trial.stopReason !== null) record.trial = await grade(record.trial, context);
   } catch (error) {
-    if (executor.signal.aborted) return trial;
+    await record.saved();
+    if (executor.signal.aborted) return record.trial;
     if (!(error instanceof InfrastructureError)) throw error;
-    trial = { ...trial, status: 'error', error: messageOf(error) };
+    record.trial = { ...record.trial, status: 'error', error: messageOf(error) };
   }
-  await folder.writeTrial(trial);
-  return trial;
+  await folder.writeTrial(record.trial);
+  return record.trial;
 }
 
-async function takeTurn(key: Trial, { instance, folder, obtain }: TrialContext): Promise<Trial> {
-  const { patches, setAside, effort, log } = await obtain(key, instance);
-  await folder.writePatches(key.id, patches);
-  if (log) await writeAtomically(folder.trialFile(key.id, 'agent.log'), log);
-  const trial = { ...pendingTrial(key), ...effort, setAside };
-  await folder.writeTrial(trial);
-  return trial;
+async function takeTurn(
+  record: TurnRecord,
+  { instance, folder, budget, obtain, onSpent }: TrialContext,
+): Promise<void> {
+  const watcher: AttemptWatcher = {
+    onProgress(progress) {
+      record.update(progress);
+      budget.note(record.trial);
+      onSpent();
+    },
+    runIsSpent: () => budget.isSpent,
+  };
+  const attempt = await obtain(record.trial, instance, { watcher, leftUsd: budget.left });
+  watcher.onProgress(attempt);
+  await record.saved();
+  if (attempt.unfinished) return;
+  const { patches, setAside, effort, flags = [], opened } = attempt;
+  await folder.writePatches(record.trial.id, patches);
+  record.trial = { ...record.trial, ...effort, setAside, flags: opened ? [...flags, 'opened-access'] : flags, opened };
+  await folder.writeTrial(record.trial);
 }
 
 async function grade(trial: Trial, { instance, verification, executor, folder }: TrialContext): Promise<Trial> {
+  const { side } = trial;
   const patches = await folder.readPatches(trial.id);
-  const evaluation = await executor.evaluate({ instance, patches, repeat: 1 });
+  const given = side === null ? [] : changedRepos(instance).filter((repo) => repo !== side);
+  const evaluation = await executor.evaluate({ instance, patches: { ...patches, ...referenceFor(given) }, repeat: 1 });
   await folder.writeEvaluation(trial.id, evaluation);
   const score = scoreOf(verification, evaluation);
-  if (score.status === 'unresolved') {
-    const control = await executor.evaluate({
-      instance,
-      patches: referenceFor(changedRepos(instance)),
-      repeat: 1,
-      fresh: true,
-    });
-    if (scoreOf(verification, control).status !== 'resolved') {
-      throw new InfrastructureError(
-        'the reference itself fails in this environment now. Verify the instance again with --fresh.',
-      );
-    }
-  }
-  const setAside = [...score.setAside, ...trial.setAside];
-  return { ...trial, ...score, setAside, seconds: { ...trial.seconds, evaluate: evaluation.seconds } };
+  const start = performance.now();
+  const failure =
+    score.status === 'unresolved'
+      ? await classify({ instance, verification, patches, evaluation, executor, side })
+      : null;
+  return {
+    ...trial,
+    ...score,
+    failure,
+    touched: score.touched.filter((repo) => !given.includes(repo)),
+    setAside: withoutRepeats([...score.setAside, ...trial.setAside]),
+    flags: withoutRepeats([...score.flags, ...trial.flags]),
+    seconds: { ...trial.seconds, evaluate: evaluation.seconds, ...(failure && { classify: secondsSince(start) }) },
+  };
+}
+
+/** A trial that `classify` turned into an error is graded a second time. */
+function withoutRepeats<T>(items: readonly T[]): T[] {
+  return [...new Map(items.map((item) => [JSON.stringify(item), item])).values()];
 }

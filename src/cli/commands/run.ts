@@ -1,12 +1,26 @@
-import type { Command } from 'commander';
-import { type ExecutionFlags, positiveInteger, withExecutionFlags } from '../options.ts';
+import { type Command, Option } from 'commander';
+import { type AgentFlags, withAgentFlags } from '../agent-options.ts';
+import { type ExecutionFlags, positiveInteger, positiveNumber, withExecutionFlags } from '../options.ts';
 
-export interface RunFlags extends ExecutionFlags {
-  agent: string;
-  agentCommand?: string;
+export interface RunFlags extends ExecutionFlags, AgentFlags {
   label?: string;
   attempts: number;
+  mode: 'joint' | 'single-side';
+  maxCost?: number;
+  id?: string[];
+  category?: string[];
+  language?: string[];
   out: string;
+}
+
+const EXAMPLES = `
+Examples:
+  lockstep run my-instances --agent builtin --model anthropic/claude-sonnet-4-5 --max-cost 20 --out runs/sonnet
+  lockstep run my-instances --agent codex --model openai/gpt-5 --attempts 3 --out runs/codex
+  lockstep run my-instances --agent command --agent-command 'my-agent <"$LOCKSTEP_TASK"' --out runs/mine`;
+
+function listed(text: string, earlier?: string[]): string[] {
+  return [...(earlier ?? []), ...text.split(',').flatMap((value) => value.trim() || [])];
 }
 
 export function register(program: Command): void {
@@ -14,15 +28,20 @@ export function register(program: Command): void {
     .command('run')
     .description('run an agent on instances, and grade what it leaves')
     .argument('<path...>', 'instances, or folders that hold instances')
-    .requiredOption('--agent <name>', 'reference, none or command')
-    .option(
-      '--agent-command <shell>',
-      'for --agent command: runs in $WORKSPACE, with the task in the file $LOCKSTEP_TASK',
-    )
+    .requiredOption('--out <run>', "the run's folder; an unfinished one is resumed");
+  withAgentFlags(command, { required: true })
+    .option('--max-cost <usd>', 'spending in the whole run; trials that it stops stay pending', positiveNumber)
     .option('--label <name>', "the agent's name in results")
     .option('--attempts <k>', 'trials for each instance', positiveInteger, 1)
-    .requiredOption('--out <run>', "the run's folder; an unfinished one is resumed");
+    .addOption(
+      new Option('--mode <mode>', 'single-side: a trial for each changed repository, with the others done')
+        .choices(['joint', 'single-side'])
+        .default('joint'),
+    )
+    .option('--id <glob>', 'only instances with this id (repeatable)', listed)
+    .option('--category <name>', 'only instances of this category (repeatable)', listed)
+    .option('--language <name>', 'only instances that change a repository in this language (repeatable)', listed);
   withExecutionFlags(command)
-    .addHelpText('after', '\nExample:\n  lockstep run my-instances --agent reference --out runs/reference')
+    .addHelpText('after', EXAMPLES)
     .action(async (paths: string[], flags: RunFlags) => (await import('../actions/run.ts')).run(paths, flags));
 }

@@ -1,7 +1,9 @@
 import { type Command, Option } from 'commander';
+import { type AgentFlags, withAgentFlags } from '../agent-options.ts';
 import { type ExecutionFlags, positiveInteger, withExecutionFlags } from '../options.ts';
 
-export interface VerifyFlags extends ExecutionFlags {
+export interface VerifyFlags extends ExecutionFlags, AgentFlags {
+  challenge?: boolean;
   repeat: number;
   rule: 'lockstep' | 'crossswe';
 }
@@ -18,6 +20,12 @@ export function register(program: Command): void {
         .default('lockstep'),
     );
   withExecutionFlags(command)
-    .addHelpText('after', '\nExample:\n  lockstep verify my-instances --repeat 5')
+    .optionsGroup('Challenge:')
+    .option('--challenge', 'let an agent try to solve each kept instance in one repository, with the tests in view');
+  withAgentFlags(command, { required: false })
+    .addHelpText(
+      'after',
+      '\nExamples:\n  lockstep verify my-instances --repeat 5\n  lockstep verify my-instances --challenge --agent builtin --model openai/gpt-5',
+    )
     .action(async (paths: string[], flags: VerifyFlags) => (await import('../actions/verify.ts')).verify(paths, flags));
 }

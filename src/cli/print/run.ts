@@ -6,18 +6,33 @@ import { note, print, printJson, status, table } from '../terminal.ts';
 export function describeTrial(trial: Trial): string {
   const name = `${trial.instance}${trial.side ? ` (${trial.side})` : ''}, ${trial.agent} #${trial.attempt}`;
   if (trial.status === 'error') return `${name}: error, not scored: ${trial.error}`;
-  if (trial.status !== 'unresolved') return `${name}: ${trial.status}`;
-  const mode = trial.failure ? `, ${trial.failure.mode}` : '';
-  return `${name}: unresolved, score ${trial.score?.toFixed(2)}${mode}`;
+  const outcome = [
+    trial.status,
+    trial.status === 'unresolved' && `score ${trial.score?.toFixed(2)}`,
+    trial.failure?.mode,
+  ];
+  const effort = [
+    trial.stopReason !== 'finished' && trial.stopReason,
+    trial.steps !== null && `${trial.steps} ${trial.steps === 1 ? 'step' : 'steps'}`,
+    trial.costUsd !== null && dollars(trial.costUsd),
+  ].filter(Boolean);
+  return `${name}: ${outcome.filter(Boolean).join(', ')}${effort.length > 0 ? ` (${effort.join(', ')})` : ''}`;
+}
+
+function dollars(usd: number): string {
+  return `$${usd.toFixed(usd > 0 && usd < 0.1 ? 4 : 2)}`;
 }
 
 /** A line for each trial as it ends, under a running count. */
 export function showProgress(): RunEvents {
-  const counts = { total: 0, done: 0, running: 0, resolved: 0 };
-  const draw = (): void =>
-    status(`${counts.done}/${counts.total} done, ${counts.running} running, ${counts.resolved} resolved`);
+  const counts = { total: 0, done: 0, started: 0, slots: 1, resolved: 0, spent: 0 };
+  const draw = (): void => {
+    const { total, done, started, slots, resolved, spent } = counts;
+    const spending = spent > 0 ? `, ${dollars(spent)} spent` : '';
+    status(`${done}/${total} done, ${Math.min(started, slots)} running, ${resolved} resolved${spending}`);
+  };
   const countIn = (trial: Trial): void => {
-    counts.done++;
+    if (trial.status !== 'pending') counts.done++;
     if (trial.status === 'resolved') counts.resolved++;
   };
   return {
@@ -26,17 +41,22 @@ export function showProgress(): RunEvents {
       if (done === 0) note(`Verifying ${id} first.`);
       status(`${id}: ${done}/${total} evaluations`);
     },
-    onPlanned: (trials) => {
+    onSpent: (usd) => {
+      counts.spent = usd;
+      draw();
+    },
+    onPlanned: (trials, concurrency) => {
+      counts.slots = concurrency;
       counts.total = trials.length;
       trials.filter(isScored).forEach(countIn);
       if (counts.done > 0) note(`Resuming: ${counts.done} of ${counts.total} trials are done already.`);
     },
     onTrialStarted: () => {
-      counts.running++;
+      counts.started++;
       draw();
     },
     onTrialEnded: (trial) => {
-      counts.running--;
+      counts.started--;
       countIn(trial);
       note(describeTrial(trial));
       draw();
@@ -45,13 +65,14 @@ export function showProgress(): RunEvents {
 }
 
 /** Prints the result of `run` or `grade`, and sets the exit status. */
-export function finishRun({ dir, summary, trials, skipped }: RunResult, json: boolean | undefined): void {
+export function finishRun({ dir, ...result }: RunResult, json: boolean | undefined): void {
+  const { summary, trials, costUsd } = result;
   status('');
   if (summary.errors > 0) process.exitCode = EXIT.infrastructure;
   if (summary.errors + summary.pending > 0)
     note('Some trials are not scored yet. Run the same command again to finish them.');
   if (json) {
-    printJson({ summary, trials, skipped });
+    printJson(result);
     return;
   }
   const rows = Object.entries(summary.agents).map(([agent, tally]) => [
@@ -64,5 +85,9 @@ export function finishRun({ dir, summary, trials, skipped }: RunResult, json: bo
       ? table([['agent', 'Pass@1', 'trials', 'resolved', 'errors', 'pending'], ...rows])
       : 'No trial was run.',
   );
+  const opened = trials.find((trial) => trial.opened)?.opened;
+  if (opened)
+    print(`The agent was also given: ${[...opened.env.map((name) => `$${name}`), ...opened.hosts].join(', ')}`);
+  if (costUsd !== null) print(`Spent: ${dollars(costUsd)}`);
   print(`The run is in ${dir}`);
 }

@@ -12,6 +12,9 @@ export function formatVerification(verification: Verification): string {
     reason,
     ...flaky.slice(0, MAX_FLAKY_SHOWN).map((test) => `Flaky, and used for nothing: ${test}`),
     flaky.length > MAX_FLAKY_SHOWN ? `${flaky.length - MAX_FLAKY_SHOWN} more are flaky.` : '',
+    ...verification.challenges
+      .filter(({ solved }) => !solved)
+      .map(({ agent, repo }) => `Challenged: ${agent} found no solution in ${repo} alone.`),
     ...warnings.map((warning) => `Warning: ${warning}`),
   ];
   const body = lines.filter(Boolean).join('\n').replace(/^/gm, '  ');

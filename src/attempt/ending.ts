@@ -1,0 +1,37 @@
+import type { StopReason } from '../instance/trial.ts';
+import type { Halt, Meter } from '../model/meter.ts';
+
+/** What is known when an agent's turn is over. */
+export interface TurnFacts {
+  /** What stopped it from outside, if anything did. */
+  halt: Halt | { reason: 'time-limit' } | undefined;
+  /** How it ended by itself. */
+  own: StopReason;
+  /** Undefined for an agent with no model. */
+  calls: { answered: number; open: number; failure: Meter['failure'] } | undefined;
+  /** A preset is our configuration of an agent, so its failing to start is not the agent's work. */
+  isPreset: boolean;
+  relayLost: boolean;
+}
+
+export type Ending = { stopReason: StopReason } | { unfinished: true } | { error: string };
+
+/** Decides whether a turn can be scored. What a provider or the harness did is never held against the agent. */
+export function endingOf({ halt, own, calls, isPreset, relayLost }: TurnFacts): Ending {
+  if (halt?.reason === 'provider') return { error: halt.problem };
+  if (halt?.reason === 'run-cost-limit') return { unfinished: true };
+  if (halt && halt.reason !== 'time-limit') return { stopReason: halt.reason };
+  if (relayLost) return { error: 'The relay to the model gateway ended before the agent did.' };
+  const stopReason = halt?.reason ?? own;
+  if (!calls) return { stopReason };
+
+  const { answered, open, failure } = calls;
+  if (failure?.cause === 'context') return { stopReason: halt?.reason ?? 'context-limit' };
+  if (failure && (failure.cause !== 'request' || (answered === 0 && (isPreset || stopReason !== 'finished')))) {
+    return { error: `The model's provider did not answer the agent's last call: ${failure.problem}` };
+  }
+  if (answered === 0 && open > 0 && halt)
+    return { error: "The model's provider had not answered when the time was up." };
+  if (answered === 0 && isPreset) return { error: 'The agent ended without a call to its model.' };
+  return { stopReason };
+}

@@ -1,0 +1,3 @@
+import { presetsFileSchema } from './presets.ts';
+
+export const STORED_FORMATS = { presets: presetsFileSchema };

@@ -1,0 +1,61 @@
+import { readFile } from 'node:fs/promises';
+import { InputError } from '../instance/errors.ts';
+import { hostVariable } from '../sandbox/session.ts';
+import { readText } from '../store/input.ts';
+import { packagePath } from '../store/package.ts';
+import { viewFor } from './agent-workspace.ts';
+import type { AttemptJob } from './job.ts';
+
+const FIELDS = ['task', 'workspace', 'repositories', 'services'] as const;
+const FIELD = /\{\{\s*(\w+)\s*\}\}/g;
+
+type Assignment = Pick<AttemptJob, 'instance' | 'focus'>;
+
+export function defaultPrompt(): Promise<string> {
+  return readFile(packagePath('assets/agents/prompt.md'), 'utf8');
+}
+
+export async function readPrompt(file: string): Promise<string> {
+  const template = await readText(file);
+  const used = [...template.matchAll(FIELD)].map(([, name]) => name);
+  const unknown = used.find((name) => !FIELDS.some((field) => field === name));
+  if (unknown) throw new InputError(`${file}: there is no {{${unknown}}}. A prompt can use ${FIELDS.join(', ')}.`);
+  if (!used.includes('task')) throw new InputError(`${file}: a prompt must have {{task}} where the task goes`);
+  return template;
+}
+
+/** The instance's task, with what a focus adds to it. */
+export function taskOf({ instance, focus }: Assignment): string {
+  if (!focus) return instance.task;
+  const confined = `Change only the repository \`${focus.repo}\`. The others are read-only`;
+  if (focus.mode === 'single-side') return `${instance.task}\n---\n\n${confined}, and their part is done already.\n`;
+  const suites = instance.manifest.suites.map(({ dir, run }) => `- in \`${dir}\`: \`${run.trim()}\``);
+  return [
+    instance.task,
+    '---\n',
+    `${confined}, and will stay as they are. Any design is allowed that makes every test pass.`,
+    'The tests are in place, and edits to them do not count. With $REPORT set to a file, they are run like this:\n',
+    `${suites.join('\n')}\n`,
+  ].join('\n');
+}
+
+export function renderPrompt(template: string, job: Assignment, workspace: string): string {
+  const { readonly, hidden } = viewFor(job);
+  const { manifest, services } = job.instance;
+  const repositories = Object.entries(manifest.repos)
+    .filter(([name]) => !hidden.includes(name))
+    .map(([name, { build }]) => {
+      const building = build ? `, built with \`${build.trim()}\`` : '';
+      return `- ${name}${readonly.includes(name) ? ' (read-only)' : building}`;
+    });
+  const running = services.map(({ name }) => `- ${name}, on the host $${hostVariable(name)}`);
+  const values: Record<string, string> = {
+    task: taskOf(job).trim(),
+    workspace,
+    repositories: repositories.join('\n'),
+    services:
+      running.length > 0 ? `These services were started from the code as it is now:\n\n${running.join('\n')}` : '',
+  };
+  const trimmed = values.services ? template : template.replace(/^\{\{\s*services\s*\}\}\n\n/m, '');
+  return trimmed.replace(FIELD, (field, name: string) => values[name] ?? field);
+}

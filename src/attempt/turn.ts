@@ -1,0 +1,196 @@
+import { InfrastructureError, InputError } from '../instance/errors.ts';
+import { ATIF_VERSION, type Trajectory } from '../instance/trajectory.ts';
+import { type StopReason, UNKNOWN_EFFORT } from '../instance/trial.ts';
+import { endpointOf, parseModel } from '../model/endpoint.ts';
+import type { Gateway } from '../model/gateway.ts';
+import { CappedLog, lastLines } from '../sandbox/capped-log.ts';
+import { secondsSince } from '../sandbox/deadline.ts';
+import type { Session } from '../sandbox/sandbox.ts';
+import { randomId } from '../store/files.ts';
+import { packageVersion } from '../store/package.ts';
+import { type Access, givenVariables, openAccess, withoutSecrets } from './access.ts';
+import { Clock } from './clock.ts';
+import { endingOf, type TurnFacts } from './ending.ts';
+import type { Attempt, AttemptJob, AttemptWatcher, Progress } from './job.ts';
+import { presetCommand } from './presets.ts';
+import { defaultPrompt, renderPrompt, taskOf } from './prompt.ts';
+
+const LOG_BYTES = 1024 * 1024;
+/** The clock ends a command. This is only what a timer can hold. */
+const NO_TIMEOUT_SECONDS = 2_000_000;
+
+export interface TurnOptions {
+  signal: AbortSignal;
+  isolated: boolean;
+  watcher?: AttemptWatcher | undefined;
+}
+
+/** An agent at work in a session that is ready for it, under its limits. */
+export class Turn {
+  readonly #session: Session;
+  readonly #job: AttemptJob;
+  readonly #options: TurnOptions;
+  readonly #given: Record<string, string>;
+  readonly #id = randomId();
+  readonly #log = new CappedLog(LOG_BYTES);
+  readonly #stop = new AbortController();
+  readonly #started = performance.now();
+  #gateway: Gateway | undefined;
+  #clock: Clock | undefined;
+  #halt: TurnFacts['halt'];
+
+  constructor(session: Session, job: AttemptJob, options: TurnOptions) {
+    this.#session = session;
+    this.#job = job;
+    this.#options = options;
+    this.#given = givenVariables(job.env);
+  }
+
+  /** Rejects with an InfrastructureError when the turn must not be scored. */
+  async run(): Promise<Omit<Attempt, 'patches' | 'setAside'>> {
+    const { signal, watcher } = this.#options;
+    const facts = await this.#work().finally(() => watcher?.onProgress(this.#progress(null)));
+    signal.throwIfAborted();
+    const ending = endingOf(facts);
+    const progress = this.#progress('stopReason' in ending ? ending.stopReason : null);
+    if ('error' in ending) {
+      const said = facts.isPreset && !facts.calls?.answered ? lastLines(progress.log, 15) : '';
+      throw new InfrastructureError(`${ending.error}\n${said}`.trim());
+    }
+    const opened = { env: Object.keys(this.#given).sort(), hosts: this.#job.allowHosts ?? [] };
+    const isOpen = opened.env.length + opened.hosts.length > 0;
+    return { ...progress, unfinished: 'unfinished' in ending, ...(isOpen && { opened }) };
+  }
+
+  async #work(): Promise<TurnFacts> {
+    const { agent, instance, limits } = this.#job;
+    const { signal, isolated } = this.#options;
+    const gateway = await this.#openGateway();
+    const abandon = (): void => void gateway?.close({ wait: false });
+    let access: Access | undefined;
+    try {
+      signal.addEventListener('abort', abandon);
+      const log = (line: string): void => this.#note(line);
+      // The builtin agent calls its model from the host, so its commands need no way there.
+      access = await openAccess(this.#session, this.#job, {
+        gateway: agent.kind === 'builtin' ? undefined : gateway,
+        isolated,
+        log,
+      });
+      let openAtLimit = 0;
+      this.#clock = new Clock(limits?.seconds ?? instance.manifest.limits.agentSeconds, () => {
+        openAtLimit = gateway?.meter.open ?? 0;
+        this.#end({ reason: 'time-limit' });
+      });
+      const own = await this.#act({ ...this.#given, ...access.env });
+      this.#clock.stop();
+      // An agent that kills every process ends the relay and itself alike.
+      const relayLost = access.lost() && !this.#session.lost;
+      const halt = this.#halt;
+      await gateway?.close({ wait: true });
+      const calls = gateway && {
+        answered: gateway.meter.spending.steps,
+        open: openAtLimit,
+        failure: gateway.meter.failure,
+      };
+      return { halt, own, calls, isPreset: agent.kind === 'preset', relayLost };
+    } finally {
+      signal.removeEventListener('abort', abandon);
+      this.#clock?.stop();
+      access?.close();
+      await gateway?.close({ wait: false });
+    }
+  }
+
+  async #openGateway(): Promise<Gateway | undefined> {
+    const [{ model, price, limits = {} }, { watcher }] = [this.#job, this.#options];
+    if (!model) return undefined;
+    this.#gateway = new (await import('../model/gateway.ts')).Gateway({
+      endpoint: endpointOf(model),
+      price,
+      limits,
+      runIsSpent: watcher?.runIsSpent,
+      onChange: () => watcher?.onProgress(this.#progress(null)),
+      onHalt: (halt) => this.#end(halt),
+      onDelay: (past, ahead) => this.#clock?.credit(past, ahead),
+      log: (line) => this.#note(line),
+    });
+    return this.#gateway;
+  }
+
+  async #act(variables: Record<string, string>): Promise<StopReason> {
+    const [session, job, gateway, stop] = [this.#session, this.#job, this.#gateway, this.#stop.signal];
+    const prompt = renderPrompt(job.prompt ?? (await defaultPrompt()), job, session.workspace);
+    const files = { 'task.md': taskOf(job), 'prompt.md': prompt };
+    await session.write(
+      session.scratch,
+      Object.entries(files).map(([path, text]) => ({ path, content: Buffer.from(text) })),
+    );
+    const model = job.model ? parseModel(job.model) : undefined;
+    const env = {
+      ...variables,
+      LOCKSTEP_TASK: `${session.scratch}/task.md`,
+      LOCKSTEP_PROMPT: `${session.scratch}/prompt.md`,
+      ...(model && { LOCKSTEP_PROVIDER: model.provider, LOCKSTEP_MODEL: model.name }),
+    };
+    if (job.agent.kind === 'command' || job.agent.kind === 'preset') {
+      const script = job.agent.kind === 'preset' ? presetCommand(job.agent.preset) : job.agent.command;
+      const onOutput = (chunk: Buffer): void => this.#log.add(chunk);
+      const { exitCode } = await session.exec(script, { timeoutSeconds: NO_TIMEOUT_SECONDS, env, stop, onOutput });
+      if (exitCode) this.#note(`The agent ended with status ${exitCode}.`);
+      return exitCode === 0 ? 'finished' : 'crashed';
+    }
+    if (!gateway || !model) throw new InputError('The builtin agent needs a model.');
+    const { runBuiltin } = await import('./builtin.ts');
+    const services = job.instance.services.map(({ name }) => name);
+    // Nothing else would end a call that the loop is waiting for.
+    stop.addEventListener('abort', () => void gateway.close({ wait: true }));
+    return runBuiltin({ session, services, env, stop }, { gateway, model, prompt }, (text) => this.#say(text));
+  }
+
+  #end(halt: NonNullable<TurnFacts['halt']>): void {
+    if (this.#halt) return;
+    this.#halt = halt;
+    this.#note(`The agent was stopped (${halt.reason}).`);
+    this.#stop.abort();
+  }
+
+  #say(text: string): void {
+    if (text) this.#log.add(Buffer.from(`${text}\n`));
+  }
+
+  #note(line: string): void {
+    this.#say(`[lockstep] ${line}`);
+  }
+
+  #progress(stopReason: StopReason | null): Progress {
+    const seconds = { agent: secondsSince(this.#started) };
+    const effort = {
+      ...UNKNOWN_EFFORT,
+      ...this.#gateway?.meter.spending,
+      model: this.#job.model ?? null,
+      stopReason,
+      seconds,
+    };
+    const trajectory = this.#gateway && trajectoryOf(this.#job, this.#id, this.#gateway);
+    return { turn: this.#id, effort, ...withoutSecrets({ log: this.#log.toString(), trajectory }, this.#given) };
+  }
+}
+
+function trajectoryOf({ agent, model }: AttemptJob, id: string, { recorder: { steps }, meter }: Gateway): Trajectory {
+  const { usage, costUsd } = meter.spending;
+  const [name, version] = agent.kind === 'preset' ? [agent.name, agent.preset.version] : [agent.kind, packageVersion()];
+  return {
+    schema_version: ATIF_VERSION,
+    session_id: id,
+    agent: { name, version, model_name: model },
+    steps: [...steps],
+    final_metrics: {
+      total_prompt_tokens: usage?.inputTokens,
+      total_cached_tokens: usage?.cachedTokens,
+      total_completion_tokens: usage?.outputTokens,
+      total_cost_usd: costUsd ?? undefined,
+      total_steps: steps.length,
+    },
+  };
+}

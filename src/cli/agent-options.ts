@@ -1,0 +1,39 @@
+import { type Command, Option } from 'commander';
+import { positiveInteger, positiveNumber, repeated } from './options.ts';
+
+export const DEFAULT_MAX_STEPS = 500;
+
+export interface AgentFlags {
+  agent?: string;
+  agentCommand?: string;
+  model?: string;
+  prompt?: string;
+  presets?: string;
+  prices?: string;
+  maxSeconds?: number;
+  maxSteps?: number;
+  maxTrialCost?: number;
+  env?: string[];
+  allowHost?: string[];
+}
+
+/** The flags of every command that runs an agent. */
+export function withAgentFlags(command: Command, { required }: { required: boolean }): Command {
+  const names =
+    'builtin, command, reference, none, or a preset: mini-swe-agent, pi, opencode, codex, claude-code, gemini-cli';
+  return command
+    .addOption(new Option('--agent <name>', names).makeOptionMandatory(required))
+    .option(
+      '--agent-command <shell>',
+      'for --agent command: runs in $WORKSPACE, with the task in the file $LOCKSTEP_TASK',
+    )
+    .option('--model <provider/name>', 'openai/NAME (any compatible server), anthropic/NAME or google/NAME')
+    .option('--prompt <file>', 'a template of your own for what the agent is told')
+    .option('--presets <file>', 'more agents, in YAML')
+    .option('--prices <file>', 'prices of models, in YAML')
+    .option('--max-seconds <n>', "the agent's time in each trial (default: the instance's)", positiveNumber)
+    .option('--max-steps <n>', `model calls in each trial (default: ${DEFAULT_MAX_STEPS})`, positiveInteger)
+    .option('--max-trial-cost <usd>', 'spending in each trial', positiveNumber)
+    .option('--env <name>', 'give the agent this variable: NAME or NAME=VALUE (repeatable)', repeated)
+    .option('--allow-host <host>', 'let the agent reach HOST, HOST:PORT or *.DOMAIN (repeatable)', repeated);
+}

@@ -1,0 +1,89 @@
+import type { AgentSetup, AgentSpec } from '../attempt/job.ts';
+import { readPresets } from '../attempt/presets.ts';
+import { readPrompt } from '../attempt/prompt.ts';
+import { InputError } from '../instance/errors.ts';
+import { parseAllowedHost } from '../model/allowed-hosts.ts';
+import { endpointOf, PROVIDERS, parseModel } from '../model/endpoint.ts';
+import { isScripted } from '../run/agent-plan.ts';
+import { type AgentFlags, DEFAULT_MAX_STEPS } from './agent-options.ts';
+import { note } from './terminal.ts';
+
+/** Checks the agent's flags and reads the files that they name, before anything is built or spent. */
+export async function agentSetupOf(flags: AgentFlags & { maxCost?: number }): Promise<AgentSetup> {
+  const agent = await agentOf(flags);
+  if (isScripted(agent)) {
+    if (flags.model) throw new InputError(`--agent ${agent.kind} uses no model`);
+    return { agent };
+  }
+  const allowHosts = flags.allowHost && [...new Set(flags.allowHost)].sort();
+  allowHosts?.forEach(parseAllowedHost);
+  const steps = flags.model ? (flags.maxSteps ?? DEFAULT_MAX_STEPS) : undefined;
+  return {
+    agent,
+    ...(await modelOf(agent, flags)),
+    prompt: flags.prompt && (await readPrompt(flags.prompt)),
+    limits: { seconds: flags.maxSeconds, steps, costUsd: flags.maxTrialCost },
+    env: flags.env && Object.fromEntries(flags.env.map((flag) => variableOf(flag, flags))),
+    allowHosts,
+  };
+}
+
+async function agentOf({ agent: name = '', agentCommand, presets: file }: AgentFlags): Promise<AgentSpec> {
+  if (name === 'command') {
+    if (!agentCommand) throw new InputError('--agent command needs --agent-command');
+    return { kind: name, command: agentCommand };
+  }
+  if (agentCommand) throw new InputError('--agent-command goes with --agent command');
+  if (name === 'reference' || name === 'none' || name === 'builtin') return { kind: name };
+  const presets = await readPresets(file);
+  const preset = presets.get(name);
+  if (preset) return { kind: 'preset', name, preset };
+  const known = ['builtin', 'command', 'reference', 'none', ...presets.keys()];
+  throw new InputError(`there is no agent "${name}". The agents are ${known.join(', ')}.`);
+}
+
+async function modelOf(
+  agent: AgentSpec,
+  flags: AgentFlags & { maxCost?: number },
+): Promise<Pick<AgentSetup, 'model' | 'price'>> {
+  const { model, prices } = flags;
+  const capped = flags.maxCost !== undefined || flags.maxTrialCost !== undefined;
+  if (!model) {
+    if (agent.kind !== 'command')
+      throw new InputError(`--agent ${flags.agent} needs --model, as in --model openai/gpt-5`);
+    if (flags.allowHost && (capped || flags.maxSteps)) {
+      throw new InputError('steps and cost are measured at the gateway, so a limit on them needs --model');
+    }
+    return {};
+  }
+  if (agent.kind === 'preset' && !agent.preset.providers.includes(parseModel(model).provider)) {
+    throw new InputError(
+      `${agent.name} speaks only to ${agent.preset.providers.map((name) => `${name}/…`).join(' and ')} models`,
+    );
+  }
+  const endpoint = endpointOf(model);
+  const { readPrice, tariffOf } = await import('../model/prices.ts');
+  const price = prices ? await readPrice(prices, endpoint) : undefined;
+  if (!tariffOf(endpoint, price)) {
+    if (capped)
+      throw new InputError(`the price of ${model} is unknown, so no cost limit can be kept. Give it with --prices.`);
+    note(`The price of ${model} is unknown, so costs will be too. You can give it with --prices.`);
+  } else if (prices && !price) note(`${prices} does not name ${model}, so its list price is used.`);
+  return { model, price };
+}
+
+function variableOf(flag: string, { model }: AgentFlags): [string, string | null] {
+  const [name = '', value = null] = flag.split(/=(.*)/s);
+  // The flag's text is not repeated here: it may be a secret.
+  if (!/^[A-Za-z_]\w*$/.test(name)) throw new InputError('--env takes NAME or NAME=VALUE');
+  const gateways: string[] = Object.values(PROVIDERS).flatMap((facts) => [
+    ...facts.urlVariables,
+    ...facts.keyVariables,
+  ]);
+  if (model && gateways.includes(name)) {
+    throw new InputError(`--env ${name}: with --model the gateway sets this, and the real one stays on the host`);
+  }
+  if (value === null && process.env[name] === undefined)
+    throw new InputError(`--env ${name}: this variable is not set`);
+  return [name, value];
+}

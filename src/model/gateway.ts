@@ -1,0 +1,139 @@
+import { setMaxListeners } from 'node:events';
+import { messageOf } from '../instance/errors.ts';
+import type { Endpoint } from './endpoint.ts';
+import { exchange, type Outcome } from './exchange.ts';
+import { type Halt, Meter, type ModelLimits } from './meter.ts';
+import { type Price, tariffOf } from './prices.ts';
+import { type Fields, isFields, text, tryJson } from './protocols/fields.ts';
+import { type Route, routeOf } from './protocols/routes.ts';
+import { Recorder } from './recorder.ts';
+import { type AnswerSink, refuse } from './sink.ts';
+
+/** How long a call that outlives its agent is waited for, so that its tokens are counted. */
+const LAST_CALL_MS = 10_000;
+/** Before a first answer, nothing is lost by failing the turn, which is then begun again. */
+const FIRST_CALL_RETRIES = 4;
+/** Others could name the trial's key, another account, or what a proxy on the way should do. */
+const PASSED_HEADERS = ['accept', 'user-agent', 'anthropic-version', 'anthropic-beta', 'openai-beta'];
+
+export interface GatewayOptions {
+  endpoint: Endpoint;
+  price?: Price | undefined;
+  limits: ModelLimits;
+  /** Whether the trials of the run have together reached its cap. */
+  runIsSpent?: (() => boolean) | undefined;
+  /** Called when the spending or the steps have grown. */
+  onChange(): void;
+  onHalt(halt: Halt): void;
+  /** Time that the provider's failures cost, which is not the agent's. */
+  onDelay(pastMs: number, aheadMs: number): void;
+  log(line: string): void;
+}
+
+export interface GatewayRequest {
+  path: string;
+  headers: Record<string, string | string[] | undefined>;
+  body: string;
+}
+
+/** One trial's way to its model. Every call goes to that model, and is checked, metered and recorded. */
+export class Gateway {
+  readonly meter: Meter;
+  readonly recorder = new Recorder();
+  readonly model: string;
+  readonly #options: GatewayOptions;
+  readonly #closing = new AbortController();
+  readonly #calls = new Set<Promise<unknown>>();
+  #halt: Halt | undefined;
+
+  constructor(options: GatewayOptions) {
+    this.#options = options;
+    this.model = options.endpoint.name;
+    this.meter = new Meter(tariffOf(options.endpoint, options.price), options.limits);
+    setMaxListeners(0, this.#closing.signal);
+  }
+
+  /** Resolves when the answer has ended: with false if it broke off, and the connection should too. */
+  async call({ path, headers, body: source }: GatewayRequest, sink: AnswerSink): Promise<boolean> {
+    const route = routeOf(path, this.model);
+    if (!route) return this.#refuse(sink, 404, `${path.split('?')[0]} is not a call to a model.`);
+    const body = tryJson(source);
+    if (!isFields(body)) return this.#refuse(sink, 400, 'The request is not a JSON object.');
+    const forbidden = [...new Set(route.protocol.forbidden(body))].join(', ');
+    if (forbidden) return this.#refuse(sink, 403, `The provider may not search, fetch or run anything: ${forbidden}.`);
+    if (route.metered) {
+      this.recorder.request(route.protocol.conversation(body));
+      this.#stop(
+        this.meter.limitReached() ?? (this.#options.runIsSpent?.() ? { reason: 'run-cost-limit' } : undefined),
+      );
+    }
+    if (this.#halt) return this.#refuse(sink, 402, `The trial is over (${this.#halt.reason}).`);
+
+    const passed = PASSED_HEADERS.flatMap((name) => (headers[name] ? [[name, String(headers[name])]] : []));
+    const forwarding = this.#forward(
+      route,
+      { ...Object.fromEntries(passed), 'content-type': 'application/json' },
+      body,
+      sink,
+    );
+    this.#calls.add(forwarding);
+    return forwarding.finally(() => this.#calls.delete(forwarding));
+  }
+
+  /** Ends the calls that are still open: at once, or after a short wait for their token counts. */
+  async close({ wait }: { wait: boolean }): Promise<void> {
+    const timer = setTimeout(() => this.#closing.abort(), wait ? LAST_CALL_MS : 0);
+    await Promise.allSettled(this.#calls);
+    clearTimeout(timer);
+    this.#closing.abort();
+  }
+
+  async #forward(route: Route, headers: Record<string, string>, body: Fields, sink: AnswerSink): Promise<boolean> {
+    const { log, onDelay } = this.#options;
+    const patience = this.meter.spending.steps === 0 ? FIRST_CALL_RETRIES : Infinity;
+    const endpoint = { ...this.#options.endpoint, retries: Math.min(this.#options.endpoint.retries, patience) };
+    const onRetry = (problem: string, tookMs: number, waitMs: number): void => {
+      log(`Trying the provider again after: ${problem}`);
+      onDelay(tookMs, waitMs);
+    };
+    const { signal } = this.#closing;
+    if (route.metered) this.meter.open++;
+    try {
+      const outcome = await exchange({ endpoint, route, headers, body, sink }, { signal, onRetry });
+      if (!('reply' in outcome)) signal.throwIfAborted();
+      if (route.metered) this.#settle(outcome, route.model ?? text(body.model));
+      return !('broken' in outcome);
+    } catch (error) {
+      if (signal.aborted) {
+        log('A call was still open when the trial ended. Its tokens are not counted.');
+        return false;
+      }
+      if (route.metered) this.#stop({ reason: 'provider', problem: messageOf(error) });
+      return this.#refuse(sink, 502, messageOf(error));
+    } finally {
+      if (route.metered) this.meter.open--;
+    }
+  }
+
+  #settle(outcome: Outcome, asked: string): void {
+    if ('reply' in outcome) {
+      const costUsd = this.meter.count(outcome.reply.tokens);
+      this.recorder.reply(outcome.reply, { model: this.model, asked, costUsd });
+    } else {
+      this.meter.failure = outcome;
+      this.#options.log(`The provider gave no answer: ${outcome.problem}`);
+    }
+    this.#options.onChange();
+  }
+
+  #stop(halt: Halt | undefined): void {
+    if (!halt || this.#halt) return;
+    this.#halt = halt;
+    this.#options.onHalt(halt);
+  }
+
+  #refuse(sink: AnswerSink, status: number, message: string): true {
+    this.#options.log(`Refused a request: ${message}`);
+    return refuse(sink, status, message);
+  }
+}

@@ -1,0 +1,62 @@
+import type { Effort, Usage } from '../instance/trial.ts';
+import type { Cause } from './answer.ts';
+import { addUsage, NO_USAGE } from './client.ts';
+import { addCost, type Tariff } from './prices.ts';
+import type { Tokens } from './protocols/protocol.ts';
+
+export interface ModelLimits {
+  steps?: number | undefined;
+  costUsd?: number | undefined;
+  /** What was left of the run's cap when the trial began. */
+  runCostUsd?: number | undefined;
+}
+
+/** Why the gateway ended an agent's turn. */
+export type Halt = { reason: 'step-limit' | 'cost-limit' | 'run-cost-limit' } | { reason: 'provider'; problem: string };
+
+export type Spending = Pick<Effort, 'usage' | 'costUsd'> & { steps: number };
+
+/** Counts one trial's calls, and decides whether there may be another. */
+export class Meter {
+  /** Calls that were let through and have not ended. */
+  open = 0;
+  /** How the latest call failed, until one succeeds. */
+  failure: { cause: Cause; problem: string } | undefined;
+  #steps = 0;
+  #usage: Usage | null = NO_USAGE;
+  #costUsd: number | null;
+  readonly #tariff: Tariff | undefined;
+  readonly #limits: ModelLimits;
+
+  constructor(tariff: Tariff | undefined, limits: ModelLimits) {
+    this.#tariff = tariff;
+    this.#limits = limits;
+    this.#costUsd = tariff ? 0 : null;
+  }
+
+  get spending(): Spending {
+    return { steps: this.#steps, usage: this.#usage, costUsd: this.#costUsd };
+  }
+
+  /** Asked before a call and not after one, so that the agent can act on the last answer that was paid for. */
+  limitReached(): Halt | undefined {
+    const { steps = Infinity, costUsd = Infinity, runCostUsd = Infinity } = this.#limits;
+    if (this.#steps + this.open >= steps) return { reason: 'step-limit' };
+    if (this.#costUsd === null) {
+      if (Math.min(costUsd, runCostUsd) === Infinity) return undefined;
+      return { reason: 'provider', problem: 'A cost limit cannot be kept: the price or the token counts are unknown.' };
+    }
+    if (this.#costUsd >= costUsd) return { reason: 'cost-limit' };
+    return this.#costUsd >= runCostUsd ? { reason: 'run-cost-limit' } : undefined;
+  }
+
+  /** Counts a call that was answered, and gives its cost. */
+  count(tokens: Tokens | null): number | null {
+    const cost = tokens && this.#tariff ? addCost(0, this.#tariff(tokens)) : null;
+    this.#steps++;
+    this.#usage = addUsage(this.#usage, tokens);
+    this.#costUsd = cost === null || this.#costUsd === null ? null : addCost(this.#costUsd, cost);
+    this.failure = undefined;
+    return cost;
+  }
+}
