@@ -23,3 +23,4 @@ limits: { testSeconds: 120 }
 metadata:
   origin: written for this project
   needs: [node]
+  demo: true
