@@ -4,10 +4,22 @@ import type { Instance } from '../instance/instance.ts';
 import { languageOfFile } from '../instance/language.ts';
 import { oneLine } from '../syntax/nodes.ts';
 import { type Codebase, cite, siblingsOf, type Versions } from './codebase.ts';
-import { type Diagnostic, diagnosticsIn, type Output, outputsOf, repoOfService } from './diagnostics.ts';
+import { type Diagnostic, diagnosticsIn } from './diagnostics.ts';
 import { framesIn } from './frames.ts';
 import { siblingNamed } from './interface.ts';
+import { distinct } from './outcomes.ts';
+import { type Output, outputsOf, repoOfService } from './outputs.ts';
 import { mentions } from './spelling.ts';
+
+/** One repository's patch, which failed with all the others at the reference. */
+export interface Suspect {
+  instance: Instance;
+  repo: string;
+  alone: Evaluation;
+  versions: Versions;
+  /** The names on which it and a sibling disagree. */
+  disputed: readonly string[];
+}
 
 export interface Breakage {
   evidence: Evidence[];
@@ -17,16 +29,17 @@ export interface Breakage {
 
 const MOST_SHOWN = 3;
 
+const isFatal = ({ origin }: Output): boolean => origin === 'build' || origin === 'dead-service';
+
 /** Whether it kept code from being compiled or loaded, as opposed to failing once that code was called. */
 function stopsLoading({ kind, compiler, frames, output }: Diagnostic): boolean {
-  if (compiler || output.origin === 'build' || output.origin === 'dead-service') return true;
-  if (kind === 'syntax' || kind === 'module' || kind === 'export') return true;
-  const whole = output.origin === 'unreached' || output.origin === 'suite';
-  if (frames[0]?.scope === 'module') return true;
-  const calledByTest = frames.some(({ test }) => test);
-  return (
-    whole && frames.some(({ test, scope }) => !test && (scope === 'module' || (scope === 'anonymous' && !calledByTest)))
-  );
+  const [innermost] = frames;
+  if (output.origin === 'service') return false;
+  if (compiler || isFatal(output) || kind === 'module' || kind === 'export') return true;
+  // A parser throws a SyntaxError of its own accord, from inside a function.
+  if (kind === 'syntax') return !innermost || innermost.test || innermost.loading;
+  if (output.origin === 'test') return kind !== 'other' && innermost?.loading === true;
+  return frames.find(({ test, loading }) => test || loading)?.test === false;
 }
 
 function firstError(code: Codebase | undefined, file: string): { text: string; line?: number } | undefined {
@@ -52,126 +65,66 @@ export function unparsedFiles({ submitted, reference, base }: Versions, repo: st
 }
 
 /** Whether anything at all failed to build, load or start. If not, no repository needs to be run by itself. */
-export function showsBreakage(instance: Instance, evaluation: Evaluation, versions: Versions): boolean {
-  return outputsOf(instance, evaluation).some(
-    (output) =>
-      ['build', 'dead-service'].includes(output.origin) || diagnosticsIn(output, versions.submitted).some(stopsLoading),
-  );
+export function showsBreakage(outputs: readonly Output[], versions: Versions): boolean {
+  return outputs.some((output) => isFatal(output) || diagnosticsIn(output, versions).some(stopsLoading));
 }
 
-/** A failed import that comes with no stack is placed by what it asked for. */
-function placed(diagnostic: Diagnostic, code: Codebase): Diagnostic {
-  const { kind, subject, frames } = diagnostic;
-  if (frames.some(({ test }) => !test) || (kind !== 'export' && kind !== 'module') || !subject) return diagnostic;
-  for (const file of frames.length > 0 ? [] : code.mentioning(subject)) {
-    const line = code.outline(file)?.imports.find(({ name, module }) => name === subject || module === subject)?.line;
-    if (line)
-      return { ...diagnostic, frames: [{ repo: code.repo, file, line, test: false, scope: 'module', offset: 0 }] };
-  }
-  return diagnostic;
-}
-
-function ownDiagnostics(
-  diagnostics: Diagnostic[],
-  repo: string,
-  versions: Versions,
-  disputed: readonly string[],
-): Diagnostic[] {
+function ownDiagnostics({ repo, versions, disputed }: Suspect, diagnostics: Diagnostic[]): Diagnostic[] {
   const here = diagnostics.filter(({ frames: [place] }) => place?.repo === repo && !place.test);
-  const atBoundary = here.filter(
-    (one) =>
-      siblingNamed(one, versions) ||
-      (one.kind !== 'syntax' && one.kind !== 'undefined' && disputed.some((name) => mentions(one.message, name))),
-  );
-  // One unknown name sets off other complaints in its file.
-  const follows = (one: Diagnostic): boolean =>
-    one.kind !== 'syntax' &&
-    !(one.kind === 'undefined' && one.subject) &&
-    atBoundary.some(({ frames }) => frames[0]?.file === one.frames[0]?.file);
-  return here.filter((one) => !atBoundary.includes(one) && !follows(one));
+  const isSurelyOwn = ({ kind, subject }: Diagnostic): boolean =>
+    kind === 'syntax' || (kind === 'undefined' && subject !== undefined);
+  const namesSibling = (one: Diagnostic): boolean =>
+    siblingNamed(one, versions) !== undefined || disputed.some((name) => mentions(one.message, name));
+  // One name that a sibling lacks sets off other complaints in its file.
+  const upset = here.filter((one) => !isSurelyOwn(one) && namesSibling(one)).map(({ frames }) => frames[0]?.file);
+  return here.filter((one) => isSurelyOwn(one) || !upset.includes(one.frames[0]?.file));
 }
 
-/** A failed build or service of this repository whose log gives no place. */
-function isUnexplained(
-  output: Output,
-  instance: Instance,
-  repo: string,
-  versions: Versions,
-  disputed: readonly string[],
-): boolean {
+function diagnosticEvidence(repo: string, { kind, compiler, output, message, frames: [place] }: Diagnostic): Evidence {
+  const step = output.origin === 'dead-service' ? 'start' : 'load';
+  const text = `${repo} does not ${kind === 'syntax' ? 'parse' : compiler ? 'compile' : step}: ${message}`;
+  if (place?.repo !== repo || place.test) return { kind: 'diagnostic', repo, text };
+  return { kind: 'diagnostic', repo, file: place.file, line: place.line, text: `${text} (${cite(place)})` };
+}
+
+/** A failed build or service of this repository whose log names no place, and nothing of anyone else's. */
+function unexplained({ instance, repo, alone, versions, disputed }: Suspect, output: Output): Evidence[] {
   const { origin, name, text, dir } = output;
-  if (origin !== 'build' && origin !== 'dead-service') return false;
-  if ((origin === 'build' ? name : (repoOfService(instance, name) ?? repo)) !== repo) return false;
-  if (diagnosticsIn(output, versions.submitted).some(({ frames }) => frames.length > 0)) return false;
-  if (framesIn(text, versions.submitted, dir).some((frame) => frame.test || frame.repo !== repo)) return false;
-  const complaints = text
-    .split('\n')
-    .filter((line) => /error|cannot|fail|missing|not /i.test(line))
-    .join('\n');
-  return ![...disputed, ...siblingsOf(versions.submitted, repo).map((code) => code.repo)].some((word) =>
-    mentions(complaints, word),
-  );
+  if (!isFatal(output) || (origin === 'build' ? name : (repoOfService(instance, name) ?? repo)) !== repo) return [];
+  if (diagnosticsIn(output, versions).some(({ frames }) => frames.length > 0)) return [];
+  if (framesIn(text, versions.submitted, dir).some((frame) => frame.test || frame.repo !== repo)) return [];
+  const lines = text.trim().split('\n');
+  const siblings = siblingsOf(versions.submitted, repo).map((code) => code.repo);
+  const complaints = lines.filter((line) => /error|cannot|fail|missing|not |required|unknown/i.test(line));
+  if (complaints.some((line) => [...disputed, ...siblings].some((word) => mentions(line, word)))) return [];
+  const what = origin === 'build' ? `the build of ${repo} fails` : `the service ${name} does not start`;
+  const why = complaints[0] || lines.at(-1) || alone.services.find((one) => one.name === name)?.problem;
+  return [{ kind: origin === 'build' ? 'build' : 'service', repo, text: why ? `${what}: ${oneLine(why, 200)}` : what }];
 }
 
-const verb = ({ compiler, kind, output }: Diagnostic): string =>
-  kind === 'syntax'
-    ? 'parse'
-    : compiler || output.origin === 'build'
-      ? 'compile'
-      : output.origin === 'dead-service'
-        ? 'start'
-        : 'load';
+/** A compiler that has read the file knows better than our grammar. */
+function wasCompiled({ repo, alone }: Suspect, file = ''): boolean {
+  const language = languageOfFile(file) ?? '';
+  if (language === 'typescript') return alone.builds.some((one) => one.repo === repo && one.ok);
+  return ['go', 'rust', 'java'].includes(language);
+}
 
-/**
- * Why a repository is broken by itself, if it is. `alone` is the failed evaluation of its patch with the others at the
- * reference, and `disputed` holds the names on which it and a sibling disagree.
- */
-export function breakageOf(
-  instance: Instance,
-  repo: string,
-  alone: Evaluation,
-  versions: Versions,
-  disputed: readonly string[],
-): Breakage | undefined {
-  const code = versions.submitted.get(repo);
-  if (!code) return undefined;
+/** Why a repository is broken by itself, if it is. */
+export function breakageOf(suspect: Suspect): Breakage | undefined {
+  const { instance, repo, alone, versions } = suspect;
   const outputs = outputsOf(instance, alone);
-  const diagnostics = outputs
-    .flatMap((output) => diagnosticsIn(output, versions.submitted))
-    .filter(stopsLoading)
-    .map((one) => placed(one, code));
-  const own = ownDiagnostics(diagnostics, repo, versions, disputed).flatMap((one): Evidence[] => {
-    const { file = '', line } = one.frames[0] ?? {};
-    return [
-      {
-        kind: 'diagnostic',
-        repo,
-        file,
-        line,
-        text: `${repo} does not ${verb(one)}: ${one.message} (${cite({ file, line })})`,
-      },
-    ];
-  });
-  const unexplained = outputs
-    .filter((output) => isUnexplained(output, instance, repo, versions, disputed))
-    .map(({ origin, name, text }): Evidence => {
-      const what = origin === 'build' ? `the build of ${repo} fails` : `the service ${name} does not start`;
-      const why =
-        text.trim().split('\n').slice(-3).join(' ') || alone.services.find((one) => one.name === name)?.problem;
-      return {
-        kind: origin === 'build' ? 'build' : 'service',
-        repo,
-        text: why ? `${what}: ${oneLine(why, 200)}` : what,
-      };
-    });
-  const seen = [...new Map([...own, ...unexplained].map((one) => [one.text, one])).values()];
-  if (seen.length > 0) return { evidence: seen.slice(0, MOST_SHOWN), executed: true };
-  // A compiler that has read the file knows better than our grammar.
-  const compiled = (file = ''): boolean =>
-    ['go', 'rust', 'java'].includes(languageOfFile(file) ?? '') ||
-    (/\.[cm]?tsx?$/.test(file) && alone.builds.some((one) => one.repo === repo && one.ok));
-  const unparsed = unparsedFiles(versions, repo).filter(({ file }) => !compiled(file));
-  return unparsed.length > 0
-    ? { evidence: unparsed.slice(0, MOST_SHOWN), executed: diagnostics.some(({ kind }) => kind === 'syntax') }
-    : undefined;
+  const diagnostics = outputs.flatMap((output) => diagnosticsIn(output, versions)).filter(stopsLoading);
+  const seen = [
+    ...ownDiagnostics(suspect, diagnostics).map((one) => diagnosticEvidence(repo, one)),
+    ...outputs.flatMap((output) => unexplained(suspect, output)),
+  ];
+  if (seen.length > 0) return { evidence: distinct(seen, ({ text }) => text).slice(0, MOST_SHOWN), executed: true };
+
+  // Everything else is the reference and parses, so a syntax error that names no file is this repository's.
+  const thrown = diagnostics.find(({ kind, compiler }) => kind === 'syntax' && !compiler);
+  const unparsed = unparsedFiles(versions, repo).filter(({ file }) => !wasCompiled(suspect, file));
+  if (unparsed.length > 0) return { evidence: unparsed.slice(0, MOST_SHOWN), executed: thrown !== undefined };
+  const deliberate = [...versions.submitted.values()].some((code) => code.mentioning('SyntaxError(').length > 0);
+  if (!thrown || (deliberate && thrown.frames.length === 0)) return undefined;
+  return { evidence: [diagnosticEvidence(repo, thrown)], executed: true };
 }

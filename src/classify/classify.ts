@@ -4,11 +4,11 @@ import type { ModelClient } from '../model/client.ts';
 import { oneLine } from '../syntax/nodes.ts';
 import { type Blame, blameEvidence, type Submission, Swaps } from './blame.ts';
 import { type Boundary, examineBoundary } from './boundary/boundary.ts';
-import { breakageOf, showsBreakage, unparsedFiles } from './broken-build.ts';
+import { type Breakage, breakageOf, showsBreakage, unparsedFiles } from './broken-build.ts';
 import { loadVersions, type Versions } from './codebase.ts';
-import { outputsOf } from './diagnostics.ts';
 import { judge } from './judge.ts';
 import { brokenGuards, type FailingTest, failingAlone, failingTests, solves, testEvidence } from './outcomes.ts';
+import { type Output, outputsOf } from './outputs.ts';
 
 export interface ClassifyOptions extends Submission {
   /** Asked only where execution leaves open whether the repositories disagree. */
@@ -49,22 +49,25 @@ function unfinished(
 }
 
 async function brokenBuild(
-  { instance, verification, evaluation }: Submission,
+  { instance, verification }: Submission,
   swaps: Swaps,
   versions: Versions,
+  outputs: readonly Output[],
   { disputed }: Boundary,
 ): Promise<Finding | undefined> {
-  const suspect = showsBreakage(instance, evaluation, versions);
-  const touched = swaps.differing.filter(
-    (repo) => swaps.submitted[repo] && (suspect || unparsedFiles(versions, repo).length > 0),
-  );
-  for (const repo of touched) {
+  const anyBreakage = showsBreakage(outputs, versions);
+  const found: Breakage[] = [];
+  for (const repo of swaps.differing) {
+    if (!swaps.submitted[repo] || !(anyBreakage || unparsedFiles(versions, repo).length > 0)) continue;
     const alone = await swaps.alone(repo);
-    const breakage = solves(verification, alone) ? undefined : breakageOf(instance, repo, alone, versions, disputed);
-    if (breakage)
-      return { mode: 'broken-build', basis: breakage.executed ? 'executed' : 'heuristic', evidence: breakage.evidence };
+    const breakage = solves(verification, alone)
+      ? undefined
+      : breakageOf({ instance, repo, alone, versions, disputed });
+    if (breakage) found.push(breakage);
   }
-  return undefined;
+  if (found.length === 0) return undefined;
+  const basis = found.some((one) => one.executed) ? 'executed' : 'heuristic';
+  return { mode: 'broken-build', basis, evidence: found.flatMap(({ evidence }) => evidence) };
 }
 
 /** The last three modes: everything builds by itself, and yet tests fail. */
@@ -111,8 +114,9 @@ export async function classify(options: ClassifyOptions): Promise<Failure> {
 
   const versions = await loadVersions(executor, instance, swaps.submitted, preparation.hiddenTests);
   const blamed = [blame.blame, ...blame.blameAlternatives].flat();
-  const boundary = examineBoundary(versions, outputsOf(instance, evaluation), blamed);
-  const broken = await brokenBuild(options, swaps, versions, boundary);
+  const outputs = outputsOf(instance, evaluation);
+  const boundary = examineBoundary(versions, outputs, blamed);
+  const broken = await brokenBuild(options, swaps, versions, outputs, boundary);
   if (broken) return conclude(broken);
 
   const failure = conclude(misbehaviour(failing, boundary, blame));

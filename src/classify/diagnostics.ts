@@ -1,18 +1,8 @@
-import { stripVTControlCharacters } from 'node:util';
-import type { Evaluation } from '../instance/evaluation.ts';
-import type { Instance } from '../instance/instance.ts';
 import { oneLine } from '../syntax/nodes.ts';
-import type { Workspace } from './codebase.ts';
+import { remember, type Versions, type Workspace } from './codebase.ts';
 import { type Frame, framesIn, locate } from './frames.ts';
-
-/** Something that a build, a service, a suite or a failed test printed. */
-export interface Output {
-  origin: 'build' | 'dead-service' | 'service' | 'suite' | 'unreached' | 'test';
-  /** Of the repository, service, suite or test. */
-  name: string;
-  dir: string;
-  text: string;
-}
+import type { Output } from './outputs.ts';
+import { mentions } from './spelling.ts';
 
 export type DiagnosticKind =
   'syntax' | 'module' | 'export' | 'undefined' | 'member' | 'key' | 'signature' | 'shape' | 'other';
@@ -43,7 +33,7 @@ const KINDS: [DiagnosticKind, RegExp][] = [
   ['shape', /is not valid JSON|in JSON at position|end of JSON input/],
   [
     'syntax',
-    /\b(?:Syntax|Indentation|Tab)Error\b|syntax error|\bTS1\d{3}\b|unclosed delimiter|(?:unexpected|mismatched) closing delimiter|expected (?:one of|expression|item|identifier)|^expected ['`].{1,3}['`], found|^'.{1,3}' expected|illegal start of|reached end of file/,
+    /\b(?:Syntax|Indentation|Tab)Error\b|has already been declared|missing \) after argument|Invalid or unexpected token|Unexpected end of input|syntax error|\bTS1\d{3}\b|unclosed delimiter|(?:unexpected|mismatched) closing delimiter|expected (?:one of|expression|item|identifier)|^expected ['`].{1,3}['`], found|^'.{1,3}' expected|illegal start of|reached end of file/,
   ],
   [
     'member',
@@ -116,14 +106,16 @@ function stackOf(text: string, at: number, end: number, frames: Frame[]): Frame[
   // pytest puts the message before and in the midst of its frames.
   if (python.length > 0) return python.toReversed();
   // Node puts the line that threw above the message.
-  const above = frames.findLast(({ offset }) => offset < at && /^\S+:\d+\n(.*\n){2,4}$/.test(text.slice(offset, at)));
+  const above = frames.findLast(({ offset }) => offset < at && /^\S+:\d+\n.*\n\s*\^*\s*$/.test(text.slice(offset, at)));
   const below = frames.filter(({ offset }) => offset > at && offset < end);
-  return above && !(below[0]?.file === above.file && below[0].line === above.line) ? [above, ...below] : below;
+  return above && !(below[0]?.file === above.file && below[0].line === above.line)
+    ? [{ ...above, loading: text.startsWith('SyntaxError', at) }, ...below]
+    : below;
 }
 
 function exceptions(output: Output, frames: Frame[], workspace: Workspace): Diagnostic[] {
   const { text, dir } = output;
-  const matches = [...text.matchAll(EXCEPTION_LINE)];
+  const matches = [...text.matchAll(EXCEPTION_LINE)].filter(([line]) => line !== "error: 'test failed'");
   const found = matches.map((match, index): Diagnostic => {
     const type = match[1] && /^name: '(\w+)'/m.exec(text)?.[1];
     const message = oneLine(
@@ -132,13 +124,13 @@ function exceptions(output: Output, frames: Frame[], workspace: Workspace): Diag
     );
     const importer = locate(workspace, dir, /imported from (\S+)/.exec(match[0])?.[1] ?? '/');
     const stack = stackOf(text, match.index, matches[index + 1]?.index ?? text.length, frames);
-    const first: Frame[] = importer ? [{ ...importer, scope: 'module', offset: match.index }] : [];
+    const first: Frame[] = importer ? [{ ...importer, loading: true, offset: match.index }] : [];
     return { ...diagnose(message), message, detail: message, compiler: false, frames: [...first, ...stack], output };
   });
   if (found.length > 0 || output.origin !== 'test') return found;
   // A hand-written harness may give nothing but the exception's message.
   return text.split('\n').flatMap((line): Diagnostic[] => {
-    const message = oneLine(line, 300);
+    const message = oneLine(line.replace(/^\s*\w+: (["'])(.*)\1$/, '$2'), 300);
     const diagnosis = diagnose(message);
     return diagnosis.kind === 'other'
       ? []
@@ -146,69 +138,30 @@ function exceptions(output: Output, frames: Frame[], workspace: Workspace): Diag
   });
 }
 
-export function diagnosticsIn(output: Output, workspace: Workspace): Diagnostic[] {
-  const frames = framesIn(output.text, workspace, output.dir);
-  const compiled = compilerDiagnostics(output, frames);
-  return compiled.length > 0 ? compiled : exceptions(output, frames, workspace);
+/** An error that comes with no stack is placed by what it quotes: an import, or an expression in a changed file. */
+function placed(diagnostic: Diagnostic, { submitted, reference, base }: Versions): Diagnostic {
+  const { kind, subject, message, frames } = diagnostic;
+  if (frames.length > 0 || kind === 'syntax' || kind === 'other') return diagnostic;
+  const loading = kind === 'module' || kind === 'export';
+  const quoted = (!loading && /([\w$.]+) is not (?:a |iterable|defined)/.exec(message)?.[1]) || subject;
+  for (const code of quoted ? submitted.values() : []) {
+    const changed = [reference, base].flatMap((version) => code.differences(version.get(code.repo) ?? code));
+    for (const file of changed) {
+      const line = loading
+        ? code.outline(file)?.imports.find(({ name, module }) => name === quoted || module === quoted)?.line
+        : code.lines(file).findIndex((text) => mentions(text, quoted ?? '')) + 1;
+      if (line) return { ...diagnostic, frames: [{ repo: code.repo, file, line, test: false, loading, offset: 0 }] };
+    }
+  }
+  return diagnostic;
 }
 
-/** The repository whose code a service runs, as far as its command, folder or name tells. */
-export function repoOfService(instance: Instance, name: string): string | undefined {
-  const { workingDir = '', entrypoint = [], command = [] } = instance.services.find((one) => one.name === name) ?? {};
-  const words = [workingDir, ...entrypoint, ...command, name].join(' ').split(/[\s/:='";]+/);
-  return words.find((word) => Object.hasOwn(instance.manifest.repos, word));
-}
-
-/** A service that a request brought down did start. Without a health check, only its stack can show that. */
-function diedServing(problem = '', log: string): boolean {
-  return (
-    problem.includes('after it was healthy') ||
-    (/^\s+at (async )?(Server|IncomingMessage)\.(<anonymous>|emit)/m.test(log) && !/\blisten E[A-Z]+/.test(log))
-  );
-}
-
-export function outputsOf(instance: Instance, { builds, services, suites, tests }: Evaluation): Output[] {
-  const dirOf = (id: string): string =>
-    instance.manifest.suites.find(({ name }) => name === id.split('::')[0])?.dir ?? '.';
-  const failed = Object.entries(tests).filter(([, { status }]) => status === 'failed');
-  const outputs: Output[] = [
-    ...builds
-      .filter(({ ok }) => !ok)
-      .map(({ repo, log }): Output => ({ origin: 'build', name: repo, dir: repo, text: log })),
-    ...services.map(
-      ({ name, ok, problem, log }): Output => ({
-        origin: ok || diedServing(problem, log) ? 'service' : 'dead-service',
-        name,
-        dir: repoOfService(instance, name) ?? '.',
-        text: log,
-      }),
-    ),
-    ...failed.map(
-      ([name, { message = '', unreached }]): Output => ({
-        origin: unreached ? 'unreached' : 'test',
-        name,
-        dir: dirOf(name),
-        text: message,
-      }),
-    ),
-    ...suites
-      .filter(
-        ({ name, exitCode, problem }) => exitCode !== 0 || problem || failed.some(([id]) => id.startsWith(`${name}::`)),
-      )
-      .map(
-        ({ name, log, problem = '' }): Output => ({
-          origin: 'suite',
-          name,
-          dir: dirOf(name),
-          text: `${log}\n${problem}`,
-        }),
-      ),
-  ];
-  // A thousand tests may fail in the same words.
-  const distinct = new Map(
-    outputs.toReversed().map((output) => [`${output.origin} ${output.dir} ${output.text}`, output]),
-  );
-  return [...distinct.values()]
-    .reverse()
-    .map((output) => ({ ...output, text: stripVTControlCharacters(output.text).replaceAll('\r', '') }));
+/** The compiler's complaints in an output, or else its exceptions. */
+export function diagnosticsIn(output: Output, versions: Versions): Diagnostic[] {
+  return remember(output, 'diagnostics', () => {
+    const frames = framesIn(output.text, versions.submitted, output.dir);
+    const compiled = compilerDiagnostics(output, frames);
+    if (compiled.length > 0) return compiled;
+    return exceptions(output, frames, versions.submitted).map((one) => placed(one, versions));
+  });
 }

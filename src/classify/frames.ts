@@ -1,12 +1,12 @@
 import { posix } from 'node:path';
 import { isTestPath } from '../instance/test-paths.ts';
-import type { Place, Workspace } from './codebase.ts';
+import type { Codebase, Place, Workspace } from './codebase.ts';
 
 /** A place that a stack trace or a compiler names. */
 export interface Frame extends Place {
   test: boolean;
-  /** `module` is code that runs as its file loads. A frame without a function's name may be that, or a callback. */
-  scope: 'module' | 'anonymous' | 'function';
+  /** In code that runs as its file is loaded, outside any function. */
+  loading: boolean;
   /** Where in the output it is named. */
   offset: number;
 }
@@ -43,27 +43,32 @@ export function locate(workspace: Workspace, dir: string, path: string): (Place 
 const REFERENCE =
   /File "([^"\n]+)", line (\d+)|(?<![^\s('"[])((?:file:\/\/)?[^\s:()'"[\]]{1,300}\.[a-z]{1,4})(?::\[?|\()(\d+)/g;
 
-function scopeOf(line: string): Frame['scope'] {
-  if (/Object\.<anonymous> \(|in <module>|<clinit>/.test(line)) return 'module';
-  return /^\s*(at )?(async )?file:\S+:\d+:\d+\s*\{?$/.test(line) ? 'anonymous' : 'function';
+function isLoading(text: string, place: Place, code: Codebase | undefined): boolean {
+  if (/Object\.<anonymous> \(|in <module>|<clinit>|, line \d+$/.test(text)) return true;
+  // An ES module's top level has no name in a stack, and neither has a callback.
+  if (!/^\s*(at )?(async )?file:\S+:\d+:\d+\s*\{?$/.test(text) || /^\s{3}|=>/.test(code?.lineAt(place) ?? ''))
+    return false;
+  const { file, line = 0 } = place;
+  return !code?.outline(file)?.definitions.some((one) => one.parameters && one.line <= line && line <= one.endLine);
 }
 
 /** In the order of the text. */
 export function framesIn(text: string, workspace: Workspace, dir: string): Frame[] {
   const frames: Frame[] = [];
   let start = 0;
-  for (const line of text.split('\n')) {
-    for (const match of line.slice(0, 1000).matchAll(REFERENCE)) {
-      const place = locate(workspace, dir, match[1] ?? match[3] ?? '');
-      if (place)
-        frames.push({
-          ...place,
-          line: Number(match[2] ?? match[4]),
-          scope: scopeOf(line),
-          offset: start + match.index,
-        });
+  for (const printed of text.split('\n')) {
+    // In TAP, `location` is where the test is declared.
+    for (const match of printed.startsWith('location: ') ? [] : printed.slice(0, 1000).matchAll(REFERENCE)) {
+      const found = locate(workspace, dir, match[1] ?? match[3] ?? '');
+      if (!found) continue;
+      const place = { ...found, line: Number(match[2] ?? match[4]) };
+      frames.push({
+        ...place,
+        loading: isLoading(printed, place, workspace.get(place.repo)),
+        offset: start + match.index,
+      });
     }
-    start += line.length + 1;
+    start += printed.length + 1;
   }
   return frames;
 }

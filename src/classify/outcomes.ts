@@ -35,12 +35,19 @@ export function failingAlone(failing: readonly FailingTest[]): FailingTest[] {
   return failing.filter((test) => test.ran && !isJoining(test));
 }
 
-/** The part of a failure's message that says what went wrong. */
+/** The first item of each key. */
+export function distinct<T>(items: readonly T[], key: (item: T) => string): T[] {
+  const seen = new Set<string>();
+  return items.filter((item) => !seen.has(key(item)) && seen.add(key(item)));
+}
+
+/** The part of a failure's message that says what went wrong. Python says it last. */
 function gist(message: string): string {
-  const [head = ''] = (/^error: (?:[|>]-?\n)?(.*)/ms.exec(message)?.[1] ?? message).split(
-    /\n(?:\s+at |code: |stack: )/,
-  );
-  return oneLine(head, 160);
+  const last = message.includes('Traceback (most recent')
+    ? message.match(/^\s*[\w.]+(?:Error|Exception)\b.*/gm)?.at(-1)
+    : undefined;
+  const text = last ?? /^(?:error|message): (?:[|>]-?\n)?(.*)/ms.exec(message)?.[1] ?? message;
+  return oneLine(text.split(/\n(?:\s+at |code: |stack: )/)[0] ?? '', 160);
 }
 
 export function testEvidence(tests: readonly FailingTest[], noun: string): Evidence[] {

@@ -53,6 +53,13 @@ const BUILT_IN = new Set([...JAVASCRIPT, ...OTHERS]);
 /** A member of the languages' own strings, lists and maps, which no repository has to offer. */
 export const isBuiltIn = (name: string): boolean => BUILT_IN.has(name);
 
+const PLATFORM_FIELDS = new Set(
+  'ok status statusCode statusText headers body url method code cause errno env argv socket'.split(' '),
+);
+
+/** A field of the platform's requests, replies and errors. */
+export const isPlatformField = (name: string): boolean => PLATFORM_FIELDS.has(name);
+
 export function misspellsBuiltIn(name: string): boolean {
   return (
     !isBuiltIn(name) &&

@@ -108,3 +108,14 @@ export async function loadOutliner(files: Iterable<string>): Promise<Outliner> {
     }
   };
 }
+
+/** For what an outline does not hold. No node outlives `read`. Undefined where `outlineOf` is. */
+export async function readTree<T>(file: string, text: string, read: (root: Node) => T): Promise<T | undefined> {
+  if (!canOutline(file) || text.length > LONGEST_SOURCE) return undefined;
+  const tree = (await parserFor(grammarOf(file))).parse(text);
+  try {
+    return tree ? read(tree.rootNode) : undefined;
+  } finally {
+    tree?.delete();
+  }
+}

@@ -1,195 +1,113 @@
-import { type Codebase, cite, siblingsOf, type Versions, type Workspace } from '../codebase.ts';
-import { sourceOf } from '../flow.ts';
+import { type Codebase, siblingsOf, type Versions } from '../codebase.ts';
 import { imports } from '../modules.ts';
-import { ALIKE, isBuiltIn, likeness, mentions } from '../spelling.ts';
-import { type Departure, departures } from './departures.ts';
-import type { Mismatch } from './mismatch.ts';
-import { counterpartsIn, mentionsOf, type Role, type Word } from './words.ts';
+import { ALIKE, isBuiltIn, isPlatformField, likeness, mentions } from '../spelling.ts';
+import { type Change, type Departure, departures } from './departures.ts';
+import { type Mismatch, mismatchOf } from './mismatch.ts';
+import { isReading, offers, origin, type Pair, reaches, sendsRequests } from './reach.ts';
+import { counterpartsIn, mentionsOf, type Word, wordsIn } from './words.ts';
 
-const VERBS: Record<Role, string> = {
-  call: 'calls',
-  read: 'reads',
-  write: 'writes',
-  define: 'offers',
-  text: 'says',
-  route: 'has the route',
-  method: 'uses the method',
-  expects: 'expects the status',
-  replies: 'replies with the status',
-};
-
-const KINDS: Record<Role, Mismatch['kind']> = {
-  call: 'name',
-  define: 'name',
-  read: 'field',
-  write: 'field',
-  text: 'value',
-  route: 'route',
-  method: 'route',
-  expects: 'status',
-  replies: 'status',
-};
-
-const NEARBY_LINES = 4;
-
-const phrase = (word: Word): string => `${word.repo} ${VERBS[word.role]} ${word.word} (${cite(word)})`;
-const isReading = ({ role }: Word): boolean => role === 'read' || role === 'call';
 const isHttp = ({ role }: Word): boolean => role === 'method' || role === 'expects' || role === 'replies';
 
-/** Two repositories that the reference has agreeing on a word, as the submission left them. */
-interface Pair {
-  workspace: Workspace;
-  ours: Codebase;
-  theirs: Codebase;
+/** The keys and members on a word's line. */
+function neighbours(code: Codebase | undefined, word: Word): Word[] {
+  const line = code ? wordsIn(code, word.file).filter((one) => one.line === word.line && one.word !== word.word) : [];
+  return line.filter((one) => (one.role === 'read' || one.role === 'write') && !isBuiltIn(one.word));
 }
 
-function isForeign(workspace: Workspace, code: Codebase, word: Word): boolean {
-  const line = code.lineAt(word);
-  const holder =
-    word.receiver ??
-    new RegExp(`([\\w$.]+)(?:\\[|\\.\\w+\\()["']${word.word.replace(/\W/g, '.')}`, 'i').exec(line)?.[1] ??
-    line;
-  return sourceOf(workspace, code, word.file, holder) !== undefined;
-}
-
-const offersItself = (code: Codebase, word: Word): boolean =>
-  counterpartsIn(code, { word: word.word, role: 'call' }).length > 0;
-
-/** Whether this mention is about the sibling at all. Repositories also share words by chance. */
-function crosses({ workspace, ours, theirs }: Pair, expected: Word, actual: Word, counterparts: Word[]): boolean {
-  if (isReading(actual)) {
-    if (/^(this|self)$/.test(actual.receiver ?? ''))
-      return !offersItself(ours, expected) && imports(workspace, ours, theirs);
-    return isForeign(workspace, ours, actual) || !offersItself(ours, expected);
-  }
-  if (actual.role !== 'write' && actual.role !== 'define') return true;
-  const foreign = counterparts.some(
-    (one) => one.role === 'text' || (isReading(one) && isForeign(workspace, theirs, one)),
-  );
-  if (!imports(workspace, ours, theirs))
-    return (
-      foreign ||
-      !offersItself(theirs, expected) ||
-      (actual.role === 'define' && !imports(workspace, theirs, ours) && isShape(ours, actual))
-    );
-  // We are the caller, so what we write reaches the sibling only as an argument.
-  const around = ours.lines(actual.file).slice(Math.max(0, actual.line - 1 - NEARBY_LINES), actual.line + NEARBY_LINES);
-  const called = around
-    .flatMap((line) => line.match(/[\w$.]+\(/g) ?? [])
-    .some((callee) => sourceOf(workspace, ours, actual.file, callee) === theirs);
-  return !offersItself(theirs, expected) || (called && !/^\s*return\s*\{/.test(ours.lineAt(actual)));
-}
-
-const isShape = (code: Codebase, { word }: Word): boolean =>
-  code.definitionsOf(word).some(({ kind, serialName }) => kind === 'field' && !serialName);
-
-/** A word that only vaguely stands for another must also lead nowhere. */
-function isPlausible(
-  { workspace, ours }: Pair,
-  { expected, inPlace }: Departure,
-  actual: Word,
-  base: Codebase | undefined,
-): boolean {
-  if (inPlace) return true;
-  if (base && mentionsOf(base, actual).some(({ role }) => role === actual.role) && !isHttp(actual)) return false;
+/** Whether a word on an otherwise different line can be taken to stand for the reference's. */
+function standsFor({ workspace, ours }: Pair, expected: Word, actual: Word, { base, reference }: Versions): boolean {
+  if (isHttp(actual)) return true;
+  const before = base.get(ours.repo);
+  if (before && mentionsOf(before, actual).some(({ role }) => role === actual.role)) return false;
   const alike = likeness(expected.word, actual.word) >= ALIKE;
-  if (actual.role === 'route' || isHttp(actual)) return true;
-  if (actual.role === 'text' || actual.role === 'define') return alike;
+  if (actual.role === 'route' || (alike && (actual.role === 'text' || actual.role === 'define'))) return true;
+  if (actual.role === 'text') {
+    const beside = neighbours(reference.get(ours.repo), expected).map(({ word }) => word);
+    return neighbours(ours, actual).some(({ word }) => beside.includes(word));
+  }
   const dangling = counterpartsIn(ours, actual).length === 0;
-  if (alike) return dangling || isForeign(workspace, ours, actual);
+  const foreign = origin(workspace, ours, actual) !== undefined;
+  if (alike) return dangling || foreign;
   return (
     dangling &&
+    foreign &&
     !isBuiltIn(actual.word) &&
-    actual.file === expected.file &&
-    actual.role !== 'call' &&
-    isForeign(workspace, ours, actual)
+    !isPlatformField(actual.word) &&
+    ['read', 'write'].includes(actual.role)
   );
 }
 
-/** A server may match a route piece by piece, or by a pattern that we cannot read. */
-function routePieces(theirs: Codebase, expected: Word, actual: Word | undefined): Word[] {
-  const piece = expected.word
+/** A server may match a route piece by piece, so a piece that tells two routes apart will do. */
+function counterparts(code: Codebase | undefined, word: Word, rival: Word): Word[] {
+  const found = counterpartsIn(code, word);
+  if (found.length > 0 || word.role !== 'route') return found;
+  const piece = word.word
     .split('/')
-    .findLast((segment) => /\w/.test(segment) && !actual?.word.split('/').includes(segment));
-  return piece ? counterpartsIn(theirs, { word: piece, role: 'text' }) : [];
+    .findLast((segment) => /\w/.test(segment) && !rival.word.split('/').includes(segment));
+  return piece ? counterpartsIn(code, { word: piece, role: 'text' }) : [];
 }
 
 function substituted(
   pair: Pair,
-  departure: Departure,
-  actual: Word,
-  theirChanges: Departure[],
+  { expected, actual, inPlace }: Departure,
+  theirChange: Change | undefined,
   versions: Versions,
-): Mismatch | undefined {
-  const { expected } = departure;
-  const { ours, theirs } = pair;
-  const find = (code: Codebase | undefined, word: Word, instead?: Word): Word[] => {
-    const found = counterpartsIn(code, word);
-    return code && found.length === 0 && word.role === 'route' && instead ? routePieces(code, word, instead) : found;
-  };
-  if (find(versions.reference.get(theirs.repo), expected, actual).length === 0) return undefined;
-  const theirOwn = theirChanges.find(
-    (change) => change.expected.word === expected.word && change.actual && change.inPlace,
-  )?.actual;
+): Mismatch[] {
+  const { theirs } = pair;
+  if (!actual || counterparts(versions.reference.get(theirs.repo), expected, actual).length === 0) return [];
+  if (actual.role === 'call' && isBuiltIn(actual.word) && isBuiltIn(expected.word)) return [];
   // Both may have settled on another word, and a word that the sibling does have is merely the wrong one to use.
-  if (theirOwn?.word === actual.word || (!isHttp(actual) && find(theirs, actual, expected).length > 0))
-    return undefined;
-  if (isHttp(actual) && !departure.inPlace && counterpartsIn(theirs, actual).length > 0) return undefined;
-  if (actual.role === 'call' && isBuiltIn(actual.word) && isBuiltIn(expected.word)) return undefined;
-  const counterparts = theirOwn ? [theirOwn] : find(theirs, expected, actual);
-  const counterpart = counterparts.find(({ role }) => role !== 'text') ?? counterparts[0];
-  if (
-    !counterpart ||
-    !isPlausible(pair, departure, actual, versions.base.get(ours.repo)) ||
-    !crosses(pair, expected, actual, counterparts)
-  )
-    return undefined;
-  const { repo, file, line } = actual;
-  return {
-    kind: KINDS[actual.role],
-    repo,
-    other: theirs.repo,
-    file,
-    line,
-    names: [actual.word, counterpart.word],
-    text: `${phrase(actual)}; ${phrase(counterpart)}`,
-  };
+  const theirOwn = theirChange?.departures.find((one) => one.inPlace && one.expected.word === expected.word)?.actual;
+  const known = !(isHttp(actual) && inPlace) && counterparts(theirs, actual, expected).length > 0;
+  if (known || theirOwn?.word === actual.word) return [];
+  const wanted = theirOwn ? [theirOwn] : counterparts(theirs, expected, actual);
+  const shown = wanted.find(({ role }) => role !== 'text') ?? wanted[0];
+  const holds =
+    shown && (inPlace || standsFor(pair, expected, actual, versions)) && reaches(pair, expected, actual, wanted);
+  return holds ? [mismatchOf(actual, shown)] : [];
+}
+
+function reliesOn({ workspace, ours, theirs }: Pair, user: Word, lost: Word, complaints: string): boolean {
+  if (user.role === 'route') return sendsRequests(theirs, user.file) && /\b40[45]\b/.test(complaints);
+  const foreign = origin(workspace, theirs, user) !== undefined;
+  if (imports(workspace, theirs, ours)) return foreign || !offers(theirs, user);
+  if (imports(workspace, ours, theirs) || !foreign) return false;
+  return mentions(complaints, user.word) || (sendsRequests(theirs, user.file) && !sendsRequests(ours, lost.file));
 }
 
 /** What a provider left out and its user relies on. What a user leaves out is merely unfinished. */
-function omitted({ workspace, ours, theirs }: Pair, expected: Word, complaints: string): Mismatch | undefined {
-  if (
-    !['write', 'define', 'route'].includes(expected.role) ||
-    mentionsOf(ours, expected).some((one) => !isReading(one))
-  )
-    return undefined;
+function omitted(pair: Pair, { expected, actual }: Departure, versions: Versions, complaints: string): Mismatch[] {
+  const { ours, theirs } = pair;
+  if (actual || !['write', 'define', 'route'].includes(expected.role)) return [];
+  if (mentionsOf(ours, expected).some((one) => !isReading(one))) return [];
+  if (counterpartsIn(versions.reference.get(theirs.repo), expected).length === 0) return [];
   const user = counterpartsIn(theirs, expected).find(
-    (one) => one.role === 'route' || (isReading(one) && !isBuiltIn(one.word)),
+    (one) =>
+      (one.role === 'route' || (isReading(one) && !isBuiltIn(one.word))) && reliesOn(pair, one, expected, complaints),
   );
-  if (!user) return undefined;
-  const relies =
-    user.role === 'route'
-      ? /\b40[45]\b/.test(complaints) &&
-        /fetch|request|urlopen|client|http\.(Get|Post)/i.test(theirs.files.get(user.file) ?? '')
-      : imports(workspace, theirs, ours)
-        ? isForeign(workspace, theirs, user) || !offersItself(theirs, user)
-        : !imports(workspace, ours, theirs) && isForeign(workspace, theirs, user) && mentions(complaints, user.word);
-  if (!relies) return undefined;
-  const { repo, file, line } = user;
-  return {
-    kind: KINDS[user.role],
-    repo,
-    other: ours.repo,
-    file,
-    line,
-    names: [user.word],
-    text: `${phrase(user)}; ${ours.repo} does not offer it`,
-  };
+  return user ? [mismatchOf(user, ours.repo)] : [];
+}
+
+/** A key that nobody else knows: read from a sibling's value, or wrapped around what the two do agree on. */
+function invented(pair: Pair, word: Word): Mismatch[] {
+  const { workspace, ours, theirs } = pair;
+  if ((word.role !== 'read' && word.role !== 'write') || isBuiltIn(word.word) || isPlatformField(word.word)) return [];
+  const known = [...workspace.values()].flatMap((code) => counterpartsIn(code, word));
+  if (known.some(({ role }) => word.role === 'read' || role !== 'define')) return [];
+  const inside = new RegExp(`${word.word.replace(/\W/g, '.')}["'\\]]*(?:\\??\\.|\\[["']|:\\s*\\{\\s*["']?)(\\w+)`);
+  const text = `${ours.lineAt(word)} ${ours.lineAt({ ...word, line: word.line + 1 })}`;
+  const wrapped = counterpartsIn(theirs, { word: inside.exec(text)?.[1] ?? '\0', role: word.role });
+  if (word.role === 'write') {
+    const reader = wrapped.find((one) => isReading(one) && origin(workspace, theirs, one));
+    return reader ? [mismatchOf(word, reader)] : [];
+  }
+  const source = origin(workspace, ours, word);
+  return source === theirs || (source === 'wire' && wrapped.length > 0) ? [mismatchOf(word, theirs.repo)] : [];
 }
 
 export interface Disagreements {
   mismatches: Mismatch[];
-  /** Names that a repository reads where it has a like one of its own. */
+  /** Names that a repository reads in place of one of its own. */
   slips: Word[];
 }
 
@@ -200,37 +118,26 @@ export interface Disagreements {
 export function brokenAgreements(versions: Versions, complaints: string): Disagreements {
   const { submitted: workspace, reference } = versions;
   const changes = new Map([...workspace].map(([repo, code]) => [repo, departures(code, reference.get(repo) ?? code)]));
-  const found: Disagreements = { mismatches: [], slips: [] };
-  const omissions: Mismatch[] = [];
+  const [replaced, lacking]: [Mismatch[], Mismatch[]] = [[], []];
+  const slips: Word[] = [];
   for (const ours of workspace.values()) {
-    for (const departure of changes.get(ours.repo) ?? []) {
+    const pairs = siblingsOf(workspace, ours.repo).map((theirs) => ({ workspace, ours, theirs }));
+    for (const departure of changes.get(ours.repo)?.departures ?? []) {
+      const found = pairs.flatMap((pair) => substituted(pair, departure, changes.get(pair.theirs.repo), versions));
+      replaced.push(...found);
+      lacking.push(...pairs.flatMap((pair) => omitted(pair, departure, versions, complaints)));
       const { expected, actual, inPlace } = departure;
-      const mismatches = siblingsOf(workspace, ours.repo).flatMap((theirs) => {
-        const pair = { workspace, ours, theirs };
-        if (actual) return substituted(pair, departure, actual, changes.get(theirs.repo) ?? [], versions) ?? [];
-        return counterpartsIn(reference.get(theirs.repo), expected).length > 0
-          ? (omitted(pair, expected, complaints) ?? [])
-          : [];
-      });
-      (actual ? found.mismatches : omissions).push(...mismatches);
-      if (
-        actual &&
-        inPlace &&
-        mismatches.length === 0 &&
-        isReading(actual) &&
-        !offersItself(ours, actual) &&
-        offersItself(ours, expected)
-      )
-        found.slips.push(actual);
+      const own = found.length === 0 && inPlace && offers(ours, expected);
+      if (own && actual && isReading(actual) && !offers(ours, actual)) slips.push(actual);
     }
+    for (const word of changes.get(ours.repo)?.novel ?? [])
+      lacking.push(...pairs.flatMap((pair) => invented(pair, word)));
   }
   // A route says more than its pieces, and a word in place of another more than a word that is lacking.
-  const ranked = found.mismatches.sort((a, b) => Number(b.kind === 'route') - Number(a.kind === 'route'));
+  replaced.sort((a, b) => Number(b.kind === 'route') - Number(a.kind === 'route'));
+  const explained = new Set(replaced.flatMap(({ names }) => names));
   return {
-    ...found,
-    mismatches: [
-      ...ranked,
-      ...omissions.filter(({ names }) => !ranked.some((one) => one.names.includes(names[0] ?? ''))),
-    ],
+    mismatches: [...replaced, ...lacking.filter(({ names }) => !names.some((name) => explained.has(name)))],
+    slips,
   };
 }

@@ -1,12 +1,12 @@
 import type { Evidence } from '../../instance/failure.ts';
-import { oneLine } from '../../syntax/nodes.ts';
 import { cite, type Versions } from '../codebase.ts';
-import { type Diagnostic, diagnosticsIn, type Output } from '../diagnostics.ts';
-import { siblingNamed } from '../interface.ts';
-import { mentions } from '../spelling.ts';
+import { type Diagnostic, diagnosticsIn } from '../diagnostics.ts';
+import { distinct } from '../outcomes.ts';
+import type { Output } from '../outputs.ts';
 import { brokenAgreements } from './agreements.ts';
 import { keyOf, type Mismatch } from './mismatch.ts';
 import { missingNames } from './names.ts';
+import { confirmation, crossedStack, namingSibling } from './runtime.ts';
 import { wrongCalls } from './signatures.ts';
 
 export interface Boundary {
@@ -21,134 +21,56 @@ export interface Boundary {
 }
 
 const MOST_SHOWN = 4;
-const REFUSAL = /(?<![\w.:])(40[0-9]|41[05]|422|501)(?![\w.:]\w)|not found|not allowed/i;
 
-/** A blamed repository called a sibling that is not at fault, and the sibling choked on what it was given. */
-function crossedStack({ kind, message, frames }: Diagnostic, blamed: readonly string[]): Mismatch[] {
-  const [thrower] = frames;
-  const caller = frames.find(({ repo }) => repo !== thrower?.repo);
-  if (
-    !thrower ||
-    !caller ||
-    thrower.test ||
-    caller.test ||
-    blamed.includes(thrower.repo) ||
-    !blamed.includes(caller.repo)
-  )
-    return [];
-  if (!['member', 'key', 'shape', 'signature'].includes(kind) && !/^(Type|Attribute)Error|ClassCast/.test(message))
-    return [];
-  const { repo, file, line } = caller;
-  const text = `${repo} calls into ${thrower.repo} (${cite(caller)}), which cannot use what it is given: ${message} (${cite(thrower)})`;
-  return [{ kind: 'stack', repo, other: thrower.repo, file, line, names: [], text }];
+/** Mismatches between what is imported or called and what is defined. */
+function misuses(versions: Versions): Mismatch[] {
+  // What we misread in the reference, which works, we misread in the submission too.
+  const misread = new Set(missingNames(versions.reference, versions.base).map(keyOf));
+  const names = missingNames(versions.submitted, versions.base).filter((one) => !misread.has(keyOf(one)));
+  return [...names, ...wrongCalls(versions)];
 }
 
-function namingSibling(diagnostic: Diagnostic, versions: Versions): Mismatch[] {
-  const [sibling, [place]] = [siblingNamed(diagnostic, versions), diagnostic.frames];
-  if (!sibling || !place) return [];
+function localError({ message, frames: [place] }: Diagnostic): Evidence {
+  if (!place) return { kind: 'diagnostic', text: `running it gives ${message}` };
   const { repo, file, line } = place;
-  const text = `${repo} ${diagnostic.compiler ? 'does not compile' : 'fails'} against ${sibling.repo}: ${diagnostic.message} (${cite(place)})`;
-  return [
-    {
-      kind: 'diagnostic',
-      repo,
-      other: sibling.repo,
-      file,
-      line,
-      names: diagnostic.subject ? [diagnostic.subject] : [],
-      text,
-    },
-  ];
-}
-
-/** The line of output that bears out a mismatch that was read from the code. */
-function confirmation(
-  mismatch: Mismatch,
-  diagnostics: readonly Diagnostic[],
-  outputs: readonly Output[],
-): Evidence | undefined {
-  const { kind, names, repo, file, line } = mismatch;
-  const named = diagnostics.find(
-    (one) =>
-      one.kind !== 'undefined' &&
-      !one.message.startsWith('Assertion') &&
-      (names.some((name) => mentions(one.message, name)) ||
-        one.frames.some((frame) => frame.repo === repo && frame.file === file && frame.line === line)),
-  );
-  if (named) return { kind: 'diagnostic', text: `running it gives ${named.message}` };
-  if (kind === 'name' || kind === 'signature') return undefined;
-  for (const { origin, name, text } of outputs) {
-    const reply = text
-      .split('\n')
-      .find((one) =>
-        kind === 'status'
-          ? names.some((status) => mentions(one, status))
-          : REFUSAL.test(one) && (kind === 'route' || names.some((word) => mentions(one, word))),
-      );
-    const where = origin.endsWith('service') ? `the service ${name} logs` : `${name} reports`;
-    if (reply) return { kind: 'http', text: `${where}: ${oneLine(reply, 200)}` };
-  }
-  return undefined;
-}
-
-function distinct<T>(items: readonly T[], key: (item: T) => string): T[] {
-  const seen = new Set<string>();
-  return items.filter((item) => !seen.has(key(item)) && seen.add(key(item)));
+  return { kind: 'diagnostic', repo, file, line, text: `${repo} fails in its own code: ${message} (${cite(place)})` };
 }
 
 /** Reads the code and what it printed for signs that a blamed repository and a sibling disagree. */
 export function examineBoundary(versions: Versions, outputs: readonly Output[], blamed: readonly string[]): Boundary {
-  const { submitted, reference, base } = versions;
-  const diagnostics = outputs.flatMap((output) => diagnosticsIn(output, submitted));
+  const diagnostics = outputs.flatMap((output) => diagnosticsIn(output, versions));
   const matters = ({ repo, other }: Mismatch): boolean => blamed.includes(repo) || blamed.includes(other);
-  // What we misread in the reference, which works, we misread in the submission too.
-  const misread = new Set(missingNames(reference, base).map(keyOf));
-  const certain = [
-    ...missingNames(submitted, base).filter((one) => !misread.has(keyOf(one))),
-    ...wrongCalls(versions),
-  ].filter(matters);
+  const certain = misuses(versions).filter(matters);
   const agreements = brokenAgreements(versions, outputs.map(({ text }) => text).join('\n'));
-  const read = distinct(
-    [...certain, ...agreements.mismatches.filter(matters)],
-    ({ repo, file, line }) => `${repo}/${file}:${line}`,
-  );
+  const read = distinct([...certain, ...agreements.mismatches.filter(matters)], (one) => `${one.repo}/${cite(one)}`);
   const confirmations = read.map((one) => confirmation(one, diagnostics, outputs));
 
-  const slips = agreements.slips.filter(({ repo }) => blamed.includes(repo));
-  const isSlip = ({ kind, subject }: Diagnostic): boolean =>
-    kind === 'undefined' || slips.some(({ word }) => word === subject);
+  const slips = agreements.slips.filter(({ repo }) => blamed.includes(repo)).map(({ word }) => word);
+  const isSlip = ({ kind, subject = '' }: Diagnostic): boolean => kind === 'undefined' || slips.includes(subject);
   const ran = diagnostics
     .filter((one) => !isSlip(one))
     .flatMap((one) => [...namingSibling(one, versions), ...(slips.length > 0 ? [] : crossedStack(one, blamed))])
     .filter(matters);
-  const executed = ran.length > 0 || confirmations.some(Boolean);
-
-  const local = diagnostics.flatMap((one): Evidence[] => {
+  const local = diagnostics.filter((one) => {
     const [place] = one.frames;
-    if (!place) return isSlip(one) ? [{ kind: 'diagnostic', text: `running it gives ${one.message}` }] : [];
-    if (place.test || !blamed.includes(place.repo) || !(isSlip(one) || one.kind === 'member')) return [];
-    const { repo, file, line } = place;
-    return [
-      { kind: 'diagnostic', repo, file, line, text: `${repo} fails in its own code: ${one.message} (${cite(place)})` },
-    ];
+    return place ? !place.test && blamed.includes(place.repo) && (isSlip(one) || one.kind === 'member') : isSlip(one);
   });
 
-  // An error that was seen to happen inside one repository outweighs a likeness of words.
+  // What was seen to happen outweighs a likeness of words.
+  const borneOut = confirmations.find(Boolean);
+  const seen = ran.length > 0 || borneOut !== undefined;
   const standing = read.filter(
-    (one, index) => confirmations[index] || certain.includes(one) || (local.length === 0 && !executed),
+    (one, index) => confirmations[index] || certain.includes(one) || (!seen && local.length === 0),
   );
-  const mismatches = distinct([...standing, ...ran], (one) =>
-    one.names.length > 0 ? one.names.toSorted().join() : one.text,
-  );
+  const mismatches = distinct([...standing, ...ran], ({ names, text }) => names.toSorted().join() || text);
   const evidence = mismatches
     .slice(0, MOST_SHOWN)
     .map(({ kind, text, repo, file, line }): Evidence => ({ kind, text, repo, file, line }));
-  const borneOut = confirmations.find(Boolean);
+  if (borneOut && !mismatches.some((one) => ran.includes(one))) evidence.push(borneOut);
   return {
-    disagreements:
-      borneOut && !mismatches.some(({ kind }) => kind === 'diagnostic') ? [...evidence, borneOut] : evidence,
-    local: distinct(local, ({ text }) => text).slice(0, MOST_SHOWN),
-    executed: mismatches.length > 0 ? executed : local.length > 0,
+    disagreements: evidence,
+    local: distinct(local.map(localError), ({ text }) => text).slice(0, MOST_SHOWN),
+    executed: mismatches.length > 0 ? seen : local.length > 0,
     disputed: mismatches.flatMap(({ names }) => names),
   };
 }

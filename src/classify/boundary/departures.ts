@@ -10,6 +10,12 @@ export interface Departure {
   inPlace: boolean;
 }
 
+export interface Change {
+  departures: Departure[];
+  /** Words that the reference does not have at all, and that took no word's place on its line. */
+  novel: Word[];
+}
+
 const MOST_WORDS = 400;
 
 const shapeOf = (line: string): string => line.replace(/\s+|[;,]\s*$/g, '').replaceAll('"', "'");
@@ -51,7 +57,7 @@ function sameButFor(expected: Word, before: string, actual: Word, after: string)
 }
 
 /** Where the submission's words are not the reference's, each with what most likely took its place. */
-export function departures(submitted: Codebase, reference: Codebase): Departure[] {
+export function departures(submitted: Codebase, reference: Codebase): Change {
   const gained = surplus(submitted, reference);
   const lost = surplus(reference, submitted);
   const exact = lost.map((expected) =>
@@ -65,7 +71,7 @@ export function departures(submitted: Codebase, reference: Codebase): Departure[
   const novel = gained.filter(
     (one) => !exact.includes(one) && mentionsOf(reference, one).every(({ role }) => role !== one.role),
   );
-  return lost.flatMap((expected, index): Departure[] => {
+  const found = lost.flatMap((expected, index): Departure[] => {
     if (exact[index]) return [{ expected, actual: exact[index], inPlace: true }];
     const candidates = novel.filter(({ role }) => role === expected.role);
     const actual = closest(expected.word, candidates, ({ word }) => word);
@@ -76,4 +82,5 @@ export function departures(submitted: Codebase, reference: Codebase): Departure[
       ? [...candidates.map((one) => ({ expected, actual: one, inPlace: false })), { expected, inPlace: false }]
       : [];
   });
+  return { departures: found, novel };
 }

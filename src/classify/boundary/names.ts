@@ -1,6 +1,6 @@
 import { type Codebase, cite, type Workspace } from '../codebase.ts';
 import { type Link, linkedFiles, linksOf } from '../modules.ts';
-import { ALIKE, closest, likeness } from '../spelling.ts';
+import { closest } from '../spelling.ts';
 import type { Mismatch } from './mismatch.ts';
 
 function exportsOf({ target: { code, files } }: Link): string[] | undefined {
@@ -42,19 +42,20 @@ function offered(link: Link, name: string, base: Workspace): string {
   const before = base.get(code.repo);
   const changed = before ? code.differences(before) : [];
   const exported = (version: Codebase | undefined, list: string[]): string[] =>
-    list.flatMap((file) => version?.outline(file)?.exports ?? []);
+    list.flatMap((file) => {
+      const { exports = [], imports = [] } = version?.outline(file) ?? {};
+      // Python also exports whatever a module has imported for its own use.
+      return exports.filter(
+        (one) => !file.endsWith('.py') || file.endsWith('__init__.py') || !imports.some(({ local }) => local === one),
+      );
+    });
   const all = exported(code, [...(files ?? []), ...changed]).filter((one) => one !== '*');
-  if (all.includes(name)) return `${code.repo} defines it, but ${link.module} does not export it`;
+  if (code.definitionsOf(name).some(({ owner }) => !owner))
+    return `${code.repo} defines it, but ${link.module} does not export it`;
   const old = new Set(exported(before, [...(files ?? []), ...changed]));
-  const nearest = closest(name, all, String);
-  const meant =
-    nearest && likeness(name, nearest) >= ALIKE && !old.has(nearest)
-      ? nearest
-      : (closest(
-          name,
-          all.filter((one) => !old.has(one)),
-          String,
-        ) ?? nearest);
+  const gained = all.filter((one) => !old.has(one));
+  const sameCase = gained.filter((one) => /^\p{Lu}/u.test(one) === /^\p{Lu}/u.test(name));
+  const meant = closest(name, [sameCase, gained].find((names) => names.length > 0) ?? all, String);
   return meant ? `${code.repo} offers ${meant}` : `${code.repo} has no such name`;
 }
 

@@ -77,6 +77,25 @@ function misfit({ call, source }: Crossing, { parameters = [], signature }: Defi
     : undefined;
 }
 
+/** Where the reference passes an object of options, we pass one of its values bare. */
+function unwrapped({ call }: Crossing, models: readonly Crossing[]): boolean {
+  const fits = (model: Crossing): boolean =>
+    call.arguments.some((ours, index) => {
+      const theirs = model.call.arguments[index] ?? '';
+      return (
+        theirs.startsWith('{') &&
+        (/^["'\d]/.test(ours) || (/^[\w$.]+$/.test(ours) && mentions(theirs.replace(/\.{3}[\w$.]+/g, ''), ours)))
+      );
+    });
+  return models.length > 0 && models.every(fits);
+}
+
+function unlikeReference(crossing: Crossing, models: readonly Crossing[]): string | undefined {
+  const sameCallee = models.filter((model) => parameterNames(model).join() === parameterNames(crossing).join());
+  if (unwrapped(crossing, sameCallee)) return 'with arguments of another shape';
+  return reordered(crossing, models) ? 'with its arguments in another order' : undefined;
+}
+
 const parameterNames = ({ callees }: Crossing): string[] => callees[0]?.parameters?.map(({ name }) => name) ?? [];
 
 /** Names may not tell the order, but the reference does: one side has changed it and the other has not. */
@@ -113,8 +132,7 @@ export function wrongCalls({ submitted, reference, base }: Versions): Mismatch[]
       callees: [callee],
     } = crossing;
     const models = expected.filter((model) => model.repo === repo && model.name === name);
-    const fault =
-      faultOf(crossing) ?? (reordered(crossing, models) ? 'with its arguments in another order' : undefined);
+    const fault = faultOf(crossing) ?? unlikeReference(crossing, models);
     if (!callee || !fault || models.some((model) => faultOf(model) === fault)) return [];
     const written = [...call.arguments, ...call.keywords.map((keyword) => `${keyword}=…`)].join(', ');
     const text = `${repo} calls ${name}(${written}) ${fault} (${cite(crossing)}); ${callee.repo} offers ${callee.signature} (${cite(callee)})`;
