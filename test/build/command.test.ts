@@ -1,0 +1,175 @@
+import { appendFileSync, existsSync, readdirSync, readFileSync } from 'node:fs';
+import path from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { lockstep } from '../support/command.ts';
+import { folder, git } from '../support/files.ts';
+import { IMAGE, SANDBOXES } from '../support/machine.ts';
+import { startRegistry } from '../support/npm-registry.ts';
+import { startProvider } from '../support/provider.ts';
+import { candidatesFile, changed, JOINT_TEST, manifestIn, nodeTest, planned, wireAndGateway } from './support.ts';
+
+const repos = wireAndGateway();
+const registry = await startRegistry([]);
+const SANDBOX = ['--sandbox', SANDBOXES.at(-1), '--image', IMAGE];
+const recipesFile = (text) => path.join(folder({ 'recipes.yaml': text }), 'recipes.yaml');
+
+async function build(candidates, flags, env = {}) {
+  const out = folder();
+  const args = ['build', candidatesFile(...candidates), '--out', out, '--json', ...flags];
+  const result = await lockstep(args, { env: { ...registry.env, ...env } });
+  return { ...result, out, results: result.json?.instances };
+}
+
+test('a batch goes on past every candidate that cannot be built, and says why', async () => {
+  const candidates = [
+    { id: 'unknown-commit', repos: [{ ...repos[0], head: 'f'.repeat(40) }] },
+    { id: '../escape', repos },
+    { id: 'twice', repos: [repos[0], repos[0]] },
+    { id: 'untested', repos: [repos[0]] },
+    { id: 'foreign', repos: [changed('acme/gem', { 'a.rb': '' }, { 'a.rb': '1', 'test/a.rb': '' })] },
+    { id: 'good', repos, expected: 'is ignored' },
+  ];
+  const { status, results, out, stderr } = await build(candidates, ['--no-setup']);
+  expect(results.map((result) => [result.status, result.step, result.reason])).toEqual([
+    ['failed', 'fetch', expect.stringContaining('has no commit ffff')],
+    ['failed', 'fetch', expect.stringContaining('may hold only letters')],
+    ['failed', 'fetch', expect.stringContaining('listed twice')],
+    ['no-tests', undefined, expect.stringContaining('no test')],
+    ['failed', 'plan', expect.stringContaining('known ecosystem')],
+    ['built', undefined, undefined],
+  ]);
+  expect(readdirSync(out).sort()).toEqual(['foreign.log', 'good', 'twice.log', 'unknown-commit.log']);
+  expect(status).toBe(2);
+  expect(stderr).not.toMatch(/^\s+at /m);
+});
+
+test('a clone, bare or not, is used in place of the URL', async () => {
+  const [wire, gateway] = repos;
+  const bare = folder();
+  git(bare, ['clone', '--quiet', '--bare', wire.url, '.']);
+  git(gateway.url, ['remote', 'add', 'origin', 'git@github.com:Acme/gateway.git']);
+  const facts = [gateway, wire].map(({ url, ...rest }) => rest);
+  const clones = ['--clone', `acme/wire=${bare}`, '--clone', gateway.url];
+  const { results } = await build([{ id: 'wire-1+gateway-2', repos: facts }], ['--no-setup', ...clones]);
+  expect(Object.entries(manifestIn(results[0].dir).repos)).toMatchObject([
+    ['wire', { url: bare, commit: wire.base }],
+    ['gateway', { url: gateway.url, commit: gateway.base }],
+  ]);
+});
+
+test('building again replaces its own files, and never an edited one', async () => {
+  const out = folder();
+  const { dir } = await planned(repos, { out });
+  await planned([repos[1]], { out });
+  expect(readdirSync(path.join(dir, 'solution'))).toEqual(['gateway.patch']);
+  appendFileSync(path.join(dir, 'task.md'), 'My own words');
+  expect(await planned(repos, { out })).toMatchObject({
+    step: 'write',
+    reason: expect.stringContaining('task.md was edited'),
+  });
+  expect(readFileSync(path.join(dir, 'task.md'), 'utf8')).toContain('My own words');
+});
+
+test('an unknown key of a recipe, and one id for two changes, stop the command', async () => {
+  const recipes = await build(
+    [{ id: 'a', repos }],
+    ['--recipes', recipesFile('repos:\n  acme/wire:\n    biuld: make\n')],
+  );
+  expect(recipes).toMatchObject({ status: 2, stderr: expect.stringMatching(/recipes.yaml:3: .*unknown key "biuld"/) });
+  const twins = await build(
+    [
+      { id: 'a', repos },
+      { id: 'a', repos: [repos[0]] },
+    ],
+    [],
+  );
+  expect(twins).toMatchObject({ status: 2, stderr: expect.stringMatching(/jsonl:2: the id "a"/) });
+});
+
+test('without a sandbox the instance is written untried, aloud', async () => {
+  const env = { DOCKER_HOST: `unix://${folder()}/none.sock` };
+  const { status, results } = await build([{ id: 'a', repos }], ['--sandbox', 'docker'], env);
+  expect([status, results[0].notes]).toEqual([0, [expect.stringContaining('its setup was not tried')]]);
+});
+
+describe.skipIf(SANDBOXES.length === 0)('in a sandbox', () => {
+  const uninstallable = wireAndGateway({ gateway: { dependencies: { wire: '1', private: '1' } } });
+  const BY_HAND = {
+    ecosystems: [],
+    setup: 'mkdir node_modules && ln -s ../../wire node_modules/wire',
+    suites: [{ run: 'node --test --test-reporter=tap test/many.test.js >"$REPORT"', format: 'tap' }],
+  };
+  const NOTHING_INFERRED = { 'acme/wire': { ecosystems: [] }, 'acme/gateway': BY_HAND };
+
+  test('a failed setup is reported with its log, and a recipe mends it', async () => {
+    const { status, results, out } = await build([{ id: 'a', repos: uninstallable }], SANDBOX);
+    expect([status, results[0].step, existsSync(path.join(out, 'a'))]).toEqual([3, 'setup', false]);
+    expect(readFileSync(results[0].log, 'utf8')).toMatch(/404.*private/);
+
+    const recipes = recipesFile(JSON.stringify({ repos: { 'ACME/gateway': BY_HAND } }));
+    const mended = await build([{ id: 'a', repos: uninstallable }], [...SANDBOX, '--recipes', recipes]);
+    const { json } = await lockstep(['verify', mended.out, '--repeat', '1', '--json', ...SANDBOX]);
+    expect(json.instances[0].verdict).toBe('joint');
+  });
+
+  /** A scripted model: it proves the loop, not that a real one can do the job. */
+  async function withModel(candidateRepos, answers) {
+    const asked = [];
+    const provider = await startProvider(({ text }) => {
+      if (!/You (repair|write hidden tests)/.test(text)) return { status: 400 };
+      asked.push(text);
+      return JSON.stringify(answers[Math.min(asked.length, answers.length) - 1]);
+    });
+    const result = await build(
+      [{ id: 'a', repos: candidateRepos }],
+      [...SANDBOX, '--model', 'openai/scripted'],
+      provider.env,
+    );
+    provider.close();
+    return { ...result.results[0], asked };
+  }
+
+  const unknown = repos.map((repo, index) =>
+    changed(
+      repo.repo,
+      { 'index.js': '' },
+      {
+        'index.js': readFileSync(path.join(repo.url, 'index.js')),
+        ...(index === 1 && { 'test/many.test.js': JOINT_TEST }),
+      },
+    ),
+  );
+
+  test('a model repairs the environment from its logs, without seeing the solution', async () => {
+    const failing = { 'acme/gateway': { ...BY_HAND, setup: 'echo no such "tool"; false' } };
+    const { dir, asked } = await withModel(unknown, [failing, NOTHING_INFERRED]);
+    expect(manifestIn(dir).metadata.environmentRepairedBy).toBe('openai/scripted');
+    expect(asked).toEqual([expect.stringContaining('known ecosystem'), expect.stringContaining('no such tool')]);
+    expect(asked.join()).not.toContain('text.split');
+  });
+
+  test('repairs are bounded, and one that verify rejects does not count', async () => {
+    expect(await withModel(unknown, [{}])).toMatchObject({ status: 'failed', asked: { length: 3 } });
+    const fake = { 'acme/gateway': { suites: [{ run: 'printf "1..1\\nok 1 - fine\\n" >"$REPORT"', format: 'tap' }] } };
+    expect(await withModel(unknown, [fake])).toMatchObject({
+      step: 'verify',
+      reason: expect.stringContaining('no-target-tests'),
+    });
+  });
+
+  test('tests that a model writes are marked, and face verify', async () => {
+    const answer = (file, content) => ({ files: [{ repo: 'acme/gateway', path: file, content }] });
+    const answers = [
+      answer('index.js', 'is source'),
+      answer('test/a.test.js', nodeTest('proves nothing', '')),
+      answer('test/many.test.js', JOINT_TEST),
+    ];
+    const { dir, asked } = await withModel(wireAndGateway({ withTests: false }), answers);
+    expect(asked.slice(1)).toEqual([
+      expect.stringContaining('new test file'),
+      expect.stringContaining('no-target-tests'),
+    ]);
+    expect(manifestIn(dir).metadata.testsWrittenBy).toBe('openai/scripted');
+    expect(readFileSync(path.join(dir, 'tests/gateway.patch'), 'utf8')).toContain('splits cookies');
+  });
+});
