@@ -1,5 +1,6 @@
 import type { Ecosystem } from './ecosystem.ts';
 import { npm } from './npm/index.ts';
+import { python } from './python/index.ts';
 
 /** In the order in which their scripts run: what compiles to native code comes before what loads it. */
-export const ECOSYSTEMS: readonly Ecosystem[] = [npm];
+export const ECOSYSTEMS: readonly Ecosystem[] = [npm, python];

@@ -78,7 +78,7 @@ function identityOf(
     return wholeFile ? { file: name, names: [] } : { file, names: [...groups, name] };
   }
   if (classname) return { file: classname, names: name === '' || name === classname ? [] : [name] };
-  return file ? { file, names: [name] } : { file: groups[0], names: [...groups.slice(1), name] };
+  return file ? { file, names: name ? [name] : [] } : { file: groups[0], names: [...groups.slice(1), name] };
 }
 
 function outcomeOf({ attributes, children }: XmlElement): TestOutcome {

@@ -1,0 +1,92 @@
+"""Runs pytest 2.8 or later, and writes JUnit XML to $REPORT test by test, so that a hang or a crash loses little.
+
+    python -m lockstep_pytest [--addopts=OPTIONS] FILE...
+"""
+import os, re, signal, sys
+from xml.sax.saxutils import escape, quoteattr
+
+import pytest
+
+TEST_SECONDS = 120
+NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+def clean(text):
+    return NOT_XML.sub(lambda match: ascii(match.group(0))[1:-1], text)
+
+
+def give_up(*_):
+    pytest.fail("This test ran for more than {} seconds.".format(TEST_SECONDS))
+
+
+class Report:
+    def __init__(self, stream):
+        self.stream, self.start, self.pid, self.results = stream, os.getcwd(), os.getpid(), {}
+
+    def write(self, node_id, verdict):
+        file, _, name = node_id.partition("::")
+        path, bracket, parameters = name.partition("[")
+        name = path.replace("::()", "").replace("::", " > ") + bracket + parameters
+        file = os.path.relpath(os.path.join(self.root, file), self.start)
+        # A test that forks would otherwise be reported by both processes.
+        if os.getpid() == self.pid:
+            self.stream.write(clean("<testcase file={} name={}>{}</testcase>\n".format(quoteattr(file), quoteattr(name), verdict)))
+            self.stream.flush()
+
+    def verdict(self, report, stage):
+        text = str(report.longrepr or "")
+        text = text if len(text) < 20000 else text[:10000] + text[-10000:]
+        if report.failed:
+            return "<failure message={}>{}</failure>".format(quoteattr(stage), escape(text))
+        return "<skipped/>" if report.skipped else ""
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_configure(self, config):
+        self.root = str(getattr(config, "rootpath", None) or config.rootdir)
+        settings = {"maxfail": 0, "continue_on_collection_errors": True, "hypothesis_seed": "0", "randomly_seed": 0}
+        for name, value in settings.items():
+            if hasattr(config.option, name):
+                setattr(config.option, name, value)
+
+    def pytest_collectreport(self, report):
+        if report.failed:
+            self.write(report.nodeid, self.verdict(report, "collection failure"))
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_runtest_call(self):
+        signal.signal(signal.SIGALRM, give_up)
+        signal.alarm(TEST_SECONDS)
+        yield
+        signal.alarm(0)
+
+    def pytest_runtest_logreport(self, report):
+        stage = "failed on setup with an error" if report.when == "setup" else ""
+        # A skipped subtest does not make its test a skipped one.
+        if report.failed or not hasattr(report, "context"):
+            self.results.setdefault(report.nodeid, []).append((report.when, self.verdict(report, stage)))
+        if report.when == "teardown":
+            stages, verdicts = zip(*self.results.pop(report.nodeid))
+            self.write(report.nodeid, "".join(verdicts) or ("" if "call" in stages else "<skipped/>"))
+
+
+def main(arguments):
+    options = ["--tb=short", "-q"]
+    if arguments[0].startswith("--addopts="):
+        addopts = arguments.pop(0)[2:]
+        options += [] if pytest.__version__.startswith("2.") else ["--override-ini=" + addopts]
+    # One file that is missing would stop them all.
+    files = [file for file in arguments if os.path.exists(file)]
+    if not files:
+        sys.exit("None of the test files exists.")
+    with open(os.environ["REPORT"], "w", encoding="utf-8") as stream:
+        stream.write("<testsuite>\n")
+        stream.flush()
+        status = pytest.main(files + options, plugins=[Report(stream)])
+        # Other statuses mean that pytest itself gave up.
+        if status in (0, 1, 5):
+            stream.write("</testsuite>\n")
+    return status
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

@@ -1,0 +1,59 @@
+import { setupAsset } from '../toolchain.ts';
+import { shippedModules, sourceRoots } from './modules.ts';
+import type { Needs } from './needs.ts';
+import { backendOf, hasCExtension, hasRustExtension, type Project } from './project.ts';
+import { pretendVersion } from './versions.ts';
+
+/** Build backends are never older than this, when all the common ones had learnt to make editable wheels. */
+const EDITABLE_WHEELS = new Date('2022-10-01');
+
+/** Names the project's files in the environment. */
+export function keyOf(project: Project): string {
+  return encodeURIComponent(project.dir);
+}
+
+export function setupScript(projects: readonly Project[], needs: Needs, minor: number, date: Date): string {
+  const plan = {
+    ...needs,
+    date: date.toISOString(),
+    toolsDate: (date > EDITABLE_WHEELS ? date : EDITABLE_WHEELS).toISOString(),
+    projects: Object.fromEntries([...needs.projects].map(([project, own]) => [keyOf(project), own])),
+  };
+  return [
+    `series=3.${minor}`,
+    setupAsset('python.sh'),
+    withInput('cat >"$site/lockstep_link.py"', setupAsset('python-link.py')),
+    withInput('cat >"$site/lockstep_pytest.py"', setupAsset('python-pytest.py')),
+    withInput('cat >"$home/projects.json"', JSON.stringify(projects.map((project) => linkOf(project, projects)))),
+    withInput('cat >"$scratch/plan.json"', JSON.stringify(plan, undefined, 1)),
+    withInput('cat >"$scratch/install.py"', setupAsset('python-install.py')),
+    'python "$scratch/install.py" "$scratch/plan.json"',
+  ].join('\n');
+}
+
+/** Run outside the workspace, where a repository's folder would pass for its package. */
+export function proofScript(): string {
+  return withInput('cd / && python -B -', setupAsset('python-proof.py'));
+}
+
+/** The text is ours or JSON, so no line of it can be the end mark. */
+function withInput(command: string, text: string): string {
+  return `${command} <<'END_OF_FILE'\n${text}\nEND_OF_FILE`;
+}
+
+/** What assets/setup/python-link.py keeps. An agent can read it, so it tells of the base wherever it can. */
+function linkOf(project: Project, all: readonly Project[]): object {
+  const { name, dir, base, head } = project;
+  const tree = base.package ? base : head;
+  return {
+    key: keyOf(project),
+    name,
+    dir,
+    version: pretendVersion(project, all),
+    roots: sourceRoots(tree),
+    modules: base.package ? shippedModules(base) : [],
+    backendPath: backendOf(tree).path,
+    native: hasRustExtension(tree) || hasCExtension(tree),
+    plain: name === '' && !tree.files.includes('setup.py'),
+  };
+}
