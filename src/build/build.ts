@@ -1,6 +1,5 @@
 import { rm } from 'node:fs/promises';
 import path from 'node:path';
-import { git } from '../git/git.ts';
 import type { Candidate } from '../instance/candidate.ts';
 import { nameSchema } from '../instance/manifest.ts';
 import type { Executor } from '../jobs/executor.ts';
@@ -12,6 +11,7 @@ import { writeInstance } from './instance-folder.ts';
 import { draftWithModel } from './model/assisted.ts';
 import { type BuildStep, during, StepFailure } from './outcome.ts';
 import { type Part, readParts, type Sources } from './read-change.ts';
+import { type Description, describeChange } from './task/index.ts';
 import { trySetup } from './try-out.ts';
 
 export interface BuildOptions extends Sources, DraftOptions {
@@ -58,18 +58,26 @@ async function build(candidate: Candidate, options: BuildOptions): Promise<Build
   if (parts.every(({ solution }) => solution.length === 0)) {
     throw new StepFailure('split', 'nothing is changed but tests, so there is nothing to solve');
   }
-  const design = await during('task', () => designOf(candidate, parts, options));
-  const draft = await workingDraft(design, options);
+  const { notes, ...description } = await during('task', () => describe(candidate, parts, options));
+  const draft = await workingDraft({ id, parts, recipes: options.recipes, ...description }, options);
   const warnings = options.executor ? await trySetup(draft, { ...options, executor: options.executor }) : [];
   const dir = path.resolve(options.out, id);
   await during('write', () => writeInstance(dir, draft.files));
-  return { id, status: 'built', dir, notes: [...draft.notes, ...warnings] };
+  return { id, status: 'built', dir, notes: [...draft.notes, ...warnings, ...notes] };
 }
 
-async function designOf(candidate: Candidate, parts: readonly Part[], options: BuildOptions): Promise<Design> {
-  const subjects = parts.map(({ gitDir, head }) => git(gitDir, ['log', '-1', '--format=%s', head.commit]));
-  const task = `${(await Promise.all(subjects)).join('\n\n')}\n`;
-  return { id: candidate.id, parts, recipes: options.recipes, task, category: candidate.category, metadata: {} };
+function describe(candidate: Candidate, parts: readonly Part[], options: BuildOptions): Promise<Description> {
+  const { cacheDir, model, signal } = options;
+  const taskParts = parts.map(({ repo, name, gitDir, base, head, solution, tests }) => ({
+    repo,
+    name,
+    gitDir,
+    base: base.commit,
+    head: head.commit,
+    sourcePaths: [...solution],
+    testPaths: [...tests],
+  }));
+  return describeChange({ candidate, parts: taskParts, cacheDir, model, signal });
 }
 
 function workingDraft(design: Design, options: BuildOptions): Promise<Draft> {

@@ -89,7 +89,10 @@ test('an unknown key of a recipe, and one id for two changes, stop the command',
 test('without a sandbox the instance is written untried, aloud', async () => {
   const env = { DOCKER_HOST: `unix://${folder()}/none.sock` };
   const { status, results } = await build([{ id: 'a', repos }], ['--sandbox', 'docker'], env);
-  expect([status, results[0].notes]).toEqual([0, [expect.stringContaining('its setup was not tried')]]);
+  expect([status, results[0].notes]).toEqual([
+    0,
+    expect.arrayContaining([expect.stringContaining('its setup was not tried')]),
+  ]);
 });
 
 describe.skipIf(SANDBOXES.length === 0)('in a sandbox', () => {
@@ -116,7 +119,7 @@ describe.skipIf(SANDBOXES.length === 0)('in a sandbox', () => {
   async function withModel(candidateRepos, answers) {
     const asked = [];
     const provider = await startProvider(({ text }) => {
-      if (!/You (repair|write hidden tests)/.test(text)) return { status: 400 };
+      if (!/You (repair|write hidden tests)/.test(text)) return 'No task';
       asked.push(text);
       return JSON.stringify(answers[Math.min(asked.length, answers.length) - 1]);
     });

@@ -81,7 +81,7 @@ async function buildAndVerify(repos, sandbox) {
     out,
     flags,
     verdict,
-    notes: built.json.instances[0].notes,
+    notes: built.json.instances[0].notes.filter((note) => !note.includes('task.md')),
     roles: Object.values(tests)
       .map(({ role }) => role)
       .sort(),
