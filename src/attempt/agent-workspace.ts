@@ -1,6 +1,6 @@
 import { patchOf } from '../git/changes.ts';
 import { InputError } from '../instance/errors.ts';
-import type { SetAside } from '../instance/evaluation.ts';
+import type { Execution, SetAside } from '../instance/evaluation.ts';
 import { changedRepos, type Patches, referenceFor } from '../instance/instance.ts';
 import type { Restrictions, Session } from '../sandbox/sandbox.ts';
 import { runBuilds } from '../workspace/builds.ts';
@@ -20,6 +20,7 @@ export interface Work {
 
 export interface AgentWorkspace {
   session: Session;
+  builds: Execution['builds'];
   /** Ends every process, then reads back what changed since the workspace was opened. */
   capture(): Promise<Work>;
 }
@@ -56,7 +57,7 @@ export async function openAgentWorkspace(bench: Workbench, signal: AbortSignal, 
   const session = await bench.environment.open({ signal, restrictions: { readonly, hidden } });
   try {
     if (layout.changes.size > 0) await (await writerFor(layout))(session);
-    await runBuilds(instance, session);
+    const builds = await runBuilds(instance, session);
     await session.restrict();
     await session.services.start();
     // Taken after the builds, so that their output is not mistaken for the agent's work.
@@ -65,7 +66,7 @@ export async function openAgentWorkspace(bench: Workbench, signal: AbortSignal, 
       const source = await sourceOf(repo);
       starts.push({ repo, source, before: await takeSnapshot(session, source) });
     }
-    return { session, capture: () => capture(session, starts) };
+    return { session, builds, capture: () => capture(session, starts) };
   } catch (error) {
     await session.close();
     throw error;

@@ -34,7 +34,7 @@ export function taskOf({ instance, focus }: Assignment): string {
     instance.task,
     '---\n',
     `${confined}, and will stay as they are. Any design is allowed that makes every test pass.`,
-    'The tests are in place, and edits to them do not count. With $REPORT set to a file, they are run like this:\n',
+    'The tests are in place, and edits to them do not count. They are run like this, and write their report to $REPORT:\n',
     `${suites.join('\n')}\n`,
   ].join('\n');
 }
@@ -58,4 +58,9 @@ export function renderPrompt(template: string, job: Assignment, workspace: strin
   };
   const trimmed = values.services ? template : template.replace(/^\{\{\s*services\s*\}\}\n\n/m, '');
   return trimmed.replace(FIELD, (field, name: string) => values[name] ?? field);
+}
+
+/** Lets whoever has the hidden tests in view run a suite's command as it is written, and read its report. */
+export function suiteVariables(scratch: string): Record<string, string> {
+  return { REPORT: `${scratch}/report`, LOCKSTEP_NODE_REPORTER: 'spec' };
 }

@@ -13,7 +13,7 @@ import { Clock } from './clock.ts';
 import { endingOf, type TurnFacts } from './ending.ts';
 import type { Attempt, AttemptJob, AttemptWatcher, Progress } from './job.ts';
 import { presetCommand } from './presets.ts';
-import { defaultPrompt, renderPrompt, taskOf } from './prompt.ts';
+import { defaultPrompt, renderPrompt, suiteVariables, taskOf } from './prompt.ts';
 
 const LOG_BYTES = 1024 * 1024;
 /** The clock ends a command. This is only what a timer can hold. */
@@ -129,6 +129,7 @@ export class Turn {
     const model = job.model ? parseModel(job.model) : undefined;
     const env = {
       ...variables,
+      ...(job.focus?.mode === 'challenge' && suiteVariables(session.scratch)),
       LOCKSTEP_TASK: `${session.scratch}/task.md`,
       LOCKSTEP_PROMPT: `${session.scratch}/prompt.md`,
       ...(model && { LOCKSTEP_PROVIDER: model.provider, LOCKSTEP_MODEL: model.name }),

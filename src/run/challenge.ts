@@ -10,7 +10,7 @@ import { saveVerification } from '../verify/stored.ts';
 import { agentName, checkHasTask } from './agent-plan.ts';
 import { scoreOf } from './score.ts';
 
-const PROOFS = 'challenges';
+const PROOFS = 'challenge';
 
 export interface ChallengeOptions extends AgentSetup {
   onNotice?: ((text: string) => void) | undefined;

@@ -25,10 +25,10 @@ it('discards a bundled case that subsets call joint, keeps the proof, and stands
   ]);
   expect(challenged).toMatchObject({ status: 1, verdict: 'single-repo', sufficient: ['blog'] });
   expect(challenged.challenges.filter(({ solved }) => solved)).toEqual([
-    { repo: 'blog', agent: 'command', solved: true, proof: 'challenges/blog.patch' },
+    { repo: 'blog', agent: 'command', solved: true, proof: 'challenge/blog.patch' },
   ]);
   const added = (patch) => patch.split('\n').filter((line) => line.startsWith('+'));
-  expect(added(readFileSync(path.join(dir, 'challenges/blog.patch'), 'utf8'))).toEqual(added(workaround));
+  expect(added(readFileSync(path.join(dir, 'challenge/blog.patch'), 'utf8'))).toEqual(added(workaround));
   expect(await verify(dir)).toMatchObject({ status: 1, verdict: 'single-repo' });
 });
 

@@ -1,0 +1,3 @@
+const { greet } = require('../library/greet.cjs');
+
+exports.welcome = (user) => `${greet(user.name)}!`;

@@ -1,0 +1,3 @@
+const GREETINGS = { en: 'Hello', fr: 'Bonjour' };
+
+exports.greet = (name, language = 'en') => `${GREETINGS[language]}, ${name}`;

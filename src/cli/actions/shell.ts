@@ -1,0 +1,59 @@
+import { openAgentWorkspace, viewFor } from '../../attempt/agent-workspace.ts';
+import { suiteVariables } from '../../attempt/prompt.ts';
+import { attachShell, canMakeTerminal, resizeShell } from '../../attempt/shell.ts';
+import { InputError } from '../../instance/errors.ts';
+import { changedRepos } from '../../instance/instance.ts';
+import type { Session } from '../../sandbox/sandbox.ts';
+import { loadInstances } from '../../store/instances.ts';
+import type { ShellFlags } from '../commands/shell.ts';
+import { executorFor } from '../execution.ts';
+import { note, status } from '../terminal.ts';
+
+export async function shell(dir: string, flags: ShellFlags): Promise<void> {
+  const [instance, ...more] = await loadInstances([dir], flags);
+  if (!instance || more.length > 0)
+    throw new InputError(`${dir} holds ${more.length + 1} instances. Name one of them.`);
+  const executor = await executorFor(flags);
+  const view = {
+    ...viewFor({ instance }),
+    solved: flags.reference ? changedRepos(instance) : [],
+    hiddenTests: Boolean(flags.tests),
+  };
+  const { session, builds } = await openAgentWorkspace(
+    await executor.workbench(instance),
+    executor.signal,
+    view,
+  ).finally(() => status(''));
+  try {
+    for (const { repo, log } of builds.filter(({ ok }) => !ok)) note(`The build of ${repo} failed:\n${log.trimEnd()}`);
+    for (const { name, ok, problem } of await session.services.states()) {
+      if (!ok) note(`The service ${name} is not healthy: ${problem}`);
+    }
+    await session.write(session.scratch, [{ path: 'task.md', content: Buffer.from(instance.task) }]);
+    process.exitCode = await attach(session, flags.command, executor.signal);
+  } finally {
+    await session.close();
+  }
+}
+
+async function attach(session: Session, command: string | undefined, signal: AbortSignal): Promise<number> {
+  const { stdin: input, stdout: output } = process;
+  const atTerminal = input.isTTY && output.isTTY;
+  const raw = atTerminal && (await canMakeTerminal(session));
+  if (atTerminal && command === undefined) {
+    note('This is a copy: nothing that you change is kept. The task is in $LOCKSTEP_TASK. Leave with `exit`.');
+    if (!raw) note('The image has no `script`, so there is no prompt and no line editing.');
+  }
+  const terminal = raw ? { rows: output.rows, columns: output.columns, type: process.env.TERM ?? 'xterm' } : undefined;
+  const env = { LOCKSTEP_TASK: `${session.scratch}/task.md`, ...suiteVariables(session.scratch) };
+  const resize = (): void => void resizeShell(session, output).catch(() => {});
+  if (raw) input.setRawMode(true);
+  if (raw) output.on('resize', resize);
+  try {
+    return await attachShell(session, { input, output, command, terminal, env, signal });
+  } finally {
+    output.off('resize', resize);
+    if (raw) input.setRawMode(false);
+    input.destroy();
+  }
+}
