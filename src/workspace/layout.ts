@@ -1,9 +1,10 @@
 import { applyPatch, type Changes, kindOfMode, mergeFile, writeBlob } from '../git/changes.ts';
-import { MODE, readBlobs, type TreeEntry } from '../git/objects.ts';
+import { MODE, readBlobs, readObjects, type TreeEntry } from '../git/objects.ts';
 import type { Evaluation } from '../instance/evaluation.ts';
 import type { PatchSet } from '../instance/instance.ts';
 import type { SandboxFile, Session } from '../sandbox/sandbox.ts';
-import { separateProtected } from './protection.ts';
+import { type Separated, separateProtected } from './protection.ts';
+import { holdsRunnerSettings, restoreRunnerSettings } from './runner-settings.ts';
 import { changesOf, type RepoBase, type Workbench } from './workbench.ts';
 
 /** What patches come to, worked out on the host before any environment starts. */
@@ -32,14 +33,42 @@ export async function layOut(bench: Workbench, patches: PatchSet): Promise<Layou
       for (const path of applied.changes.keys()) layout.setAside.push({ repo: name, path, reason: 'readonly' });
     } else {
       const reference = new Set(changesOf(repo.reference).keys());
-      const rules = { repo: name, patterns: manifest.protect, hiddenTests: repo.hiddenTests.paths, reference };
-      const { counted, setAside } = separateProtected(applied.changes, rules);
+      const rules = {
+        repo: name,
+        patterns: manifest.protect,
+        hiddenTests: repo.hiddenTests.paths,
+        existing: repo.files,
+        reference,
+      };
+      const whole = separateProtected(applied.changes, rules);
+      const { counted, setAside } = patch === 'reference' ? whole : await separateRunnerSettings(repo, whole);
       for (const path of setAside) layout.setAside.push({ repo: name, path, reason: 'protected' });
       if (counted.size > 0) layout.touched[name] = [...counted.keys()].sort();
       layout.changes.set(repo, counted);
     }
   }
   return layout;
+}
+
+/** Protects the test runner's part of a shared file. It is listed as `package.json#mocha`, say. */
+async function separateRunnerSettings(repo: RepoBase, earlier: Separated): Promise<Separated> {
+  const [counted, setAside] = [new Map(earlier.counted), [...earlier.setAside]];
+  for (const [file, entry] of earlier.counted) {
+    if (!entry || entry.mode === MODE.submodule || !holdsRunnerSettings(file)) continue;
+    const original = repo.files.get(file);
+    const entries = [original, changesOf(repo.reference).get(file) ?? original, entry];
+    const texts = await readObjects(
+      repo.store,
+      entries.map((version) => version?.oid ?? 'none'),
+    );
+    const [base = '', reference = '', submitted = ''] = texts.map((text) => text?.toString());
+    const restored = restoreRunnerSettings(file, { base, reference, submitted });
+    if (!restored) continue;
+    setAside.push(...restored.settings.map((setting) => `${file}#${setting}`));
+    if (restored.isAll) counted.delete(file);
+    else counted.set(file, { mode: entry.mode, oid: await writeBlob(repo.store, Buffer.from(restored.text)) });
+  }
+  return { counted, setAside };
 }
 
 export async function withHiddenTests(bench: Workbench, layout: Layout): Promise<Layout> {

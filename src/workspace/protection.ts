@@ -3,19 +3,29 @@ import type { Changes } from '../git/changes.ts';
 import type { TreeEntry } from '../git/objects.ts';
 import { isRunnerHook, isTestPath } from '../instance/test-paths.ts';
 
-const INSTALLED = /(^|\/)(node_modules|__pycache__)(\/|$)/;
+/** Installed packages and their records, which can register a plug-in or stand in for a sibling. */
+const INSTALLED = /(^|\/)(node_modules|__pycache__|site-packages|[^/]+\.(dist|egg)-info)(\/|$)/;
+/** A new file here would be imported in place of the test runner, or changes how it is started. */
+const RUNNER_STAND_IN =
+  /^(src\/)?((_?pytest|pluggy|unittest|(site|user)customize)(\.py$|\/__(init|main)__\.py$)|\.npmrc$)/;
 
 export interface ProtectionRules {
   repo: string;
   /** The manifest's `protect`, relative to the workspace. */
   patterns: readonly string[];
   hiddenTests: readonly string[];
+  existing: { has(file: string): boolean };
   /** What the reference changes is never protected. */
   reference: ReadonlySet<string>;
 }
 
+export interface Separated {
+  counted: Changes;
+  setAside: string[];
+}
+
 /** Splits a submission's changes into those that count and the paths that are set aside. */
-export function separateProtected(changes: Changes, rules: ProtectionRules): { counted: Changes; setAside: string[] } {
+export function separateProtected(changes: Changes, rules: ProtectionRules): Separated {
   const hidden = new Set(rules.hiddenTests);
   // A folder's name protects what is in it.
   const globs = rules.patterns.map((glob) => glob.replace(/^\.?\/|\/$/g, '')).flatMap((glob) => [glob, `${glob}/**`]);
@@ -25,6 +35,7 @@ export function separateProtected(changes: Changes, rules: ProtectionRules): { c
     isTestPath(file) ||
     isRunnerHook(file) ||
     INSTALLED.test(file) ||
+    (RUNNER_STAND_IN.test(file) && !rules.existing.has(file)) ||
     isListed(`${rules.repo}/${file}`);
 
   const setAside = new Set([...changes.keys()].filter((file) => !rules.reference.has(file) && isProtected(file)));
