@@ -49,6 +49,10 @@ serve() {
   } 4>&1 >/dev/null &
 }
 
+# No file grows past 4 GiB (8 in some shells), so that one endless write cannot fill the disk.
+ulimit -f 8388608 2>/dev/null
+ulimit -c 0
+
 missing=
 for tool in cat dd head mkdir rm tar; do command -v $tool >/dev/null || missing="$missing $tool"; done
 if [ -n "$missing" ]; then echo "the image lacks:$missing"; frame 1; else frame 0; fi

@@ -50,10 +50,11 @@ async function execute(
       Object.assign(tests, result.tests);
     }
     const services = await session.services.states();
-    signal.throwIfAborted();
+    const { lost } = session;
+    await session.halt();
     return {
       execution: { format: 1, builds, services, suites, tests, seconds: secondsSince(start) },
-      lost: session.lost,
+      lost,
     };
   } finally {
     await session.close();

@@ -15,6 +15,13 @@ export class InputError extends LockstepError {
 export class InfrastructureError extends LockstepError {
   override readonly name = 'InfrastructureError';
   readonly exitCode: number = EXIT.infrastructure;
+  /** Trying again at once would give the same. */
+  readonly lasting: boolean;
+
+  constructor(message: string, options: ErrorOptions & { lasting?: boolean } = {}) {
+    super(message, options);
+    this.lasting = options.lasting ?? false;
+  }
 }
 
 export function messageOf(error: unknown): string {

@@ -9,7 +9,6 @@ import { InfrastructureError, InputError, LockstepError, messageOf } from '../in
 import type { Evaluation } from '../instance/evaluation.ts';
 import type { Instance, Patches, PatchSet } from '../instance/instance.ts';
 import { SandboxChooser, type SandboxSettings } from '../sandbox/choose.ts';
-import { SetupError } from '../sandbox/setup.ts';
 import { defaultCacheDir } from '../store/cache.ts';
 import { readSources } from '../workspace/sources.ts';
 import {
@@ -21,7 +20,7 @@ import {
 } from '../workspace/workbench.ts';
 import type { EvaluateJob, Executor, Preparation } from './executor.ts';
 
-const RETRY_PAUSES_MS = [500, 3000];
+const RETRY_PAUSES_MS = [500, 3000, 10_000];
 /** Enough for those in use; the rest are cheap to read back from the cache. */
 const WORKBENCHES_KEPT = 64;
 
@@ -125,7 +124,11 @@ export class LocalExecutor implements Executor {
         } catch (error) {
           this.signal.throwIfAborted();
           const pause = RETRY_PAUSES_MS[tries];
-          if (error instanceof InputError || error instanceof SetupError || pause === undefined) {
+          if (
+            error instanceof InputError ||
+            (error instanceof InfrastructureError && error.lasting) ||
+            pause === undefined
+          ) {
             throw error instanceof LockstepError ? error : new InfrastructureError(messageOf(error), { cause: error });
           }
           await sleep(pause, undefined, { signal: this.signal });

@@ -2,6 +2,7 @@ import { InputError, LockstepError } from '../instance/errors.ts';
 import type { Instance } from '../instance/instance.ts';
 import { isWithin } from '../store/files.ts';
 import { packagePath } from '../store/package.ts';
+import { EngineError } from './docker/engine.ts';
 import type { DockerSandbox } from './docker/sandbox.ts';
 import type { LocalSandbox } from './local/sandbox.ts';
 import type { PrepareOptions, Sandbox, SandboxKind } from './sandbox.ts';
@@ -36,7 +37,9 @@ export class SandboxChooser {
         await docker.imagesFor(instance, options);
         return docker;
       } catch (error) {
-        if (!(error instanceof LockstepError) || options.signal.aborted) throw error;
+        // An engine that stops answering in mid-run is waited for: the rest of the run must not move elsewhere.
+        const engineLost = error instanceof EngineError && error.status === undefined;
+        if (!(error instanceof LockstepError) || engineLost || options.signal.aborted) throw error;
         this.say(`Using the local sandbox: ${error.message.split(/\. |\n/)[0]?.replace(/\.$/, '')}.`);
       }
     }

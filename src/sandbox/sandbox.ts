@@ -118,7 +118,7 @@ export interface Session {
   restrict(): Promise<void>;
   /** A repository as a tar stream, with paths that begin with its name. */
   exportRepo(name: string): Promise<Readable>;
-  /** Kills every process. After it, only `exportRepo` and `close` work. */
+  /** Kills every process, and rejects if the disk has filled up. After it, only `exportRepo` and `close` work. */
   halt(): Promise<void>;
   close(): Promise<void>;
 }

@@ -11,6 +11,7 @@ export const WORKSPACE = '/workspace';
 export const SCRATCH = '/run/lockstep';
 
 const PATHS_PER_COMMAND = 200;
+const MIN_FREE_KIB = 8 * 1024;
 
 export function hostVariable(service: string): string {
   return `LOCKSTEP_HOST_${service.toUpperCase().replace(/\W/g, '_')}`;
@@ -49,8 +50,12 @@ export abstract class DrivenSession implements Session {
     return !this.driver.alive;
   }
 
-  halt(): Promise<void> {
-    return this.driver.stop();
+  async halt(): Promise<void> {
+    const { data } = await this.driver.request(`df -Pk ${quote(this.workspace)}`);
+    await this.driver.stop();
+    if (Number(/(\d+)\s+\d+%/.exec(data.toString())?.[1]) < MIN_FREE_KIB) {
+      throw new InfrastructureError('the disk is full, so nothing that ran on it can be trusted');
+    }
   }
 
   exec(script: string, options: ExecOptions): Promise<ExecResult> {

@@ -12,13 +12,12 @@ const MIN_SECRET_LENGTH = 8;
 /** Where the lines that setup began with "lockstep: warning: " are kept, relative to the workspace. */
 export const SETUP_WARNINGS = '.lockstep/warnings';
 
-/** A setup step failed. Unlike an engine's hiccup, it is not tried again. */
 export class SetupError extends InfrastructureError {
   /** With secrets blanked out. */
   readonly log: string;
 
   constructor(summary: string, log: string) {
-    super(`${summary}\n${lastLines(log, 25)}`.trim());
+    super(`${summary}\n${lastLines(log, 25)}`.trim(), { lasting: true });
     this.log = log;
   }
 }

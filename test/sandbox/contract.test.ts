@@ -220,6 +220,18 @@ describe.for(SANDBOXES)('$name', ({ usable, isolated, make }) => {
     }
   });
 
+  it('kills what fills the memory, and goes on', async () => {
+    await inSession(await benchOf({ manifest: { limits: { memory: '64m' } } }), async (other) => {
+      const hog = await run(other, `node -e 'const kept = Buffer.alloc(300e6, 1); setTimeout(() => kept, 600e3)'`);
+      expect(hog.exitCode).toBe(137);
+      expect(await output(other, 'echo alive')).toBe('alive');
+    });
+  });
+
+  it('lets no file grow without end', async () => {
+    expect((await run(session, 'truncate -s 1T "$HOME/huge"')).exitCode).not.toBe(0);
+  });
+
   it("shows neither the instance's folder nor the cache", async () => {
     expect(await output(session, `ls -A ${bench.instance.dir} ${cacheDir} 2>/dev/null`)).toBe('');
   });

@@ -36,9 +36,12 @@ async function startHangingVerify() {
 }
 
 describe.skipIf(!hasDocker)('the Docker sandbox', () => {
-  it('has an init process and enforces the memory limit', async () => {
-    const checks = { init: 'grep -q init /proc/1/comm', 'is killed': 'head -c 300m /dev/zero | tail; [ $? = 137 ]' };
-    const { tests } = await evaluate({ checks, manifest: { limits: { memory: '64m' } } });
+  it('has an init process and a limit on processes', async () => {
+    const checks = {
+      init: 'grep -q init /proc/1/comm',
+      limit: 'cat /sys/fs/cgroup/pids/pids.max /sys/fs/cgroup/pids.max | grep -qx 2048',
+    };
+    const { tests } = await evaluate({ checks });
     expect(Object.values(tests)).toEqual([{ status: 'passed' }, { status: 'passed' }]);
     expect(await resourcesOf(process.pid)).toEqual([]);
   });

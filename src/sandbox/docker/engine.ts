@@ -54,6 +54,7 @@ export async function connect(): Promise<Docker> {
     const address = process.env.DOCKER_HOST || 'the default socket';
     throw new InfrastructureError(
       `no Docker engine answers at ${address} (${messageOf(error)}). Start one, set DOCKER_HOST, or use --sandbox local.`,
+      { lasting: true },
     );
   }
 }

@@ -26,7 +26,10 @@ export function findImage(docker: Docker, name: string): Promise<Image | undefin
 
 export async function requireImage(docker: Docker, name: string): Promise<Image> {
   const image = await findImage(docker, name);
-  if (!image) throw new InfrastructureError(`the image ${name} is missing. Pull or build it, or pass --image.`);
+  if (!image)
+    throw new InfrastructureError(`the image ${name} is missing. Pull or build it, or pass --image.`, {
+      lasting: true,
+    });
   return image;
 }
 

@@ -6,6 +6,7 @@ import { packagePath } from '../../store/package.ts';
 import { SCRATCH, WORKSPACE } from '../session.ts';
 
 export const HOME = '/home/lockstep';
+export const MEMORY_FOLDERS: readonly string[] = ['/', '/dev', '/tmp', '/var/tmp', SCRATCH];
 
 /** `overlay` is bubblewrap with copy-on-write workspaces; `copy` is bubblewrap without; `none` is the bare host. */
 export type Isolation = 'overlay' | 'copy' | 'none';

@@ -5,6 +5,7 @@ import type { Duplex } from 'node:stream';
 import { InfrastructureError } from '../../instance/errors.ts';
 import { randomId } from '../../store/files.ts';
 import type { ShellProcess } from '../driver.ts';
+import { type Limits, watch } from './watchdog.ts';
 
 const SESSION_VARIABLE = 'LOCKSTEP_SESSION';
 
@@ -14,7 +15,12 @@ export interface LocalShell extends ShellProcess {
 }
 
 /** Starts `bwrap ... sh`, or a bare `sh`, with only these variables. */
-export async function startShell(argv: string[], env: Record<string, string>, cwd: string): Promise<LocalShell> {
+export async function startShell(
+  argv: string[],
+  env: Record<string, string>,
+  cwd: string,
+  limits?: Limits,
+): Promise<LocalShell> {
   const [program = 'sh', ...args] = argv;
   const mark = randomId();
   // In its own group, so that Ctrl-C reaches us alone and is never taken for a result.
@@ -31,18 +37,21 @@ export async function startShell(argv: string[], env: Record<string, string>, cw
   const channel = (child.stdio[3] as Duplex).on('error', () => {});
   const bare = args.length === 0;
   let killed: Promise<void> | undefined;
-  const kill = async (): Promise<void> => {
+  const killAll = async (): Promise<void> => {
+    stopWatching?.();
     killQuietly(-(child.pid ?? Number.NaN));
     if (bare) await killMarked(mark);
     await exited;
     for (const stream of child.stdio) stream?.destroy();
   };
+  const kill = (): Promise<void> => (killed ??= killAll());
+  const stopWatching = limits && child.pid ? watch(child.pid, limits, () => void kill()) : undefined;
   return {
     stdin: child.stdin,
     stdout: child.stdout,
     stderr: child.stderr,
     channel,
-    kill: () => (killed ??= kill()),
+    kill,
     diagnose: async () => {
       // Nothing inside can signal bubblewrap itself.
       if (!bare && !killed && child.signalCode)

@@ -2,6 +2,7 @@ import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { InfrastructureError } from '../../instance/errors.ts';
 import type { Instance } from '../../instance/instance.ts';
+import { memoryBytes } from '../../instance/manifest.ts';
 import { cachedFolder, makeScratch } from '../../store/cache.ts';
 import { keyOf, randomId, removeTree } from '../../store/files.ts';
 import type {
@@ -16,7 +17,7 @@ import type {
 import { SCRATCH, WORKSPACE } from '../session.ts';
 import { runSetupStep, setupStepOf } from '../setup.ts';
 import { bareEnvironment } from './bare.ts';
-import { bubblewrapArguments, HOME, type Isolation, probeIsolation, writeEtc } from './bubblewrap.ts';
+import { bubblewrapArguments, HOME, type Isolation, MEMORY_FOLDERS, probeIsolation, writeEtc } from './bubblewrap.ts';
 import { findProgram, type HostView, viewArguments, viewOfHost } from './host-view.ts';
 import { startShell } from './process.ts';
 import { whyServicesNeedDocker } from './service-host.ts';
@@ -54,7 +55,7 @@ export class LocalSandbox implements Sandbox {
 
   async prepare({ instance, checkouts, forbidden }: EnvironmentSpec, options: PrepareOptions): Promise<Environment> {
     const obstacle = whyServicesNeedDocker(instance, this.isolation !== 'none');
-    if (obstacle) throw new InfrastructureError(`${instance.id} needs Docker: ${obstacle}`);
+    if (obstacle) throw new InfrastructureError(`${instance.id} needs Docker: ${obstacle}`, { lasting: true });
     const step = setupStepOf(instance);
     const contents = Object.entries(checkouts).map(([name, { key }]) => [name, key]);
     const key = keyOf(
@@ -131,6 +132,12 @@ export class LocalSandbox implements Sandbox {
     storage: Storage,
     settings: { network: boolean; separate: string[] },
   ): Place {
+    // Throwaway overlays share one file system.
+    const inMemory = [...MEMORY_FOLDERS, ...(storage.kind === 'throwaway' ? [WORKSPACE] : [])];
+    const limits = {
+      inMemory,
+      memoryBytes: settings.network ? Infinity : memoryBytes(site.instance.manifest.limits.memory),
+    };
     return {
       workspace: WORKSPACE,
       scratch: SCRATCH,
@@ -148,6 +155,7 @@ export class LocalSandbox implements Sandbox {
           [findProgram('bwrap') ?? 'bwrap', ...args],
           { ...this.host.env, HOME, USER: 'lockstep' },
           '/',
+          limits,
         );
       },
       dispose: async () => {},
