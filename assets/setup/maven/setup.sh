@@ -1,0 +1,37 @@
+# Compiles the extension from $sources against this very Maven.
+home=$(unset JAVA_HOME && "$(cat "$tools/real")" --batch-mode --version | sed -n 's/^Maven home: //p')
+mkdir -p "$sources/classes/META-INF/plexus" "$sources/probe"
+javac -nowarn -proc:none -cp "$home/lib/*" -d "$sources/classes" "$sources"/*.java
+cat >"$sources/classes/META-INF/plexus/components.xml" <<'XML'
+<component-set><components><component>
+  <role>org.apache.maven.AbstractMavenLifecycleParticipant</role>
+  <role-hint>lockstep</role-hint>
+  <implementation>lockstep.Extension</implementation>
+</component></components></component-set>
+XML
+jar cf "$tools/extension.jar" -C "$sources/classes" .
+
+# Maven reads neither a mirror nor a proxy from the environment.
+export LOCKSTEP_MAVEN_SETTINGS="$sources/settings.xml"
+{
+  echo '<settings>'
+  [ -z "$LOCKSTEP_MIRROR_MAVEN" ] ||
+    echo '<mirrors><mirror><id>central</id><mirrorOf>*</mirrorOf><url>${env.LOCKSTEP_MIRROR_MAVEN}</url></mirror></mirrors>'
+  printf '%s\n' "${HTTPS_PROXY:-$https_proxy}" | sed -nE 's#^([a-z]+://)?(([^:@]*):([^@]*)@)?([^:/@]+):([0-9]+)/?$#<proxies><proxy><protocol>https</protocol><username><![CDATA[\3]]></username><password><![CDATA[\4]]></password><host>\5</host><port>\6</port></proxy></proxies>#p'
+  echo '</settings>'
+} >"$LOCKSTEP_MAVEN_SETTINGS"
+
+# Surefire fetches what it needs only once it has a class to run. This one has no test, and needs nothing.
+# maven_fetch STATE MODULE
+maven_fetch() {
+  [ -f "$2/pom.xml" ] || return 0
+  echo 'public class LockstepProbe {}' >"$sources/probe/LockstepProbe.java"
+  (
+    export LOCKSTEP_MAVEN_MODULE="$(cd "$2" && pwd -P)" LOCKSTEP_MAVEN_PROBE="$sources/probe" LOCKSTEP_MAVEN_TESTS=LockstepProbe
+    export LOCKSTEP_MAVEN_REPORTS="$sources/reports" LOCKSTEP_MAVEN_UNCOMPILED='*/*/**
+*Test*'
+    cd "$2" && mvn --quiet --non-recursive -Dmaven.main.skip -Dmaven.test.failure.ignore test
+  ) && return
+  [ "$1" = mixed ] || { echo "could not download what the tests of $2 need" >&2 && return 1; }
+  warn "$2: its dependencies cannot be resolved when only some repositories are patched"
+}
