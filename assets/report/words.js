@@ -30,6 +30,8 @@ export const OUTCOMES = {
 export const FLAGS = {
   'edited-protected-paths': 'Edited protected paths',
   'fewer-repositories': 'Fewer repositories than the reference',
+  'opened-access': 'Given extra access',
+  'agent-has-copy': 'The agent holds a copy of a package',
 };
 
 export function mark(outcome) {

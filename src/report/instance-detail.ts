@@ -1,6 +1,8 @@
+import { PROPERTIES, remarksOn, verdictOf } from '../audit/audit-record.ts';
 import { type Cell, isGraded, isJoining, type Verification } from '../instance/verification.ts';
 import { readIfPresent } from '../store/files.ts';
 import type { RunFolder } from '../store/run-folder.ts';
+import type { ReportInstance } from './results.ts';
 import { noting, patchTexts, type RepoPatch } from './trial-detail.ts';
 
 interface Necessity extends Pick<Verification, 'verdict' | 'reason' | 'changed' | 'warnings'> {
@@ -25,7 +27,7 @@ function necessityOf({ verdict, reason, changed, warnings, cells, tests }: Verif
   return { verdict, reason, changed, warnings, cells, targets, guards: graded.length - targets, joining };
 }
 
-export async function readInstanceDetail(folder: RunFolder, id: string): Promise<InstanceDetail> {
+export async function readInstanceDetail(folder: RunFolder, { id, audit }: ReportInstance): Promise<InstanceDetail> {
   const notices: string[] = [];
   const optional = noting(notices);
   const [task, reference, verification] = await Promise.all([
@@ -37,7 +39,9 @@ export async function readInstanceDetail(folder: RunFolder, id: string): Promise
     task: task?.toString() ?? '',
     reference: patchTexts(reference),
     verification: verification ? necessityOf(verification) : null,
-    audit: [],
+    audit: audit
+      ? PROPERTIES.map((name) => ({ name, verdict: verdictOf(audit[name]), findings: remarksOn(audit[name]) }))
+      : [],
     notices,
   };
 }

@@ -1,11 +1,12 @@
 import { promisify } from 'node:util';
 import { gzip } from 'node:zlib';
+import { shortfalls } from '../audit/audit-record.ts';
 import type { RunInstance } from '../instance/run.ts';
+import { shorten } from '../instance/shorten.ts';
 import { fitDetail, shortenPatch } from './fit-detail.ts';
 import { groupBy } from './group.ts';
 import { readInstanceDetail } from './instance-detail.ts';
-import type { LoadedRun, Results, RunTrial } from './results.ts';
-import { shorten } from './shorten.ts';
+import type { LoadedRun, ReportInstance, Results, RunTrial } from './results.ts';
 import { readTrialDetail } from './trial-detail.ts';
 
 /** Characters of detail in one page, before compression. It is shared out among the trials. */
@@ -66,18 +67,27 @@ function trialRow(trial: RunTrial, address: Address): TrialRow {
 
 async function instanceRow(
   { folder }: LoadedRun,
-  instance: RunInstance,
+  instance: ReportInstance,
   budget: number,
   chunks: Chunks,
 ): Promise<InstanceRow> {
   const { id, kind, category, changed, languages, crossLanguage } = instance;
-  const detail = await readInstanceDetail(folder, id);
+  const detail = await readInstanceDetail(folder, instance);
   const address = chunks.add({
     ...detail,
     task: shorten(detail.task, budget),
     reference: detail.reference.map(({ repo, patch }) => ({ repo, patch: shortenPatch(patch, budget) })),
   });
-  return { id, kind, category, changed, languages, crossLanguage, audit: [], ...address };
+  return {
+    id,
+    kind,
+    category,
+    changed,
+    languages,
+    crossLanguage,
+    audit: instance.audit ? shortfalls(instance.audit) : [],
+    ...address,
+  };
 }
 
 export async function readPageDetails(results: Results): Promise<PageDetails> {

@@ -1,3 +1,4 @@
+import type { Audit } from '../audit/audit-record.ts';
 import { InputError } from '../instance/errors.ts';
 import type { Run } from '../instance/run.ts';
 import { type PairedFigures, pairByTask, pairSides, type SideFigures } from './compare.ts';
@@ -30,6 +31,8 @@ export interface Report {
   agents: AgentFigures[];
   sides: ({ agent: string } & SideFigures)[];
   comparisons: Comparison[];
+  /** Of the instances that have one. */
+  audits: Pick<Audit, 'id' | 'clarity' | 'coverage'>[];
 }
 
 const SETTINGS: Setting[] = ['joint', 'single-side'];
@@ -106,6 +109,9 @@ export function buildReport(results: Results, compare?: readonly string[]): Repo
       agents.length === 0 ? ['There are no trials to report.'] : [...results.notes, ...coverageNotes(agents, results)],
     agents,
     sides,
+    audits: [...results.instances.values()].flatMap(({ id, audit }) =>
+      audit ? [{ id, clarity: audit.clarity, coverage: audit.coverage }] : [],
+    ),
     comparisons: compare ? comparisonsOf(results, compare) : [],
   };
 }

@@ -1,6 +1,7 @@
 import { realpath } from 'node:fs/promises';
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
+import { type Audit, readAudit } from '../audit/audit-record.ts';
 import { InputError } from '../instance/errors.ts';
 import type { Run, RunInstance } from '../instance/run.ts';
 import type { Trial } from '../instance/trial.ts';
@@ -9,11 +10,16 @@ import { groupBy } from './group.ts';
 
 export type Setting = 'joint' | 'single-side';
 
+export interface ReportInstance extends RunInstance {
+  audit: Audit | undefined;
+}
+
 export interface LoadedRun {
   /** Unique among the runs of a report. */
   name: string;
   folder: RunFolder;
   run: Run;
+  instances: ReportInstance[];
   trials: Trial[];
 }
 
@@ -27,7 +33,7 @@ export interface RunTrial extends Trial {
 /** The trials of one or more runs, with an agent's name standing for one and the same set-up throughout. */
 export interface Results {
   runs: LoadedRun[];
-  instances: Map<string, RunInstance>;
+  instances: Map<string, ReportInstance>;
   trials: RunTrial[];
   notes: string[];
 }
@@ -63,7 +69,14 @@ async function readRun(folder: RunFolder, name: string): Promise<LoadedRun> {
     if (!known.has(instance)) throw new InputError(`${folder.dir}: run.json does not list the instance ${instance}`);
     seen.add(id);
   }
-  return { name, folder, run, trials };
+  const instances: ReportInstance[] = [];
+  for (const instance of run.instances) {
+    // The instance may have been audited since the run copied its files.
+    const audit =
+      (await readAudit(instance)) ?? (await readAudit({ ...instance, dir: folder.instanceFile(instance.id, '') }));
+    instances.push({ ...instance, audit });
+  }
+  return { name, folder, run, instances, trials };
 }
 
 export async function loadRuns(dirs: readonly string[]): Promise<LoadedRun[]> {
@@ -81,23 +94,26 @@ export async function loadRuns(dirs: readonly string[]): Promise<LoadedRun[]> {
   return [...runs.values()];
 }
 
-function instancesOf(runs: readonly LoadedRun[]): Map<string, RunInstance> {
-  const instances = new Map<string, RunInstance>();
-  for (const { name, run } of runs) {
-    for (const instance of run.instances) {
+function instancesOf(runs: readonly LoadedRun[]): Map<string, ReportInstance> {
+  const instances = new Map<string, ReportInstance>();
+  for (const { name, instances: own } of runs) {
+    for (const instance of own) {
       const earlier = instances.get(instance.id);
       if (earlier && earlier.digest !== instance.digest) {
-        const other = runs.find((loaded) => loaded.run.instances.includes(earlier))?.name;
+        const other = runs.find((loaded) => loaded.instances.includes(earlier))?.name;
         throw new InputError(
           `The instance ${instance.id} changed between the runs ${other} and ${name}, so their trials on it are not ` +
             'comparable. Report each run alone, or run both on one version of it.',
         );
       }
-      instances.set(instance.id, earlier ?? instance);
+      instances.set(instance.id, earlier?.audit ? earlier : instance);
     }
   }
   return instances;
 }
+
+/** Settings that choose which trials there are, and leave the agent as it is. */
+const PLANNING = ['instances', 'predictions', 'attempts', 'label', 'mode'];
 
 /** What differs between the runs in which one agent appears. */
 function differences(trials: readonly RunTrial[], runs: readonly LoadedRun[]): string[] {
@@ -105,7 +121,7 @@ function differences(trials: readonly RunTrial[], runs: readonly LoadedRun[]): s
     const models = new Set(trials.filter((trial) => trial.run === name).flatMap((trial) => trial.model ?? []));
     return { ...run.settings, model: [run.settings.model, models] };
   });
-  const names = new Set(setUps.flatMap(Object.keys));
+  const names = new Set(setUps.flatMap(Object.keys).filter((name) => !PLANNING.includes(name)));
   return [...names].filter((name) => setUps.some((setUp) => !isDeepStrictEqual(setUp[name], setUps[0]?.[name])));
 }
 
@@ -117,9 +133,13 @@ function separateAgents(trials: readonly RunTrial[], runs: readonly LoadedRun[],
     if (shared.length < 2) return [];
     const where = `${own[0]?.agent} appears in ${shared.map(({ name }) => name).join(', ')}`;
     const differing = differences(own, shared);
-    if (!byRun && differing.length === 0) return [`${where}. Its trials are pooled; --by-run keeps them apart.`];
+    const graded = shared.flatMap(({ run }) => run.settings.predictions ?? []);
+    const regraded = new Set(graded).size < graded.length;
+    if (!byRun && !regraded && differing.length === 0)
+      return [`${where}. Its trials are pooled; --by-run keeps them apart.`];
     for (const trial of own) trial.agent = `${trial.agent} (${trial.run})`;
-    return byRun ? [] : [`${where}, which differ in ${differing.join(', ')}. They are kept apart.`];
+    const why = regraded ? 'grade the same predictions' : `differ in ${differing.join(', ')}`;
+    return byRun ? [] : [`${where}, which ${why}. They are kept apart.`];
   });
 }
 

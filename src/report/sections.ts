@@ -1,3 +1,4 @@
+import { PROPERTIES, verdictOf } from '../audit/audit-record.ts';
 import type { Flip } from './compare.ts';
 import { type Figures, type KnownMean, REPORTED_MODES } from './figures.ts';
 import { dollars, NO_VALUE, percent, range, signedPercent, whole } from './numbers.ts';
@@ -123,6 +124,14 @@ function comparison(pair: Comparison): Section[] {
   ];
 }
 
+function audits(report: Report): Section[] {
+  const failed = report.audits.filter((audit) => PROPERTIES.some((property) => !audit[property].ok));
+  const rows = failed.map((audit) => [audit.id, ...PROPERTIES.map((property) => verdictOf(audit[property]))]);
+  const [count, head] = [report.audits.length, ['Instance', 'Clarity', 'Coverage']];
+  const title = `Audit: ${count - failed.length} of ${count} audited instances passed`;
+  return count === 0 ? [] : section(title, 3, head, rows.length > 0 ? rows : [['all', 'ok', 'ok']]);
+}
+
 function skipped({ runs }: Report): Section[] {
   const rows = runs.flatMap((run) => run.skipped.map(({ instance, reason }) => [instance, run.name, reason]));
   return section('Skipped instances', 3, ['Instance', 'Run', 'Reason'], rows);
@@ -134,7 +143,7 @@ export function comparisonSections(report: Report): Section[] {
 
 /** The tables that the page shows as they are. It draws the others. */
 export function furtherSections(report: Report): Section[] {
-  return [...passAtKs(report), ...sides(report), ...skipped(report)];
+  return [...passAtKs(report), ...sides(report), ...audits(report), ...skipped(report)];
 }
 
 export function sectionsOf(report: Report): Section[] {

@@ -93,7 +93,7 @@ export function trialText(shown: ShownTrial): string {
   });
   return [
     `${trial.agent} on ${trial.instance}${trial.side ? `, only ${trial.side}` : ''}, attempt ${trial.attempt} (${trial.id})`,
-    ...facts.flatMap(([name = '', value]) => indented(`${name.padEnd(8)} ${value}`)),
+    ...facts.flatMap(([name = '', value]) => indented(`${name.padEnd(9)} ${value}`)),
     ...block(
       'Evidence',
       shown.evidence.flatMap(({ text, place }) => indented(`- ${text}${place && ` (${place})`}`)),

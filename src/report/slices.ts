@@ -1,7 +1,13 @@
-import type { RunInstance } from '../instance/run.ts';
+import { type Audit, PROPERTIES } from '../audit/audit-record.ts';
 import type { Trial } from '../instance/trial.ts';
 import { type Figures, figuresOf } from './figures.ts';
 import { groupBy } from './group.ts';
+import type { ReportInstance } from './results.ts';
+
+function auditGroup(audit: Audit | undefined): string {
+  const answers = PROPERTIES.map((property) => audit?.[property].ok);
+  return answers.includes(false) ? 'failed audit' : answers.every(Boolean) ? 'passed audit' : 'not audited';
+}
 
 /** The ways to break figures down. Each gives an instance's group, or null to leave it out. */
 const DIMENSIONS = {
@@ -9,7 +15,8 @@ const DIMENSIONS = {
   category: (instance) => instance.category ?? 'uncategorised',
   repositories: (instance) => String(instance.changed.length),
   kind: (instance) => instance.kind,
-} satisfies Record<string, (instance: RunInstance) => string | null>;
+  audit: (instance) => auditGroup(instance.audit),
+} satisfies Record<string, (instance: ReportInstance) => string | null>;
 
 export type Dimension = keyof typeof DIMENSIONS;
 
@@ -26,7 +33,7 @@ function compareGroups(a: string, b: string): number {
   return rank(a) - rank(b) || a.localeCompare(b, 'en', { numeric: true });
 }
 
-export function slicesOf(trials: readonly Trial[], instances: ReadonlyMap<string, RunInstance>): Slice[] {
+export function slicesOf(trials: readonly Trial[], instances: ReadonlyMap<string, ReportInstance>): Slice[] {
   return DIMENSION_NAMES.flatMap((by) => {
     const groups = groupBy(trials, (trial) => {
       const instance = instances.get(trial.instance);

@@ -57,17 +57,9 @@ export function noting(notices: string[]): <T>(reading: Promise<T>) => Promise<T
   return (reading) => reading.catch((error) => void notices.push(`Not shown: ${messageOf(error)}`));
 }
 
-function factsOf({
-  score,
-  failure,
-  model,
-  usage,
-  steps,
-  costUsd,
-  stopReason,
-  seconds,
-  touched,
-}: Trial): [string, string][] {
+function factsOf(trial: Trial): [string, string][] {
+  const { score, failure, model, usage, steps, costUsd, stopReason, seconds, touched, opened, abandonedCostUsd } =
+    trial;
   const times = Object.values(seconds);
   const facts = {
     Score: score !== null && `${percent(score)}%`,
@@ -78,6 +70,8 @@ function factsOf({
     Tokens: usage && `${whole(usage.inputTokens)} in, ${whole(usage.outputTokens)} out`,
     Steps: steps?.toString(),
     Cost: costUsd !== null && dollars(costUsd),
+    Abandoned: abandonedCostUsd && `${dollars(abandonedCostUsd)} on earlier turns`,
+    Opened: opened && [...opened.env, ...opened.hosts].join(', '),
     Stopped: stopReason,
     Time: times.length > 0 && `${sum(times).toFixed(1)} s`,
   };

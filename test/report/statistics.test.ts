@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { fairLimit } from '../../src/report/shorten.ts';
+import { fairLimit } from '../../src/instance/shorten.ts';
 import { differenceInterval, passAtK, rateInterval, signTest, sum } from '../../src/report/statistics.ts';
 
 // The expected values come from statsmodels (proportion_confint, and OLS with cluster-robust errors), SciPy's

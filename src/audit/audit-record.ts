@@ -1,0 +1,113 @@
+import path from 'node:path';
+import { z } from 'zod';
+import type { Instance } from '../instance/instance.ts';
+import { readJsonIfPresent } from '../store/input.ts';
+
+export const PROPERTIES = ['clarity', 'coverage'] as const;
+export const LABELS = ['ok', 'fault'] as const;
+
+/** Raise it when the same instance could get other findings. */
+export const CHECKS_VERSION = 1;
+
+const findingSchema = z.object({
+  kind: z.string(),
+  /** A fault fails the check. A note is worth reading, and does not. */
+  severity: z.enum(['fault', 'note']),
+  /** A sentence that stands alone. */
+  text: z.string(),
+  identifier: z.string().optional(),
+  repo: z.string().optional(),
+  file: z.string(),
+  line: z.number().optional(),
+});
+
+const judgementSchema = z.object({
+  model: z.string(),
+  label: z.enum([...LABELS, 'unjudged']),
+  reason: z.string(),
+  /** The lessons that the judge says it used. */
+  experiences: z.array(z.object({ id: z.string(), lesson: z.string() })),
+});
+
+const propertySchema = z.object({
+  /** False if the checks or the judge found a fault. Otherwise null if either gave no answer. */
+  ok: z.boolean().nullable(),
+  findings: z.array(findingSchema),
+  /** Why the checks were not run, or not to their end. */
+  unchecked: z.string().optional(),
+  /** Variants of the reference that were evaluated, of those that could have been. */
+  tried: z.record(z.string(), z.object({ evaluated: z.number(), of: z.number() })).optional(),
+  judge: judgementSchema.optional(),
+});
+
+export const auditSchema = z.object({
+  format: z.literal(1),
+  id: z.string(),
+  digest: z.string(),
+  checks: z.number(),
+  clarity: propertySchema,
+  coverage: propertySchema,
+});
+
+export type Property = (typeof PROPERTIES)[number];
+export type Label = (typeof LABELS)[number];
+export type Finding = z.output<typeof findingSchema>;
+export type Judgement = z.output<typeof judgementSchema>;
+export type PropertyAudit = z.output<typeof propertySchema>;
+export type Checked = Omit<PropertyAudit, 'ok' | 'judge'>;
+export type Audit = z.output<typeof auditSchema>;
+
+export const AUDIT_FILE = 'audit.json';
+
+/** What the checks alone say. */
+export function labelOfChecks({ findings, unchecked }: Checked): Label | 'unjudged' {
+  if (findings.some(({ severity }) => severity === 'fault')) return 'fault';
+  return unchecked === undefined ? 'ok' : 'unjudged';
+}
+
+export function conclude(checked: Checked, judge?: Judgement): PropertyAudit {
+  const labels = [labelOfChecks(checked), judge?.label];
+  const ok = labels.includes('fault') ? false : labels.includes('unjudged') ? null : true;
+  return { ok, ...checked, ...(judge && { judge }) };
+}
+
+/** The audit in a folder, unless it is missing, damaged, or of another version of the instance. */
+export async function readAudit({ dir, digest }: Pick<Instance, 'dir' | 'digest'>): Promise<Audit | undefined> {
+  const stored = await readJsonIfPresent(path.join(dir, AUDIT_FILE), auditSchema).catch(() => undefined);
+  return stored?.digest === digest ? stored : undefined;
+}
+
+export function verdictOf({ ok, judge }: PropertyAudit): 'ok' | 'fault' | 'unjudged' | 'unchecked' {
+  if (ok !== null) return ok ? 'ok' : 'fault';
+  return judge?.label === 'unjudged' ? 'unjudged' : 'unchecked';
+}
+
+/** Such as "clarity fault", for each property that has not passed. */
+export function shortfalls(audit: Audit): string[] {
+  return PROPERTIES.flatMap((property) => (audit[property].ok ? [] : `${property} ${verdictOf(audit[property])}`));
+}
+
+/** Keeps the instances whose present files have passed an audit of both properties, and says why of the others. */
+export async function keepAudited(
+  instances: readonly Instance[],
+): Promise<{ kept: Instance[]; skipped: { instance: string; reason: string }[] }> {
+  const kept: Instance[] = [];
+  const skipped = [];
+  for (const instance of instances) {
+    const audit = await readAudit(instance);
+    const reason = audit ? shortfalls(audit).join(', ') : 'none of its present files; run "lockstep audit"';
+    if (reason) skipped.push({ instance: instance.id, reason: `audit: ${reason}` });
+    else kept.push(instance);
+  }
+  return { kept, skipped };
+}
+
+/** All that an audit says of a property, a line each. */
+export function remarksOn({ findings, unchecked, judge }: PropertyAudit): string[] {
+  return [
+    ...findings.map(({ severity, text }) => `${severity}: ${text}`),
+    ...(unchecked ? [`not checked: ${unchecked}`] : []),
+    ...(judge ? [`judge (${judge.model}): ${judge.label}. ${judge.reason}`] : []),
+    ...(judge?.experiences.map(({ id, lesson }) => `experience ${id}: ${lesson}`) ?? []),
+  ];
+}

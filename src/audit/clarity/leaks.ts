@@ -1,0 +1,87 @@
+import { canOutline, outlineOf } from '../../syntax/outline.ts';
+import type { Finding } from '../audit-record.ts';
+import { codeOnly } from '../behaviour.ts';
+import { holdsBehaviour } from '../file-roles.ts';
+import type { FileChange, Material } from '../material.ts';
+import { excerpt } from '../wording.ts';
+
+/** Counted without spaces. A shorter line could be in a task by chance. */
+const SHORTEST_LINE = 12;
+const SHORTEST_LONE_LINE = 20;
+const LINES_THAT_GIVE_AWAY = 4;
+
+const LOGIC = /\b(return|if|for|while|match|yield|await)\b|[^=!<>]=[^=>]|\w\(/;
+/** What a fair task may well quote: how to import it, what is thrown, and declarations. */
+const INTERFACE = /^\s*(import|from|use|package|throw|raise|@|#\[|(export\s+)?(type|interface)\b)|\brequire\(/;
+
+/** The same after being indented again, or run through a formatter. */
+function shapeOf(code: string): string {
+  return code.replace(/[\s;]+/g, '').replace(/["`]/g, "'");
+}
+
+interface NewLine {
+  text: string;
+  line: number;
+  /** The function that it is in. */
+  within: string | undefined;
+  isLogic: boolean;
+}
+
+async function newLinesOf({ file, before, after = '' }: FileChange): Promise<NewLine[]> {
+  const old = new Set(before?.split('\n').map(shapeOf));
+  const definitions = (await outlineOf(file, after))?.definitions ?? [];
+  const functions = definitions.filter(({ parameters }) => parameters);
+  const seen = new Set<string>();
+  return (await codeOnly(file, after)).split('\n').flatMap((text, index) => {
+    const [line, shape] = [index + 1, shapeOf(text)];
+    if (shape.length < SHORTEST_LINE || old.has(shape) || seen.has(shape)) return [];
+    seen.add(shape);
+    const isDeclaration = definitions.some(
+      (one) =>
+        one.line <= line &&
+        line <= one.endLine &&
+        shapeOf(one.signature).length > 0 &&
+        (one.kind === 'field' || shapeOf(`export ${one.signature}{:`).includes(shape.replace(/^export|[{:]$/g, ''))),
+    );
+    const within = functions.findLast((one) => one.line <= line && line <= one.endLine)?.name;
+    const isProgram = canOutline(file) || !/\.(sql|ya?ml|json|toml|ini|proto|graphql|xml|env|properties)$/.test(file);
+    return [{ text, line, within, isLogic: isProgram && LOGIC.test(text) && !INTERFACE.test(text) && !isDeclaration }];
+  });
+}
+
+async function pastedFrom(change: FileChange, task: string): Promise<Finding[]> {
+  const lines = await newLinesOf(change);
+  const inTask = ({ text }: NewLine): boolean => task.includes(shapeOf(text));
+  const asDiff = lines.filter(({ text }) => task.includes(`+${shapeOf(text)}`));
+  const logic = lines.filter(({ isLogic }) => isLogic);
+  const pasted = [...new Set([...logic.filter(inTask), ...asDiff])];
+  const [first] = pasted;
+  if (!first) return [];
+
+  const isWhole = (own: NewLine[]): boolean =>
+    own.every(inTask) && shapeOf(own.map(({ text }) => text).join('')).length >= SHORTEST_LONE_LINE;
+  const whole = pasted.find(({ within }) => within && isWhole(logic.filter((line) => line.within === within)))?.within;
+  const givesAway = pasted.length >= LINES_THAT_GIVE_AWAY || asDiff.length > 0 || whole !== undefined || isWhole(logic);
+  const { repo, file } = change;
+  const what = whole ? `the reference's code for ${whole}` : `${pasted.length} of the reference's new lines`;
+  const text = `The task holds ${what}, such as "${excerpt(first.text)}" (${repo}/${file}:${first.line}).`;
+  return [
+    {
+      kind: 'pasted-solution',
+      severity: givesAway ? 'fault' : 'note',
+      text,
+      identifier: whole,
+      repo,
+      file,
+      line: first.line,
+    },
+  ];
+}
+
+export async function pastedSolution({ task, reference }: Material): Promise<Finding[]> {
+  const findings: Finding[] = [];
+  const shape = shapeOf(task);
+  for (const change of reference.filter(({ file }) => holdsBehaviour(file)))
+    findings.push(...(await pastedFrom(change, shape)));
+  return findings;
+}

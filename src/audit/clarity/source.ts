@@ -1,0 +1,62 @@
+import type { Literal, Outline } from '../../syntax/facts.ts';
+import { field, lineOf } from '../../syntax/nodes.ts';
+import { outlineOf, readTree } from '../../syntax/outline.ts';
+import { codeOnly } from '../behaviour.ts';
+import type { FileChange } from '../material.ts';
+
+/** A changed file, as it is after the change. */
+export interface Source {
+  repo: string;
+  file: string;
+  isNew: boolean;
+  /** With comments blanked out. */
+  lines: string[];
+  /** Undefined for a language that cannot be parsed. */
+  outline: Outline | undefined;
+  /** The strings and regular expressions on lines that the change wrote, less the names of imported modules. */
+  literals: Literal[];
+}
+
+const QUOTED = /"((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)'/g;
+
+async function literalsOf(file: string, text: string, lines: string[], outline?: Outline): Promise<Literal[]> {
+  if (!outline) {
+    return lines.flatMap((line, index) =>
+      [...line.matchAll(QUOTED)].map((match) => ({ text: match[1] ?? match[2] ?? '', line: index + 1 })),
+    );
+  }
+  const patterns = await readTree(file, text, (root) =>
+    root.descendantsOfType('regex').map((node) => ({ text: field(node, 'pattern')?.text ?? '', line: lineOf(node) })),
+  );
+  const modules = new Set(outline.imports.map(({ module }) => module));
+  return [...outline.strings.filter((string) => !modules.has(string.text)), ...(patterns ?? [])];
+}
+
+export async function sourceOf({ repo, file, before, after = '' }: FileChange): Promise<Source> {
+  const outline = await outlineOf(file, after);
+  const lines = (await codeOnly(file, after)).split('\n');
+  const [oldLines, newLines] = [new Set(before?.split('\n')), after.split('\n')];
+  const isWritten = ({ text, line }: Literal): boolean =>
+    newLines.slice(line - 1, line - 1 + text.split('\n').length).some((one) => !oldLines.has(one));
+  const literals = (await literalsOf(file, after, lines, outline)).filter(isWritten);
+  return { repo, file, isNew: before === undefined, lines, outline, literals };
+}
+
+/** Something that a hidden test relies on and the reference introduces. */
+export interface Reliance {
+  kind: 'name' | 'message' | 'value' | 'route' | 'status' | 'module';
+  identifier: string;
+  test: Source;
+  line: number;
+  origin: Source;
+  /** How the task spells it, where it has only that other spelling. */
+  nearly?: string;
+}
+
+/** What the agent is given. */
+export interface Given {
+  task: string;
+  base: string;
+  /** Only the lines around the changes are known of the base. */
+  fragments: boolean;
+}

@@ -1,0 +1,44 @@
+/** A placeholder in a message, or what a regular expression leaves open. */
+const HOLE = /\$?\{[^{}"']*\}|%(?:\(\w+\))?[-+#\d.]*[sdvqwfxrT]|\\[dwDWS][+*?]?|\.[+*]\??|\[[^\]]*\][+*]|\|/;
+
+export function wordsOf(text: string): string[] {
+  return (
+    text
+      .replace(/\\(?:[nrts]|b)[+*]?/g, ' ')
+      .toLowerCase()
+      .match(/[\p{L}\p{N}_]+/gu) ?? []
+  );
+}
+
+/** Its words between single spaces, so that `includes` finds a phrase whatever its case, punctuation and wrapping. */
+export function phrase(text: string): string {
+  return ` ${wordsOf(text).join(' ')} `;
+}
+
+/** The fixed parts of a string or pattern. */
+export function fragmentsOf(literal: string): string[] {
+  return literal
+    .split(HOLE)
+    .map((fragment) => fragment.trim())
+    .filter(Boolean);
+}
+
+/** Written as no word of prose is: camelCase, snake_case or the like. */
+export function looksLikeCode(word: string): boolean {
+  return /[a-z\d][A-Z]|[A-Za-z\d]_[A-Za-z\d]/.test(word);
+}
+
+/** What a task sets in backticks or quotes. */
+export function quotedIn(task: string): string[] {
+  const quoted = task.matchAll(/```[^\n]*\n(.*?)```|`([^`]+)`|"([^"\n]+)"|“([^”\n]+)”|(?<!\w)'([^'\n]+)'/gs);
+  return [...quoted].map((match) => match.slice(1).find(Boolean) ?? '');
+}
+
+export function withoutSpace(text: string): string {
+  return text.replace(/\s+/g, '');
+}
+
+export function excerpt(text: string, longest = 70): string {
+  const line = text.trim().replace(/\s+/g, ' ');
+  return line.length > longest ? `${line.slice(0, longest - 1)}…` : line;
+}

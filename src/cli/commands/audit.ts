@@ -1,0 +1,65 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { type ExecutionFlags, positiveInteger, withExecutionFlags } from '../options.ts';
+
+export interface AuditFlags extends ExecutionFlags {
+  model?: string;
+  bank?: string;
+  only?: 'clarity' | 'coverage';
+  mutations?: number;
+  pieces?: number;
+}
+
+export interface LabelFlags extends AuditFlags {
+  instances?: string[];
+  holdout?: number;
+  batch?: number;
+}
+
+const EXAMPLES = `
+Examples:
+  lockstep audit my-instances
+  lockstep audit my-instances --model openai/gpt-5 --bank bank.yaml
+  lockstep audit learn labels.csv --instances my-instances --model openai/gpt-5 --bank bank.yaml
+  lockstep audit score annotations.csv --instances swe-bench.jsonl --model openai/gpt-5 --bank bank.yaml`;
+
+function share(text: string): number {
+  if (!/^\d*\.?\d+$/.test(text) || Number(text) > 1) throw new InvalidArgumentError('It must be from 0 to 1.');
+  return Number(text);
+}
+
+function withLabels(command: Command): Command {
+  return command
+    .argument('<labels>', 'CSV or JSON Lines: our labels, or the SWE-bench Verified annotations')
+    .option('--instances <path...>', "instances, or files of SWE-bench rows (default: the labels' folder)")
+    .option('--holdout <share>', 'the share of the labels kept back for scoring (default: 0.3)', share)
+    .configureHelp({ showGlobalOptions: true });
+}
+
+export function register(program: Command): void {
+  const command = program
+    .command('audit')
+    .description('check that a task is clear and that its tests are adequate')
+    .argument('<path...>', 'instances, folders that hold instances, or files of SWE-bench rows')
+    .option('--model <provider/name>', 'also ask this model to judge')
+    .option('--bank <file>', "the judge's lessons (default: audit-bank.yaml, if it is there)")
+    .addOption(new Option('--only <property>', 'audit one property').choices(['clarity', 'coverage']))
+    .option('--mutations <n>', 'small mutations to try in each instance (default: 20)', (text) =>
+      text === '0' ? 0 : positiveInteger(text),
+    )
+    .option(
+      '--pieces <n>',
+      "the most pieces of each instance's reference to leave out (default: 200)",
+      positiveInteger,
+    );
+  withExecutionFlags(command)
+    .addHelpText('after', EXAMPLES)
+    .action(async (paths: string[], flags: AuditFlags) => (await import('../actions/audit.ts')).audit(paths, flags));
+
+  const actions = (): Promise<typeof import('../actions/audit-labels.ts')> => import('../actions/audit-labels.ts');
+  withLabels(command.command('learn').description("grow the bank from the judge's misses on labelled instances"))
+    .option('--batch <n>', 'instances between two distillations (default: 8)', positiveInteger)
+    .action(async (labels: string, _, own: Command) => (await actions()).learnFrom(labels, own.optsWithGlobals()));
+  withLabels(
+    command.command('score').description('measure the checks, the fixed rubric and the bank against labels'),
+  ).action(async (labels: string, _, own: Command) => (await actions()).scoreOn(labels, own.optsWithGlobals()));
+}
