@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { z } from 'zod';
+import { InputError } from '../instance/errors.ts';
 import type { Instance } from '../instance/instance.ts';
 import { readJsonIfPresent } from '../store/input.ts';
 
@@ -88,18 +89,16 @@ export function shortfalls(audit: Audit): string[] {
 }
 
 /** Keeps the instances whose present files have passed an audit of both properties, and says why of the others. */
-export async function keepAudited(
-  instances: readonly Instance[],
-): Promise<{ kept: Instance[]; skipped: { instance: string; reason: string }[] }> {
+export async function keepAudited(instances: readonly Instance[], onSkip: (text: string) => void): Promise<Instance[]> {
   const kept: Instance[] = [];
-  const skipped = [];
   for (const instance of instances) {
     const audit = await readAudit(instance);
-    const reason = audit ? shortfalls(audit).join(', ') : 'none of its present files; run "lockstep audit"';
-    if (reason) skipped.push({ instance: instance.id, reason: `audit: ${reason}` });
+    const reason = audit ? shortfalls(audit).join(', ') : 'its present files have not been audited';
+    if (reason) onSkip(`Skipping ${instance.id}: ${reason}.`);
     else kept.push(instance);
   }
-  return { kept, skipped };
+  if (kept.length === 0) throw new InputError('--audited: no instance has passed. See "lockstep audit".');
+  return kept;
 }
 
 /** All that an audit says of a property, a line each. */
