@@ -44,7 +44,7 @@ export class Affinity {
     }
     const branch = tellingBranch(upstream);
     if (branch && branch === downstream.branch) {
-      clues.push({ kind: 'branch', detail: `both came from a branch named ${branch}`, weight: 1.5 });
+      clues.push({ kind: 'branch', detail: `both came from a branch named ${branch}`, weight: 2 });
     }
     const likeness = this.likeness(upstream, downstream);
     if (likeness > 0.1) {

@@ -75,7 +75,7 @@ export class CitationIndex {
     const clue: Clue = {
       kind: 'shared-issue',
       detail: `both are tied to ${target}`,
-      weight: citers.length > 4 ? 1.5 : 2.2,
+      weight: citers.length > 4 ? 1.8 : 2.6,
     };
     return citers.map(({ change }) => ({ other: change, side: undefined, clue }));
   }

@@ -1,6 +1,8 @@
 import { z } from 'zod';
 import { candidateSchema } from '../instance/candidate.ts';
 import { CLUE_KINDS } from './change.ts';
+import { discussionSchema } from './github/discussion.ts';
+import { journalEntrySchema } from './github/journal.ts';
 
 const evidenceSchema = z.object({
   kind: z.enum(CLUE_KINDS),
@@ -36,4 +38,9 @@ export const ecosystemFileSchema = z
 export type Evidence = z.output<typeof evidenceSchema>;
 export type MinedCandidate = z.output<typeof minedCandidateSchema>;
 
-export const STORED_FORMATS = { 'mined-candidate': minedCandidateSchema, ecosystem: ecosystemFileSchema };
+export const STORED_FORMATS = {
+  'github-journal': journalEntrySchema,
+  'github-discussion': discussionSchema,
+  'mined-candidate': minedCandidateSchema,
+  ecosystem: ecosystemFileSchema,
+};

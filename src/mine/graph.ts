@@ -6,6 +6,8 @@ import { distinctClues, logOdds } from './score.ts';
 
 /** The log-odds from which a link may add a third repository. */
 const JOINS = 1;
+/** The same where the code was not read: there, every link is one that the authors made. */
+const JOINS_UNREAD = -1.5;
 /** How far behind the best a rival may be, and still be a candidate of its own. */
 const RIVALS = 1;
 const MAX_REPOSITORIES = 6;
@@ -62,8 +64,11 @@ export class ChangeGraph {
     const [best] = this.upstreamsOf(downstream);
     if (!best) return [];
     const whole = this.chainTo(downstream, best);
-    const proposals = [...(whole.parts.length > 2 ? [whole] : []), pairOf(best)];
-    const rival = this.rankedLinks(downstream).find((link) => !best.links.includes(link));
+    const isChain = whole.parts.length > 2;
+    // Without a release in between, a part of the chain cannot stand alone.
+    const isDivisible = whole.links.some((link) => hasClue(link, ['bump', 'identifiers']));
+    const proposals = [...(isChain ? [whole] : []), ...(!isChain || isDivisible ? [pairOf(best)] : [])];
+    const rival = this.rankedLinks(downstream).find((link) => !whole.links.includes(link));
     if (rival && logOdds(rival) > best.odds - RIVALS) proposals.push(pairOf(this.widened(rival, [])));
     return proposals;
   }
@@ -108,7 +113,7 @@ export class ChangeGraph {
     for (const { main } of parts.values()) {
       for (const upstream of this.upstreamsOf(main)) {
         const { repo } = upstream.part.main;
-        const isWanted = upstream.links[0] === best.links[0] || (upstream.odds >= JOINS && upstream.links.some(isFirm));
+        const isWanted = upstream.links[0] === best.links[0] || upstream.links.some(isFirm);
         if (!isWanted || repo === downstream.repo) continue;
         const taken = parts.get(repo);
         const part = taken ? this.joined(taken, upstream.part) : parts.size < MAX_REPOSITORIES && upstream.part;
@@ -117,7 +122,7 @@ export class ChangeGraph {
         links.push(...upstream.links);
       }
     }
-    const odds = best.odds + (best.odds >= JOINS ? 0.1 : -0.1);
+    const odds = best.odds + 0.1;
     return { parts: upstreamFirst(downstream.repo, links).flatMap((repo) => parts.get(repo) ?? []), links, odds };
   }
 }
@@ -141,7 +146,10 @@ function hasClue({ clues }: Link, kinds: Clue['kind'][], weight = Number.NEGATIV
 /** Whether the link says something of this upstream change that would not hold for the next one too. */
 function isSpecific(link: Link): boolean {
   if (hasClue(link, ['submodule', 'depends-on'])) return true;
-  return logOdds(link) >= 0 && hasClue(link, ['identifiers', 'reference', 'shared-issue', 'pin', 'branch'], 1.5);
+  return (
+    logOdds(link) >= (link.downstream.vocabulary ? 0 : JOINS_UNREAD) &&
+    hasClue(link, ['identifiers', 'reference', 'shared-issue', 'pin', 'branch'], 1.5)
+  );
 }
 
 /** A later change in the same bump that mends the best one. */
@@ -153,6 +161,9 @@ function isFollowUp(link: Link, { upstream: first }: Link): boolean {
 
 /** The same edit made to several repositories looks alike too, so likeness alone does not lengthen a chain. */
 function isFirm(link: Link): boolean {
-  if (hasClue(link, ['bump', 'submodule', 'pin', 'depends-on', 'reference'])) return true;
+  if (hasClue(link, ['depends-on'])) return true;
+  if (!link.downstream.vocabulary) return logOdds(link) >= JOINS_UNREAD;
+  if (logOdds(link) < JOINS) return false;
+  if (hasClue(link, ['bump', 'submodule', 'pin', 'reference'])) return true;
   return !hasClue(link, ['no-dependency']) && (hasClue(link, ['shared-issue']) || hasClue(link, ['identifiers'], 3));
 }

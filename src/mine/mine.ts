@@ -1,55 +1,151 @@
-import { cloneOf, openClones } from '../git/clones.ts';
+import { availableParallelism } from 'node:os';
+import { cloneOf, openClones, repoOfUrl } from '../git/clones.ts';
 import { InputError } from '../instance/errors.ts';
+import { defaultCacheDir } from '../store/cache.ts';
+import { validate } from '../store/input.ts';
 import { candidatesFrom } from './candidates.ts';
-import { isWithinPeriod } from './change.ts';
-import { mineClones } from './clones/mine-clones.ts';
-import type { MinedCandidate } from './formats.ts';
+import { type Change, isWithinPeriod, type Period } from './change.ts';
+import { type CloneFindings, mineClones } from './clones/mine-clones.ts';
+import { readEcosystem } from './ecosystem-file.ts';
+import { type MinedCandidate, ownerNameSchema, repoNameSchema } from './formats.ts';
 import { Funnel, type FunnelStep } from './funnel.ts';
+import type { GitHubSession } from './github/session.ts';
 import { ChangeGraph } from './graph.ts';
-import type { MiningContext } from './source.ts';
+import type { Findings, MiningContext } from './source.ts';
+
+const DEFAULT_DEPTH = 2;
+const DEFAULT_MIN_SCORE = 0.2;
 
 export interface MineOptions {
+  /** On GitHub, each as `OWNER/REPO`. */
   repos?: readonly string[];
   orgs?: readonly string[];
+  /** Files that list repositories, or the names of bundled ones. */
   ecosystems?: readonly string[];
+  /** Each as `DIR` or `OWNER/REPO=DIR`. */
   clones?: readonly string[];
+  host?: string;
+  /** The bounds on when the downstream change landed. */
   since?: Date;
   until?: Date;
+  depth?: number;
   minScore?: number;
+  /** How many clones are read at once. */
+  concurrency?: number;
+  fresh?: boolean;
+  cacheDir?: string;
+  /** Where the token is looked for. */
+  env?: NodeJS.ProcessEnv;
   onWarning?(message: string): void;
   onProgress?(text: string): void;
+  /** Waits out a rate limit or a fault. */
+  sleep?(seconds: number): Promise<void>;
   signal?: AbortSignal;
 }
 
 export interface MineResult {
+  /** Best first. */
   candidates: MinedCandidate[];
   funnel: FunnelStep[];
+  /** How many went to GitHub, if it was asked. */
   requests?: number;
 }
 
+/** Finds changes that span repositories, in clones, on GitHub, or in both. */
 export async function mine(options: MineOptions): Promise<MineResult> {
   const context: MiningContext = {
-    period: {
-      since: (options.since?.getTime() ?? -Infinity) / 1000,
-      until: (options.until?.getTime() ?? Infinity) / 1000,
-    },
+    period: periodOf(options),
     funnel: new Funnel(),
     warn: (message) => options.onWarning?.(message),
     progress: (text) => options.onProgress?.(text),
     signal: options.signal,
   };
-  if (!options.clones?.length) throw new InputError('name the clones to mine with --clones');
+  const { repos, orgs } = await remoteScopeOf(options);
   const clones = await openClones(options.clones ?? []);
-  const found = await mineClones(clones, context);
-  const graph = new ChangeGraph(found.canSpan);
-  for (const link of found.links) graph.add(link);
-  const proposals = graph
-    .downstreams()
-    .filter((change) => isWithinPeriod(change, context.period))
-    .flatMap((change) => graph.proposalsFor(change));
-  const candidates = candidatesFrom(proposals, context.funnel, {
-    minScore: options.minScore ?? 0.2,
-    urlOf: (repo) => cloneOf(clones, repo)?.url,
-  });
-  return { candidates, funnel: context.funnel.steps };
+  const session = repos.length + orgs.length > 0 ? await openSession(options, context) : undefined;
+  if (!session && clones.length === 0)
+    throw new InputError('name what to mine: OWNER/REPO, --org, --ecosystem or --clones');
+  if (!session && clones.length === 1)
+    throw new InputError('a change that spans repositories takes at least two clones');
+
+  const local =
+    clones.length > 0
+      ? await mineClones(clones, options.concurrency ?? Math.min(availableParallelism(), 4), context)
+      : undefined;
+  let remote: Findings | undefined;
+  if (session) {
+    const { mineGitHub } = await import('./github/mine-github.ts');
+    const dependsOn = local?.dependsOn ?? (() => false);
+    remote = await mineGitHub(
+      session,
+      { repos, orgs, depth: options.depth ?? DEFAULT_DEPTH, clones, dependsOn },
+      context,
+    );
+  }
+  const graph = graphOf(local, remote);
+  const downstreams = graph.downstreams().filter((change) => isWithinPeriod(change, context.period));
+  const candidates = candidatesFrom(
+    downstreams.flatMap((change) => graph.proposalsFor(change)),
+    context.funnel,
+    {
+      minScore: options.minScore ?? DEFAULT_MIN_SCORE,
+      urlOf: (repo) => session?.urlOf(repo) ?? cloneOf(clones, repo)?.url,
+    },
+  );
+  return { candidates, funnel: context.funnel.steps, ...(session && { requests: session.client.requests }) };
+}
+
+function periodOf({ since, until }: MineOptions): Period {
+  if (since && until && since > until) throw new InputError('--since is later than --until');
+  return {
+    since: (since?.getTime() ?? Number.NEGATIVE_INFINITY) / 1000,
+    until: (until?.getTime() ?? Number.POSITIVE_INFINITY) / 1000,
+  };
+}
+
+async function remoteScopeOf({
+  repos = [],
+  orgs = [],
+  ecosystems = [],
+}: MineOptions): Promise<{ repos: string[]; orgs: string[] }> {
+  const isFile = (given: string): boolean => /\.ya?ml$/.test(given);
+  const files = await Promise.all([...ecosystems, ...repos.filter(isFile)].map(readEcosystem));
+  const named = repos
+    .filter((given) => !isFile(given))
+    .map((given) => validate(repoNameSchema, repoOfUrl(given) ?? given, `"${given}"`));
+  return {
+    repos: [...named, ...files.flatMap((file) => file.repos)],
+    orgs: [
+      ...orgs.map((org) => validate(ownerNameSchema, org, `--org "${org}"`)),
+      ...files.flatMap((file) => file.orgs),
+    ],
+  };
+}
+
+/** Octokit is loaded only when GitHub is asked. */
+async function openSession(options: MineOptions, { warn, signal }: MiningContext): Promise<GitHubSession> {
+  const [{ GitHubSession }, { hostOf }] = await Promise.all([
+    import('./github/session.ts'),
+    import('./github/host.ts'),
+  ]);
+  const { cacheDir = defaultCacheDir(), fresh, sleep } = options;
+  return new GitHubSession(hostOf(options.host, options.env), { cacheDir, fresh, warn, signal, sleep });
+}
+
+/** A pull request that a clone has too is one node. GitHub knows its number, and where a rebase began. */
+function graphOf(local: CloneFindings | undefined, remote: Findings | undefined): ChangeGraph {
+  const merged = new Map<Change, Change>();
+  for (const change of new Set(remote?.links.flatMap(({ upstream, downstream }) => [upstream, downstream]))) {
+    for (const part of local?.changesIn(change) ?? []) merged.set(part, change);
+    change.vocabulary = local?.changesIn(change)[0]?.vocabulary;
+  }
+  const graph = new ChangeGraph((earlier, later) => [local, remote].some((source) => source?.canSpan(earlier, later)));
+  for (const link of [...(local?.links ?? []), ...(remote?.links ?? [])]) {
+    const [upstream, downstream] = [link.upstream, link.downstream].map((change) => merged.get(change) ?? change) as [
+      Change,
+      Change,
+    ];
+    graph.add({ upstream, downstream, clues: link.clues });
+  }
+  return graph;
 }

@@ -3,6 +3,8 @@ import { groupBy, maxBy, sum } from './collections.ts';
 
 /** The log-odds of two changes about which nothing is known. */
 const PRIOR = -6;
+/** Where the code was not read, that no bump and no shared name was seen is no evidence against. */
+const PRIOR_UNREAD = -4;
 
 const CHORE =
   /^\W*(chore|style|ci|build|docs?|tests?|perf|types?)\b|\b(lint\w*|format(ting|ter)|prettier|ruff|flake8|black|mypy|pyright|pyupgrade|clippy|rustfmt|gofmt|typos?|spelling|typing|type (hint|annotation)s?|jsdoc|esm|pre-commit|dev-dependencies|(drop|remove)\w* (support for )?(python|node|py\d))\b/i;
@@ -34,7 +36,8 @@ export function shapeOf({ upstream, downstream }: Link): Clue {
 }
 
 export function logOdds(link: Link): number {
-  return PRIOR + sum(distinctClues(link.clues).map((clue) => clue.weight)) + shapeOf(link).weight;
+  const prior = link.upstream.vocabulary && link.downstream.vocabulary ? PRIOR : PRIOR_UNREAD;
+  return prior + sum(distinctClues(link.clues).map((clue) => clue.weight)) + shapeOf(link).weight;
 }
 
 /** Between 0 and 1. The curve is gentle, so that the strongest candidates still differ. */

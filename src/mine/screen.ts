@@ -15,6 +15,7 @@ export const REASONS = {
   docs: 'documentation only',
   bump: 'a pure bump',
   noSource: 'tests or tooling only',
+  gone: 'the commit that it landed as is gone',
   release: 'a release or its notes',
 } as const;
 

@@ -1,6 +1,9 @@
-import type { Change, Link, Period } from './change.ts';
+import type { Link, Period } from './change.ts';
 import type { Funnel } from './funnel.ts';
 import type { CanSpan } from './graph.ts';
+
+/** An upstream change that is spread over several may take in this many, counting those in between. */
+export const MAX_SPAN_CHANGES = 12;
 
 export interface MiningContext {
   period: Period;
@@ -21,5 +24,3 @@ export interface Findings {
 export function widen({ since, until }: Period, seconds: number): Period {
   return { since: since - seconds, until: until + seconds };
 }
-
-export type ChangeLookup = (repo: string, head: string) => Change | undefined;

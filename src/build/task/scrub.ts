@@ -27,7 +27,8 @@ const REFERENCE = new RegExp(
   ].join('|'),
   'gi',
 );
-const LEAD_IN = String.raw`(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?|refs?|references?|see(?: also)?|related(?: to)?|relates to|depends[ -]on|requires|needs|blocked by|companion(?: PR)?(?: to| of)?|part of|follow[ -]?up(?: to)?|cherry picked from commit|in|by|from|via|for|at|of|PR|issue)`;
+const LEAD_IN =
+  '(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?|refs?|references?|see(?: also)?|related(?: to)?|relates to|depends[ -]on|requires|needs|blocked by|companion(?: PR)?(?: to| of)?|part of|follow[ -]?up(?: to)?|cherry picked from commit|in|by|from|via|for|at|of|PR|issue)';
 const DEAD_LINK = new RegExp(String.raw`(?:\b${LEAD_IN}:? *){0,3}${GONE}(?:(?:,| and|, and)? *${GONE})*`, 'gi');
 const NOISE_LINE = new RegExp(
   [

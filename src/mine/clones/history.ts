@@ -96,7 +96,7 @@ function describe(repo: string, landing: Landing, files: FileChange[], vocabular
     reverted: isRevert(title),
     files: { ...kinds, manifest: kinds.manifest + files.filter((file) => file.isSubmodule).length },
     references: referencesIn(text, repo),
-    vocabulary,
+    vocabulary: vocabulary ?? { defined: [], used: [], tested: [], removed: [] },
   };
 }
 

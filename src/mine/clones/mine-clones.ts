@@ -1,36 +1,40 @@
 import type { Clone } from '../../git/clones.ts';
 import { git } from '../../git/git.ts';
+import { mapLimited } from '../../jobs/batch.ts';
 import { type Change, DAY, isWithinPeriod, type Link } from '../change.ts';
 import { logOdds } from '../score.ts';
 import { REASONS, reasonToDrop } from '../screen.ts';
-import { type ChangeLookup, type Findings, type MiningContext, widen } from '../source.ts';
+import { type Findings, MAX_SPAN_CHANGES, type MiningContext, widen } from '../source.ts';
 import { commitsBetween, isAncestor } from './commits.ts';
 import { type History, type LandedChange, readHistory } from './history.ts';
 import { CloneLinker, NAME_REACH } from './links.ts';
 
-const MAX_SPAN_CHANGES = 12;
 const MAX_SPAN_COMMITS = 200;
 const LINKS_PER_CHANGE = 12;
 /** A release may be cut, and a change reverted, some time after the period. */
 const HINDSIGHT = 180 * DAY;
 
 export interface CloneFindings extends Findings {
-  /** The change that a commit landed with. */
-  changeAt: ChangeLookup;
+  /** The changes of the clones that lie wholly in a range, the last first. */
+  changesIn(range: Pick<Change, 'repo' | 'base' | 'head'>): Change[];
   dependsOn(change: Change, repo: string): boolean;
 }
 
-export async function mineClones(clones: readonly Clone[], context: MiningContext): Promise<CloneFindings> {
+export async function mineClones(
+  clones: readonly Clone[],
+  concurrency: number,
+  context: MiningContext,
+): Promise<CloneFindings> {
   const { funnel, period, signal } = context;
-  const histories = new Map<string, History>();
-  for (const clone of clones) {
-    context.progress(`Reading ${clone.repo} (${histories.size + 1} of ${clones.length})`);
+  const read = await mapLimited(clones, concurrency, async (clone) => {
+    context.progress(`Reading ${clone.repo} (${clones.indexOf(clone) + 1} of ${clones.length})`);
     const history = await readHistory(clone, period.until + HINDSIGHT, signal);
     if (history.graph.commits.size === 0) context.warn(`${clone.repo} has no commits.`);
     else if (await isShallow(clone))
       context.warn(`${clone.repo} is a shallow clone: only the history that it has is mined.`);
-    histories.set(clone.repo.toLowerCase(), history);
-  }
+    return history;
+  });
+  const histories = new Map(read.map((history) => [history.clone.repo.toLowerCase(), history]));
   const changes = [...histories.values()].flatMap((history) => history.changes).filter(({ base }) => base !== '');
   const usable = changes.filter((change) => !reasonToDrop(change));
   const linker = new CloneLinker([...histories.values()], usable);
@@ -51,19 +55,31 @@ export async function mineClones(clones: readonly Clone[], context: MiningContex
     linked.has(change) ? undefined : 'no upstream change in sight',
   );
 
-  const changeAt = (repo: string, head: string): LandedChange | undefined => {
-    const history = histories.get(repo.toLowerCase());
-    const commit = history?.graph.commits.get(head);
-    return commit && history?.changeOf.get(commit);
+  const historyOf = (repo: string): History | undefined => histories.get(repo.toLowerCase());
+  return {
+    links,
+    canSpan: (earlier, later) => canSpan(historyOf(later.repo), earlier, later),
+    changesIn: (range) => changesIn(historyOf(range.repo), range) ?? [],
+    dependsOn: (change, repo) => linker.dependsOn(change, repo),
   };
-  const canSpan = (earlier: Change, later: Change): boolean => {
-    const [from, to] = [earlier, later].map(({ repo, head }) => changeAt(repo, head)?.landing);
-    if (!from?.base || !to || !isAncestor(from.head, to.head)) return false;
-    const commits = commitsBetween(from.base, to.head, MAX_SPAN_COMMITS);
-    const spanned = new Set(commits.map(({ id }) => changeAt(later.repo, id)));
-    return commits.length < MAX_SPAN_COMMITS && spanned.size <= MAX_SPAN_CHANGES;
-  };
-  return { links, canSpan, changeAt, dependsOn: linker.dependsOn.bind(linker) };
+}
+
+/** Undefined if the clone lacks the range, or if it is very long. */
+function changesIn(history: History | undefined, range: Pick<Change, 'base' | 'head'>): LandedChange[] | undefined {
+  const [base, head] = [range.base, range.head].map((id) => history?.graph.commits.get(id));
+  if (!history || !base || !head) return undefined;
+  const commits = commitsBetween(base, head, MAX_SPAN_COMMITS);
+  if (commits.length === MAX_SPAN_COMMITS) return undefined;
+  return commits.flatMap((commit) =>
+    [history.changeOf.get(commit) ?? []].flat().filter((change) => change.head === commit.id),
+  );
+}
+
+function canSpan(history: History | undefined, earlier: Change, later: Change): boolean {
+  const [from, to] = [earlier, later].map(({ head }) => history?.graph.commits.get(head));
+  if (!from || !to || !isAncestor(from, to)) return false;
+  const spanned = changesIn(history, { base: earlier.base, head: later.head });
+  return spanned !== undefined && spanned.length <= MAX_SPAN_CHANGES;
 }
 
 function strongest(links: Link[]): Link[] {

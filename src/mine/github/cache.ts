@@ -1,11 +1,9 @@
 import type { z } from 'zod';
-import { readIfPresent } from '../../store/files.ts';
 
-/** A cache file that is missing, damaged or of another format is as good as none. */
-export async function readCached<T>(file: string, schema: z.ZodType<T>): Promise<T | undefined> {
-  const text = (await readIfPresent(file))?.toString();
+/** What is damaged in the cache, or of another format, is as good as absent. */
+export function parseCached<T>(text: string | undefined, schema: z.ZodType<T>): T | undefined {
   try {
-    return text === undefined ? undefined : schema.parse(JSON.parse(text));
+    return schema.parse(JSON.parse(text ?? ''));
   } catch {
     return undefined;
   }

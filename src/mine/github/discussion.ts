@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { z } from 'zod';
-import { keyOf, writeJson } from '../../store/files.ts';
-import { readCached } from './cache.ts';
+import { keyOf, readIfPresent, writeJson } from '../../store/files.ts';
+import { parseCached } from './cache.ts';
 
 const threadSchema = z.object({
   /** `owner/repo#12`. */
@@ -36,6 +36,6 @@ export function saveDiscussion(cacheDir: string, repo: string, head: string, dis
   return writeJson(fileOf(cacheDir, repo, head), discussion);
 }
 
-export function loadDiscussion(cacheDir: string, repo: string, head: string): Promise<Discussion | undefined> {
-  return readCached(fileOf(cacheDir, repo, head), discussionSchema);
+export async function loadDiscussion(cacheDir: string, repo: string, head: string): Promise<Discussion | undefined> {
+  return parseCached((await readIfPresent(fileOf(cacheDir, repo, head)))?.toString(), discussionSchema);
 }

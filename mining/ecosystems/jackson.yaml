@@ -1,0 +1,5 @@
+format: 1
+description: Jackson data binding
+repos:
+  - FasterXML/jackson-databind
+  - FasterXML/jackson-annotations

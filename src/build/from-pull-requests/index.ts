@@ -1,0 +1,92 @@
+import { type Clone, cloneOf } from '../../git/clones.ts';
+import type { Candidate, CandidateRepo } from '../../instance/candidate.ts';
+import { InputError } from '../../instance/errors.ts';
+import { candidateId } from '../../mine/candidates.ts';
+import { groupBy } from '../../mine/collections.ts';
+import { hostOf } from '../../mine/github/host.ts';
+import { isContradicted, type Merged, rangeOf, settleBases } from '../../mine/github/landing.ts';
+import { GitHubSession } from '../../mine/github/session.ts';
+import { issueKey } from '../../mine/references.ts';
+
+const PULL_URL = /^(https?:\/\/[^/]+)\/([\w.-]+\/[\w.-]+)\/pull\/([1-9]\d{0,8})(?:[/?#].*|\.diff|\.patch)?$/;
+
+export interface PullRequestOptions {
+  clones: readonly Clone[];
+  cacheDir: string;
+  /** The API to ask, if not that of the URLs' own host. */
+  host?: string;
+  env?: NodeJS.ProcessEnv;
+  onWarning?(message: string): void;
+  signal?: AbortSignal;
+}
+
+export function isPullRequestUrl(argument: string): boolean {
+  return PULL_URL.test(argument);
+}
+
+/** The one change that these pull requests make. What was said in them is left in the cache, for the task. */
+export async function candidateFromPullRequests(
+  urls: readonly string[],
+  options: PullRequestOptions,
+): Promise<Candidate> {
+  const addresses = urls.map((url) => {
+    const [, origin, repo, number] = PULL_URL.exec(url) ?? [];
+    if (!origin || !repo) throw new InputError(`${url} is not the URL of a pull request`);
+    return { url, origin, key: issueKey(repo, Number(number)) };
+  });
+  const hosts = addresses.map(({ origin }) => hostOf(options.host ?? origin, options.env));
+  if (!hosts[0] || hosts.some(({ name }) => name !== hosts[0]?.name))
+    throw new InputError('the pull requests must be on one host');
+  const session = new GitHubSession(hosts[0], { ...options, warn: (message) => options.onWarning?.(message) });
+  await session.load(addresses.map(({ key }) => [key, Date.now()]));
+
+  const byPull = new Map(addresses.map(({ url, key }) => [session.canonical(key), mergedAt(session, url, key)]));
+  const merged = [...byPull.values()].sort(
+    (a, b) => Date.parse(a.pull.mergedAt ?? '') - Date.parse(b.pull.mergedAt ?? ''),
+  );
+  await settleBases(session.client, merged);
+  const repos: CandidateRepo[] = [];
+  for (const [{ name }, pulls] of groupBy(merged, ({ repository }) => repository)) {
+    const url = session.urlOf(name);
+    repos.push({
+      repo: name,
+      pr: pulls[0]?.pull.number ?? null,
+      ...(await spanOf(pulls, options.clones)),
+      ...(url && { url }),
+    });
+  }
+  await session.saveDiscussions(merged);
+  return { format: 1, id: candidateId(repos), repos };
+}
+
+function mergedAt(session: GitHubSession, url: string, key: string): Merged {
+  const merged = session.findMerged(key);
+  if (merged) return merged;
+  const kind = session.find(key)?.item.__typename;
+  if (!kind) throw new InputError(`${url} does not exist, or the token may not read it`);
+  throw new InputError(`${url} ${kind === 'Issue' ? 'is an issue, not a pull request' : 'has not been merged'}`);
+}
+
+/** Several pull requests of one repository, oldest first, are one range. */
+async function spanOf(pulls: readonly Merged[], clones: readonly Clone[]): Promise<{ base: string; head: string }> {
+  const span = { base: '', head: '' };
+  for (const merged of pulls) {
+    const { repository, pull } = merged;
+    const name = `${repository.name}#${pull.number}`;
+    const range = rangeOf(merged);
+    const clone = cloneOf(clones, repository.name);
+    if (!range) throw new InputError(`${name}: the commit that it landed as is gone`);
+    if (pull.baseRefName !== pulls[0]?.pull.baseRefName) {
+      throw new InputError(
+        `${name} and #${pulls[0]?.pull.number} landed on different branches, so they are not one range`,
+      );
+    }
+    if (clone && (await isContradicted(clone.gitDir, merged))) {
+      throw new InputError(
+        `${name}: ${range.base}..${range.head} does not change the files that it lists. Give its range in a candidate.`,
+      );
+    }
+    Object.assign(span, { base: span.base || range.base, head: range.head });
+  }
+  return span;
+}
