@@ -56,7 +56,7 @@ test('Python: setup.py and setup.cfg are read without being run', () => {
     brief({
       'setup.py': `NEEDS = [\n 'wire[a]>=1', # why\n "jar"]\nsetup(name='app', version=find(), install_requires=NEEDS, extras_require={'x': ['lid<2']})`,
       'lib/setup.cfg':
-        '[metadata]\nname = lib\nversion = attr: lib.v\n[options]\ninstall_requires =\n  wire>=2\n\n  jar\nzip_safe = no',
+        '[metadata]\nname = lib\n# why\nversion = attr: lib.v\n[options]\ninstall_requires =\n  wire>=2\n\n  jar\nzip_safe = no',
     }),
   ).toEqual([
     ['app undefined in ""', 'wire >=1 r', 'jar r', 'lid <2 d'],

@@ -1,5 +1,6 @@
 import { dirOf, isForeign, looseToml, pinOf, type Table, tableAt, textOf, textsOf } from '../loose.ts';
 import type { Dependency, ManifestReader, Package } from '../package.ts';
+import { readIni } from './ini.ts';
 
 const PROJECT_FILE = /(^|\/)(pyproject\.toml|setup\.(py|cfg))$/;
 const REQUIREMENTS_FILE = /(^|\/)(requirements\/[^/]+|[^/]*requirements[^/]*)\.(txt|in)$/;
@@ -111,20 +112,16 @@ function fromPoetry(table: unknown, scope: Dependency['scope']): Dependency[] {
 }
 
 function fromSetupCfg(text: string): Declaration {
-  const section = (name: string): Map<string, string> => {
-    const body = text.split(/^(?=\[)/m).find((part) => part.startsWith(`[${name}]`)) ?? '';
-    const entries = body.matchAll(/^([\w.-]+)[ \t]*[=:](.*(?:\n(?:[ \t#].*)?$)*)/gm);
-    return new Map([...entries].map(([, key = '', value = '']) => [key.replaceAll('-', '_'), value.trim()]));
-  };
+  const { metadata = {}, options = {}, 'options.extras_require': extras = {} } = readIni(text);
   const listed = (value: string | undefined, scope: Dependency['scope']): Dependency[] =>
     requirements(value?.split('\n') ?? [], scope);
   return {
-    name: section('metadata').get('name'),
-    version: /^\d\S*$/.exec(section('metadata').get('version') ?? '')?.[0],
+    name: metadata.name,
+    version: /^\d\S*$/.exec(metadata.version ?? '')?.[0],
     dependencies: [
-      ...listed(section('options').get('install_requires'), 'runtime'),
-      ...listed(section('options').get('tests_require'), 'development'),
-      ...[...section('options.extras_require')].flatMap(([extra, value]) => listed(value, scopeOfExtra(extra))),
+      ...listed(options.install_requires, 'runtime'),
+      ...listed(options.tests_require, 'development'),
+      ...Object.entries(extras).flatMap(([extra, value]) => listed(value, scopeOfExtra(extra))),
     ],
   };
 }
