@@ -1,0 +1,126 @@
+import { cpSync, readdirSync } from 'node:fs';
+import path from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { z } from 'zod';
+import { FAILURE_MODES } from '../../src/instance/failure.ts';
+import { changedRepos } from '../../src/instance/instance.ts';
+import { isCrossLanguage, mainLanguage } from '../../src/instance/language.ts';
+import { CATEGORIES } from '../../src/instance/manifest.ts';
+import { isJoining } from '../../src/instance/verification.ts';
+import { listFiles } from '../../src/store/instance-files.ts';
+import { loadInstance, loadInstances } from '../../src/store/instances.ts';
+import { readYaml } from '../../src/store/yaml.ts';
+import { lockstep } from '../support/command.ts';
+import { folder, git } from '../support/files.ts';
+import { LOCAL } from '../support/instance.ts';
+import { lacks } from '../support/machine.ts';
+
+const LANGUAGES = ['go', 'java', 'javascript', 'python', 'rust'];
+
+const labelSchema = z.strictObject({
+  format: z.literal(1),
+  mode: z.enum(FAILURE_MODES),
+  blame: z.array(z.string()).min(1),
+  why: z.string().min(1),
+});
+
+async function describeInstance(instance) {
+  const languages = {};
+  for (const repo of changedRepos(instance)) {
+    languages[repo] = mainLanguage(await listFiles(path.join(instance.dir, 'repos', repo)));
+  }
+  const submissions = [];
+  for (const name of readdirSync(path.join(instance.dir, 'submissions'))) {
+    const dir = path.join(instance.dir, 'submissions', name);
+    submissions.push({ dir, ...(await readYaml(path.join(dir, 'label.yaml'), labelSchema)) });
+  }
+  return { ...instance, languages, submissions };
+}
+
+/** A copy, since `verify` writes beside the instance. */
+function copyOf(dir) {
+  const copy = folder();
+  cpSync(dir, copy, { recursive: true });
+  return copy;
+}
+
+async function verify(instance) {
+  const { json, stderr } = await lockstep(['verify', copyOf(instance.dir), ...LOCAL, '--repeat', '1', '--json']);
+  expect(json, stderr).toBeDefined();
+  return json.instances[0];
+}
+
+function applies(repo, patch) {
+  try {
+    git(repo, ['apply', '--check', patch]);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+const coordinated = (await loadInstances(['instances'])).filter(({ manifest }) => manifest.kind === 'coordinated');
+const bundled = await Promise.all(coordinated.map(describeInstance));
+
+describe('the bundled set', () => {
+  const count = (holds) => bundled.filter(holds).length;
+
+  test('has twelve instances, in every category and five languages', () => {
+    expect(bundled).toHaveLength(12);
+    expect(new Set(bundled.map(({ manifest }) => manifest.category))).toEqual(new Set(CATEGORIES));
+    expect(new Set(bundled.flatMap(({ languages }) => Object.values(languages)))).toEqual(new Set(LANGUAGES));
+  });
+
+  test('has instances across languages, with three repositories, with services and with a database', () => {
+    expect(count(({ languages }) => isCrossLanguage(Object.values(languages)))).toBeGreaterThanOrEqual(4);
+    expect(count((instance) => changedRepos(instance).length === 3)).toBeGreaterThanOrEqual(2);
+    expect(count(({ services }) => services.length > 0)).toBeGreaterThanOrEqual(3);
+    expect(count(({ services }) => JSON.stringify(services).includes('redis-server'))).toBeGreaterThanOrEqual(1);
+  });
+
+  test('has three instances that need only Node, one of them with a service', () => {
+    const nodeOnly = bundled.filter(({ manifest }) => String(manifest.metadata.needs) === 'node');
+    expect(nodeOnly.map(({ services }) => services.length).sort()).toEqual([0, 0, 1]);
+  });
+
+  test('says where each instance came from', () => {
+    expect(count(({ manifest }) => manifest.metadata.origin !== 'written for this project')).toBe(0);
+  });
+
+  test.each(LANGUAGES)('has a wrong submission for every failure mode in %s', (language) => {
+    const modes = bundled.flatMap(({ languages, submissions }) =>
+      submissions.filter(({ blame }) => blame.some((repo) => languages[repo] === language)).map(({ mode }) => mode),
+    );
+    expect(new Set(modes)).toEqual(new Set(FAILURE_MODES));
+  });
+});
+
+describe.each(bundled.map((instance) => [instance.id, instance]))('%s', (_, instance) => {
+  test.skipIf(lacks(...instance.manifest.metadata.needs))('is joint, on tests that ran and failed', async () => {
+    const verification = await verify(instance);
+    expect(verification.verdict, verification.reason).toBe('joint');
+
+    const tests = Object.values(verification.tests);
+    const own = tests.filter((role) => !isJoining(role));
+    expect(new Set(tests.map(({ role }) => role))).toEqual(new Set(['target', 'guard']));
+    expect(new Set(tests.filter(isJoining).map(({ evidence }) => evidence))).toEqual(new Set(['failed']));
+    expect(own.map(({ role }) => role)).toContain('guard');
+    // With a target of its own in each repository, no workaround in another can solve the instance.
+    expect(new Set(own.flatMap(({ needs }) => needs))).toEqual(new Set(changedRepos(instance)));
+  });
+
+  test('has submissions whose patches all apply, but for those labelled invalid', () => {
+    const repos = copyOf(path.join(instance.dir, 'repos'));
+    for (const { dir, mode, blame } of instance.submissions) {
+      const patched = readdirSync(dir).flatMap((file) => /^(.*)\.patch$/.exec(file)?.[1] ?? []);
+      const refused = patched.filter((repo) => !applies(path.join(repos, repo), path.join(dir, `${repo}.patch`)));
+      expect(refused, dir).toEqual(mode === 'invalid-patch' ? blame : []);
+      expect(changedRepos(instance), dir).toEqual(expect.arrayContaining(blame));
+    }
+  });
+});
+
+test('the discarded example is solved by its library alone', async () => {
+  const verification = await verify(await loadInstance('instances/discarded/duration-days'));
+  expect(verification).toMatchObject({ verdict: 'single-repo', sufficient: ['timespan'] });
+});
