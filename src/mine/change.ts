@@ -40,6 +40,7 @@ export interface Change {
 
 export const CLUE_KINDS = [
   'bump',
+  'nearby-bump',
   'submodule',
   'pin',
   'identifiers',

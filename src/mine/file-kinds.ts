@@ -16,7 +16,7 @@ const INTERFACE_FILE = /\.(proto|thrift|graphql|pyx)$/;
 export function kindOfFile(path: string): FileKind {
   if (isTestPath(path) || /\.(test-d|tst)\.[cm]?ts$/.test(path)) return 'test';
   if (isManifest(path) || LOCK_FILE.test(path)) return 'manifest';
-  if (DOCS_FILE.test(path) || (DOCS_FOLDER.test(path) && !/^(src|lib)\//.test(path))) return 'docs';
+  if (DOCS_FILE.test(path) || (DOCS_FOLDER.test(path) && !/^(?!docs?\/)(.*\/)?(src|lib)\//.test(path))) return 'docs';
   return TOOLING.test(path) || isRunnerHook(path) || isForeign(path) ? 'tooling' : 'source';
 }
 

@@ -2,7 +2,7 @@ import type { Change, Clue, Link } from './change.ts';
 import { groupBy } from './collections.ts';
 import { namesDefinitionOf } from './identifiers.ts';
 import { issueKey } from './references.ts';
-import { distinctClues, logOdds } from './score.ts';
+import { distinctClues, logOdds, tieOf } from './score.ts';
 
 /** The log-odds from which a link may add a third repository. */
 const JOINS = 1;
@@ -147,7 +147,7 @@ function hasClue({ clues }: Link, kinds: Clue['kind'][], weight = Number.NEGATIV
 function isSpecific(link: Link): boolean {
   if (hasClue(link, ['submodule', 'depends-on'])) return true;
   return (
-    logOdds(link) >= (link.downstream.vocabulary ? 0 : JOINS_UNREAD) &&
+    (link.downstream.vocabulary ? logOdds(link) >= 0 : tieOf(link) >= JOINS_UNREAD) &&
     hasClue(link, ['identifiers', 'reference', 'shared-issue', 'pin', 'branch'], 1.5)
   );
 }
@@ -162,7 +162,7 @@ function isFollowUp(link: Link, { upstream: first }: Link): boolean {
 /** The same edit made to several repositories looks alike too, so likeness alone does not lengthen a chain. */
 function isFirm(link: Link): boolean {
   if (hasClue(link, ['depends-on'])) return true;
-  if (!link.downstream.vocabulary) return logOdds(link) >= JOINS_UNREAD;
+  if (!link.downstream.vocabulary) return tieOf(link) >= JOINS_UNREAD;
   if (logOdds(link) < JOINS) return false;
   if (hasClue(link, ['bump', 'submodule', 'pin', 'reference'])) return true;
   return !hasClue(link, ['no-dependency']) && (hasClue(link, ['shared-issue']) || hasClue(link, ['identifiers'], 3));

@@ -14,7 +14,8 @@ import { ChangeGraph } from './graph.ts';
 import type { Findings, MiningContext } from './source.ts';
 
 const DEFAULT_DEPTH = 2;
-const DEFAULT_MIN_SCORE = 0.2;
+/** Clones propose many weak pairs. On GitHub alone, each rests on a link that a person made, and all are kept. */
+const MIN_SCORE_WITH_CLONES = 0.2;
 
 export interface MineOptions {
   /** On GitHub, each as `OWNER/REPO`. */
@@ -88,7 +89,7 @@ export async function mine(options: MineOptions): Promise<MineResult> {
     downstreams.flatMap((change) => graph.proposalsFor(change)),
     context.funnel,
     {
-      minScore: options.minScore ?? DEFAULT_MIN_SCORE,
+      minScore: options.minScore ?? (local ? MIN_SCORE_WITH_CLONES : 0),
       urlOf: (repo) => session?.urlOf(repo) ?? cloneOf(clones, repo)?.url,
     },
   );

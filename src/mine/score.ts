@@ -7,7 +7,7 @@ const PRIOR = -6;
 const PRIOR_UNREAD = -4;
 
 const CHORE =
-  /^\W*(chore|style|ci|build|docs?|tests?|perf|types?)\b|\b(lint\w*|format(ting|ter)|prettier|ruff|flake8|black|mypy|pyright|pyupgrade|clippy|rustfmt|gofmt|typos?|spelling|typing|type (hint|annotation)s?|jsdoc|esm|pre-commit|dev-dependencies|(drop|remove)\w* (support for )?(python|node|py\d))\b/i;
+  /^\W*(chore|style|ci|build|docs?|tests?|perf|types?)\b|\b(lint\w*|format(ting|ter)|prettier|ruff|flake8|black|mypy|pyright|pyupgrade|clippy|rustfmt|gofmt|typos?|spelling|typings?|typescript|eslint config|jest|vitest|tox|type (hint|annotation)s?|jsdoc|esm|pre-commit|dev-dependencies|(drop|remove)\w* (support for )?(python|node|py\d))\b/i;
 
 /** The strongest clue of each kind, strongest first. */
 export function distinctClues(clues: readonly Clue[]): Clue[] {
@@ -21,8 +21,9 @@ export function shapeOf({ upstream, downstream }: Link): Clue {
   const isLarge = (change: Change): boolean => change.files.source > 25;
   const traits: [boolean, string, number][] = [
     [downstream.files.test > 0, 'downstream changes tests', 0.7],
-    [downstream.files.test === 0, 'downstream changes no test', -0.8],
-    [downstream.files.test + upstream.files.test === 0, 'nor does upstream', -1.2],
+    // Then only a test that the upstream change breaks can need both.
+    [downstream.files.test === 0, 'downstream changes no test', -2],
+    [downstream.files.test + upstream.files.test === 0, 'nor does upstream', -0.5],
     [CHORE.test(downstream.title), 'downstream reads like upkeep', -1],
     [CHORE.test(upstream.title), 'upstream reads like upkeep', -1],
     [isLarge(downstream) || isLarge(upstream), 'a side is very large', -0.7],
@@ -35,9 +36,15 @@ export function shapeOf({ upstream, downstream }: Link): Clue {
   };
 }
 
-export function logOdds(link: Link): number {
+/** The log-odds that the two changes belong together. */
+export function tieOf(link: Link): number {
   const prior = link.upstream.vocabulary && link.downstream.vocabulary ? PRIOR : PRIOR_UNREAD;
-  return prior + sum(distinctClues(link.clues).map((clue) => clue.weight)) + shapeOf(link).weight;
+  return prior + sum(distinctClues(link.clues).map((clue) => clue.weight));
+}
+
+/** The log-odds that they also make an instance. */
+export function logOdds(link: Link): number {
+  return tieOf(link) + shapeOf(link).weight;
 }
 
 /** Between 0 and 1. The curve is gentle, so that the strongest candidates still differ. */

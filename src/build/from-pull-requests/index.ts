@@ -1,9 +1,10 @@
 import { type Clone, cloneOf } from '../../git/clones.ts';
 import type { Candidate, CandidateRepo } from '../../instance/candidate.ts';
-import { InputError } from '../../instance/errors.ts';
+import { InputError, LockstepError } from '../../instance/errors.ts';
 import { candidateId } from '../../mine/candidates.ts';
 import { groupBy } from '../../mine/collections.ts';
-import { hostOf } from '../../mine/github/host.ts';
+import { loadDiscussion } from '../../mine/github/discussion.ts';
+import { type GitHubHost, hostOf } from '../../mine/github/host.ts';
 import { isContradicted, type Merged, rangeOf, settleBases } from '../../mine/github/landing.ts';
 import { GitHubSession } from '../../mine/github/session.ts';
 import { issueKey } from '../../mine/references.ts';
@@ -37,7 +38,7 @@ export async function candidateFromPullRequests(
   const hosts = addresses.map(({ origin }) => hostOf(options.host ?? origin, options.env));
   if (!hosts[0] || hosts.some(({ name }) => name !== hosts[0]?.name))
     throw new InputError('the pull requests must be on one host');
-  const session = new GitHubSession(hosts[0], { ...options, warn: (message) => options.onWarning?.(message) });
+  const session = sessionFor(hosts[0], options);
   await session.load(addresses.map(({ key }) => [key, Date.now()]));
 
   const byPull = new Map(addresses.map(({ url, key }) => [session.canonical(key), mergedAt(session, url, key)]));
@@ -57,6 +58,35 @@ export async function candidateFromPullRequests(
   }
   await session.saveDiscussions(merged);
   return { format: 1, id: candidateId(repos), repos };
+}
+
+/**
+ * Fetches what was said in a candidate's pull requests, if it is not in the cache and there is a token. Unless a host
+ * is named, only github.com is asked, and not about a repository that has a clone. A task can do without, so a failure is a warning.
+ */
+export async function fetchDiscussions(candidate: Candidate, options: PullRequestOptions): Promise<void> {
+  const host = hostOf(options.host, options.env);
+  const keys: string[] = [];
+  for (const { repo, pr, head, url } of candidate.repos) {
+    const isThere =
+      options.host !== undefined ||
+      !(cloneOf(options.clones, repo) || (url && !url.startsWith(`https://${host.name}/`)));
+    if (host.token && pr && isThere && !(await loadDiscussion(options.cacheDir, repo, head)))
+      keys.push(issueKey(repo, pr));
+  }
+  if (keys.length === 0) return;
+  try {
+    const session = sessionFor(host, options);
+    await session.load(keys.map((key) => [key, 0]));
+    await session.saveDiscussions(keys.flatMap((key) => session.findMerged(key) ?? []));
+  } catch (error) {
+    if (!(error instanceof LockstepError)) throw error;
+    options.onWarning?.(`The task of ${candidate.id} is written from git alone: ${error.message}`);
+  }
+}
+
+function sessionFor(host: GitHubHost, { cacheDir, signal, onWarning }: PullRequestOptions): GitHubSession {
+  return new GitHubSession(host, { cacheDir, signal, warn: (message) => onWarning?.(message) });
 }
 
 function mergedAt(session: GitHubSession, url: string, key: string): Merged {

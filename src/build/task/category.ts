@@ -14,7 +14,8 @@ const DEPLOYMENT_FILE =
 
 /** The first category that fits. Words about a subject say more than words such as "fix" or "add". */
 export function categoryOf({ headlines, sources, addsInterface, changesInterface }: Traits): Category {
-  const says = (words: RegExp): boolean => headlines.some((headline) => words.test(headline));
+  const says = (words: RegExp): boolean =>
+    headlines.some((headline) => words.test(headline.replace(/\b(fix(es)?|closes) #\d+:? */i, '')));
   const files = sources.flat();
   const isDeployment = files.filter((path) => DEPLOYMENT_FILE.test(path)).length * 2 > files.length;
   if (

@@ -9,8 +9,18 @@ const MAX_MESSAGES = 15;
 
 const PREFIX =
   /^[^\p{L}\p{N}`'"@[(_.-]*(:\w+: *)?((feat|fix|chore|refactor|perf|build|update|new|breaking|upgrade)(\([^)]*\))?!?: *|\[(feat|fix|chore)\] *)?/iu;
-const HOUSEKEEPING =
-  /^(\w+(\([^)]*\))?: *)?(wip|fixup|squash|nits?|oops|typos?|lint\w*|format\w*|clean ?up|rebase|tests?|docs?|apply suggestions?|address\w*|review|(add|fix|update|improve|more)\w* (\w+ ){0,2}(tests?|docs?|documentation|lint\w*|typos?|changelog|readme|comments?|coverage|ci|style)|update \S+\.\w+|(bump|upgrade|update)\w* \S+( (from \S+ )?to)? v?\d\S*|\[pre-commit\.ci\].*)\b.{0,25}$/i;
+const BULLET = /^\s*[-*+] +/;
+const HOUSEKEEPING = new RegExp(
+  [
+    String.raw`^(tests?|docs?|style|ci|fixup|squash)(\([^)]*\))?[:!]`,
+    String.raw`^(test|document|basic tests|apply suggestions?|address\w* .*(review|comment|feedback)|\[pre-commit\.ci\])\b`,
+    String.raw`^(wip|nits?|oops|typos?|lint\w*|format\w*|clean ?up|rebase|tests|docs?|changelog|review)\b.{0,15}$`,
+    String.raw`^(add|fix|update|improve|more)\w* (\w+ ){0,2}(tests?|doc(s|strings?|umentation)?|lint\w*|typos?|changelog|readme|coverage|ci)\b`,
+    String.raw`^update \S+\.\w+$`,
+    String.raw`^(bump|upgrade|update)\w* (\S+ (from \S+ )?(to )?v?\d\S*|.*\bversion\b.{0,12})$`,
+  ].join('|'),
+  'i',
+);
 
 /** What one repository's part is for, in its authors' words. */
 export interface Intent {
@@ -58,10 +68,10 @@ function firstLine(text: string): string {
 
 /** A squashed message lists every commit, down to "fix lint". */
 function withoutHousekeeping(message: string): string {
-  const isChore = (paragraph: string): boolean => HOUSEKEEPING.test(paragraph.replace(/^\W+/, ''));
   return message
     .split(/\n\n+/)
-    .filter((paragraph) => !isChore(paragraph))
+    .map((paragraph) => (paragraph.includes('\n') ? paragraph : paragraph.replace(/^\* /, '').replace(PREFIX, '')))
+    .filter((paragraph) => paragraph.includes('\n') || !HOUSEKEEPING.test(paragraph))
     .join('\n\n');
 }
 
@@ -73,28 +83,33 @@ export function shortened(text: string, limit: number): string {
   return (whole.split('```').length % 2 === 0 ? whole.slice(0, whole.lastIndexOf('```')) : whole).trim();
 }
 
-/** The added prose, changelogs first, each run of lines as one paragraph. */
+/** The paragraphs of prose that are mostly new, changelogs first. */
 function documentationOf(docs: readonly EditedFile[]): string {
   const isLog = ({ path }: EditedFile): number => Number(/change|history|news|release/i.test(path));
-  const files = docs.filter(
-    ({ path }) => !/authors|contribut|credits|thanks|licen[cs]e|\.(svg|css|html|py|js|json|ya?ml)$/i.test(path),
-  );
-  return files
-    .toSorted((a, b) => isLog(b) - isLog(a))
-    .flatMap(({ after, added }) => {
-      let inCode = false;
-      const lines = after.split('\n').map((line, index) => {
-        if (/^\s*(```|~~~)/.test(line)) inCode = !inCode;
-        const isProse =
-          !inCode && added.has(index + 1) && !/^\s*(```|~~~|#|\.\. |<|\||[-=~^*]{3,}|[-*] \[.*\]\(#)/.test(line);
-        return isProse ? line.trim().replace(/^[-*+] +/, '\n') : '\n';
-      });
-      return lines
-        .map((line) => line || '\n')
-        .join(' ')
-        .split('\n')
-        .map((paragraph) => paragraph.trim());
-    })
-    .filter((paragraph) => paragraph.split(' ').length >= 5)
+  const isProse = (text: string): boolean =>
+    text.split(' ').length >= 5 &&
+    !/^(#|\.\. |<|\||@|\[.*\]\(#)|\w\(|[={]/.test(text.replace(/`+[^`]*`+|\(http\S*/g, 'code'));
+  return docs
+    .filter(({ path }) => !/authors|contribut|credits|thanks|licen[cs]e|\.(svg|css|html|py|js|json|ya?ml)$/i.test(path))
+    .sort((a, b) => isLog(b) - isLog(a))
+    .flatMap(newParagraphsOf)
+    .filter(isProse)
     .join('\n\n');
+}
+
+function newParagraphsOf({ after, added }: EditedFile): string[] {
+  const paragraphs: { lines: string[]; added: number }[] = [];
+  let [inCode, isOpen] = [false, false];
+  for (const [index, line] of after.split('\n').entries()) {
+    const isFence = /^\s*(```|~~~)/.test(line);
+    inCode = inCode !== isFence;
+    const isText = !inCode && !isFence && /\p{L}/u.test(line) && !line.startsWith('#');
+    if (isText && (!isOpen || BULLET.test(line))) paragraphs.push({ lines: [], added: 0 });
+    isOpen = isText;
+    const paragraph = paragraphs.at(-1);
+    if (!isText || !paragraph) continue;
+    paragraph.lines.push(line.replace(BULLET, '').trim());
+    paragraph.added += Number(added.has(index + 1));
+  }
+  return paragraphs.filter((each) => each.added * 2 >= each.lines.length).map(({ lines }) => lines.join(' '));
 }

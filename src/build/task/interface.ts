@@ -38,7 +38,17 @@ export async function interfacesOf(materials: readonly Material[]): Promise<Inte
     [...tests, ...materials.flatMap(({ sources }) => sources)].map(({ path }) => path),
   );
   const demand = demandOf(tests, outline);
-  return Promise.all(materials.map((material) => interfaceOf(material, demand, outline)));
+  const interfaces = await Promise.all(materials.map((material) => interfaceOf(material, demand, outline)));
+  const defined = new Set(interfaces.flatMap(({ definitions }) => definitions.flatMap(namesIn)));
+  // What one repository defines, another only uses. An option of one word may be passed through, though.
+  return interfaces.map((each) => ({
+    ...each,
+    names: each.names.filter((name) => !defined.has(name) || /^[a-z][a-zA-Z]*$/.test(name)),
+  }));
+}
+
+function namesIn({ definition }: Entry): string[] {
+  return [definition.name, ...(definition.signature.match(NAME) ?? [])];
 }
 
 function onAddedLines<T extends { line: number }>(file: EditedFile, facts: readonly T[]): T[] {
@@ -82,15 +92,17 @@ async function interfaceOf({ part, sources }: Material, demand: Demand, outlineO
     found.definitions.push(
       ...changedDefinitions(file, before, after).filter((entry) => isDemanded(entry, before, demand)),
     );
-    const exported = after.exports.filter((name) => demand.names.has(name) && !before?.exports.includes(name));
+    // Whatever a Python module imports can be reached through it, but only a package means that.
+    const isMeant = !path.endsWith('.py') || path.endsWith('__init__.py');
+    const exported = after.exports.filter(
+      (name) => isMeant && demand.names.has(name) && !before?.exports.includes(name),
+    );
     found.exports.push(...exported.map((name) => ({ path, name })));
     found.names.push(...offeredNames(file, after));
     const literals = onAddedLines(file, after.strings).map(({ text }) => text);
     found.literals.push(...literals.filter((text) => !oldText.includes(text) && isCompared(text, demand)));
   }
-  const listed = new Set(
-    found.definitions.flatMap(({ definition }) => [definition.name, ...(definition.signature.match(NAME) ?? [])]),
-  );
+  const listed = new Set(found.definitions.flatMap(namesIn));
   const exports = found.exports.filter(
     ({ name, path }) => !found.definitions.some((each) => each.path === path && each.definition.name === name),
   );
@@ -113,12 +125,12 @@ function earlier(definition: Definition, before: Outline | undefined): Definitio
 function changedDefinitions(file: EditedFile, before: Outline | undefined, after: Outline): Entry[] {
   const isTouched = ({ line, endLine }: Definition): boolean =>
     [...file.added.keys()].some((at) => at >= line && at <= endLine);
-  return after.definitions.flatMap((definition) => {
+  // Of overloads, the last is the one that is implemented.
+  const distinct = new Map(after.definitions.filter(isTouched).map((each) => [`${each.owner} ${each.name}`, each]));
+  return [...distinct.values()].flatMap((definition) => {
     const olds = earlier(definition, before);
     const isChanged = definition.parameters && !olds.some(({ signature }) => signature === definition.signature);
-    return (olds.length === 0 || isChanged) && isTouched(definition)
-      ? [{ path: file.path, definition, isNew: olds.length === 0 }]
-      : [];
+    return olds.length === 0 || isChanged ? [{ path: file.path, definition, isNew: olds.length === 0 }] : [];
   });
 }
 
@@ -128,6 +140,7 @@ function isDemanded({ definition, isNew }: Entry, before: Outline | undefined, {
   const isNamed = names.has(isConstructor ? (owner ?? name) : name) || names.has(serialName ?? '');
   // A script's private variable cannot be what a test means by that name.
   if (!definition.public && !owner && !definition.parameters && !name.startsWith('_')) return false;
+  if (owner?.startsWith('_') && !names.has(owner)) return false;
   if (isNew) return isNamed;
   const parametersOf = (each: Definition): string[] =>
     each.parameters?.flatMap((parameter) => [parameter.name, ...(parameter.keys ?? [])]) ?? [];
@@ -149,8 +162,8 @@ function offeredNames(file: EditedFile, after: Outline): string[] {
   return [
     ...[...members, ...onAddedLines(file, after.fields)].map(({ name }) => name),
     ...parameters.flatMap(({ name, keys = [] }) => [name, ...keys]).filter((name) => added.has(name)),
-    ...onAddedLines(file, after.uses).flatMap(({ name, receiver }) =>
-      !receiver && /[a-z][A-Z_]/.test(name) ? [name] : [],
+    ...[...added].filter(
+      (name) => /[a-z][A-Z_]/.test(name) && !after.uses.some((use) => use.name === name && use.receiver && use.call),
     ),
   ];
 }

@@ -45,10 +45,17 @@ function quoted(paragraphs: readonly string[]): string {
   return paragraphs.map((paragraph) => `> ${paragraph.replaceAll('\n', '\n> ')}`).join('\n>\n');
 }
 
+function tidied(signature: string): string {
+  return signature
+    .replace(/ # (noqa|type)(: ?\S+)?/g, '')
+    .replace(/\( /g, '(')
+    .replace(/,? \)/g, ')');
+}
+
 function entryLine({ path, definition, isNew }: Entry): string {
   const { kind, name, owner, signature, parameters, serialName } = definition;
   // The value of a variable is the solution's business.
-  const shown = parameters || kind === 'class' ? signature : name;
+  const shown = parameters || kind === 'class' ? tidied(signature) : name;
   const details = [owner && ` of ${code(owner)}`, serialName && `, serialised as ${code(serialName)}`];
   return `${isNew ? 'New' : 'Changed'} ${kind}${details.filter(Boolean).join('')} in ${code(path)}: ${code(shown)}`;
 }

@@ -28,13 +28,14 @@ const REFERENCE = new RegExp(
   'gi',
 );
 const LEAD_IN =
-  '(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?|refs?|references?|see(?: also)?|related(?: to)?|relates to|depends[ -]on|requires|needs|blocked by|companion(?: PR)?(?: to| of)?|part of|follow[ -]?up(?: to)?|cherry picked from commit|in|by|from|via|for|at|of|PR|issue)';
+  '(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?|refs?|references?|see(?: also)?|related(?: to)?|relates to|depends[ -]on|requires|needs|blocked by|companion(?: PR)?(?: to| of)?|part of|follow[ -]?up(?: to)?|cherry picked from commit|in|by|from|via|for|at|of|PR|issue|addresses|reported by)';
 const DEAD_LINK = new RegExp(String.raw`(?:\b${LEAD_IN}:? *){0,3}${GONE}(?:(?:,| and|, and)? *${GONE})*`, 'gi');
 const NOISE_LINE = new RegExp(
   [
     String.raw`^[\s>*-]*(?:[\w-]+-by|cc|change-id|reviewers?|authors?|contact|pr-url|depends-on|git-svn-id)\s*:`,
     String.raw`^\s*[-*] \[[ x]\]`,
     String.raw`^\s*#* *\**checklist\b`,
+    String.raw`^\W*${LEAD_IN}(?: (?:issue|PR|pull request)s?)?\W*:\W*$`,
     String.raw`^[\s*-]*merge (?:pull request|branch|remote-tracking|tag|commit|\w+ into)\b`,
     String.raw`^\W*(?:thanks|thank you|cheers|regards|lgtm|\/?cc)\b.{0,60}$`,
     String.raw`^\s*(?:-{5,}|# Conflicts:|#\t)`,

@@ -1,7 +1,7 @@
 import type { Clone } from '../../git/clones.ts';
 import { tryGit } from '../../git/git.ts';
 import { InputError } from '../../instance/errors.ts';
-import type { Change, Vocabulary } from '../change.ts';
+import type { Change } from '../change.ts';
 import { groupBy } from '../collections.ts';
 import { countKinds } from '../file-kinds.ts';
 import { referencesIn } from '../references.ts';
@@ -10,7 +10,7 @@ import { type Commit, type CommitGraph, readCommitGraph } from './commits.ts';
 import { type FileChange, readFileChanges } from './diffs.ts';
 import { type Landing, landingsOf } from './landings.ts';
 import { type ManifestEdits, readManifestEdits } from './manifest-edits.ts';
-import { readVocabularies } from './vocabulary.ts';
+import { type CodeEdit, readCodeEdits } from './vocabulary.ts';
 
 const MAX_TEXT_LENGTH = 8000;
 
@@ -35,12 +35,12 @@ export async function readHistory(clone: Clone, until: number, signal?: AbortSig
   const graph = await readCommitGraph(clone.gitDir, signal);
   const landings = landingsOf(graph).filter(({ head }) => head.committedAt <= until);
   const files = await readFileChanges(clone.gitDir, landings, signal);
-  const [vocabularies, edits] = await Promise.all([
-    readVocabularies(clone.gitDir, landings, files, signal),
+  const [code, edits] = await Promise.all([
+    readCodeEdits(clone.gitDir, landings, files, signal),
     readManifestEdits(clone.gitDir, files),
   ]);
   const changes = landings.map((landing, index) => ({
-    ...describe(clone.repo, landing, files[index] ?? [], vocabularies[index]),
+    ...describe(clone.repo, landing, files[index] ?? [], code[index]),
     landing,
     edits: edits[index] ?? { packages: [], dependencies: [] },
   }));
@@ -70,7 +70,7 @@ export function titleOf({ head, commits }: Pick<Landing, 'head' | 'commits'>): s
   return /^[^#\n].*/.exec(head.body)?.[0] ?? (commits.at(-1) ?? head).subject;
 }
 
-function describe(repo: string, landing: Landing, files: FileChange[], vocabulary: Vocabulary | undefined): Change {
+function describe(repo: string, landing: Landing, files: FileChange[], code: CodeEdit | undefined): Change {
   const { base, head, commits, pr, branch } = landing;
   // Whoever merged did not write it.
   const written = commits.filter((commit) => commit.parents.length < 2);
@@ -79,6 +79,13 @@ function describe(repo: string, landing: Landing, files: FileChange[], vocabular
     .map(({ subject, body }) => `${subject}\n${body}`)
     .join('\n')
     .slice(0, MAX_TEXT_LENGTH);
+  const coauthors = [...text.matchAll(/^co-authored-by: *(.+?) *<(.*)>/gim)].map(([, name = '', email = '']) => [
+    name,
+    email,
+  ]);
+  const people = [...written.map((commit) => [commit.authorName, commit.authorEmail]), ...coauthors].filter(
+    ([name = '']) => !isBot(name),
+  );
   const kinds = countKinds(files.filter((file) => !file.isSubmodule).map((file) => file.path));
   return {
     repo,
@@ -89,14 +96,26 @@ function describe(repo: string, landing: Landing, files: FileChange[], vocabular
     title,
     text,
     branch,
-    authors: [...new Set(written.flatMap((commit) => [commit.authorName, commit.authorEmail]))]
-      .filter(Boolean)
-      .map((author) => author.toLowerCase()),
-    byBot: written.length > 0 && written.every((commit) => isBot(commit.authorName)),
+    authors: [
+      ...new Set(
+        people
+          .flat()
+          .filter(Boolean)
+          .map((author) => author.toLowerCase()),
+      ),
+    ],
+    // A bot's bump that someone had to mend is that person's change.
+    byBot:
+      written.length > 0 &&
+      (people.length === 0 || (kinds.source === 0 && written.every((commit) => isBot(commit.authorName)))),
     reverted: isRevert(title),
-    files: { ...kinds, manifest: kinds.manifest + files.filter((file) => file.isSubmodule).length },
+    files: {
+      ...kinds,
+      test: kinds.test + Number(code?.hasInlineTests ?? false),
+      manifest: kinds.manifest + files.filter((file) => file.isSubmodule).length,
+    },
     references: referencesIn(text, repo),
-    vocabulary: vocabulary ?? { defined: [], used: [], tested: [], removed: [] },
+    vocabulary: code?.vocabulary ?? { defined: [], used: [], tested: [], removed: [] },
   };
 }
 

@@ -1,5 +1,5 @@
 import { Affinity } from '../affinity.ts';
-import { type Change, type Clue, DAY, type Link, shortName } from '../change.ts';
+import { type Change, type Clue, DAY, type Link, labelOf, shortName } from '../change.ts';
 import { CitationIndex } from '../citations.ts';
 import { append, firstIndex, groupBy } from '../collections.ts';
 import { NameIndex } from '../identifiers.ts';
@@ -20,6 +20,7 @@ export class CloneLinker {
   private readonly offers: Map<string, Offer[]>;
   private readonly reliances: Map<string, Reliance[]>;
   private readonly byTime: Map<string, LandedChange[]>;
+  private readonly pureBumps = new Map<History, Map<Change, Change[]>>();
   private readonly names: NameIndex;
   private readonly citations: CitationIndex;
   private readonly affinity: Affinity;
@@ -70,11 +71,7 @@ export class CloneLinker {
   linksTo(history: History, downstream: LandedChange, draftLeads: readonly Lead[]): Link[] {
     const found = new Map<Change, Clue[]>();
     const relied = this.reliedOn(downstream);
-    const bumps = downstream.edits.dependencies.flatMap((edit) =>
-      offersFor(history, edit.key, this.offers)
-        .filter((offer) => offer.since <= downstream.landedAt + LEAD_SECONDS)
-        .flatMap((offer) => leadsOfBump(offer, edit, downstream)),
-    );
+    const bumps = this.leadsOfBumps(history, downstream);
     for (const { upstream, clue } of [...bumps, ...draftLeads]) append(found, upstream, clue);
     for (const { other, side, clue } of this.citations.around(downstream)) {
       if (side ? side === 'upstream' : this.mayPrecede(other, downstream)) append(found, other, clue);
@@ -92,6 +89,7 @@ export class CloneLinker {
     return [...found]
       .filter(([upstream]) => !isOwn(history, upstream))
       .map(([upstream, clues]) => {
+        clues.push(...(this.bumpsOf(history).get(upstream) ?? []).flatMap((bump) => nearbyBump(bump, downstream)));
         const mention = mentions.get(upstream.repo);
         if (mention) clues.push(clues.some(({ kind }) => kind === 'bump') ? { ...mention, weight: 0.2 } : mention);
         if (!relied.some((offer) => offer.history.clone.repo === upstream.repo)) {
@@ -99,6 +97,26 @@ export class CloneLinker {
         }
         return { upstream, downstream, clues: [...clues, ...this.affinity.between(upstream, downstream)] };
       });
+  }
+
+  private leadsOfBumps(history: History, change: LandedChange): Lead[] {
+    return change.edits.dependencies.flatMap((edit) =>
+      offersFor(history, edit.key, this.offers)
+        .filter((offer) => offer.since <= change.landedAt + LEAD_SECONDS)
+        .flatMap((offer) => leadsOfBump(offer, edit, change)),
+    );
+  }
+
+  /** By upstream change, the pure bumps that brought it into a repository. */
+  private bumpsOf(history: History): Map<Change, Change[]> {
+    const known = this.pureBumps.get(history);
+    if (known) return known;
+    const bumps = new Map<Change, Change[]>();
+    for (const change of history.changes.filter(({ files }) => files.source === 0)) {
+      for (const { upstream } of this.leadsOfBumps(history, change)) append(bumps, upstream, change);
+    }
+    this.pureBumps.set(history, bumps);
+    return bumps;
   }
 
   private reliedOn(change: Change): Offer[] {
@@ -125,6 +143,14 @@ export class CloneLinker {
         .filter((each) => this.mayPrecede(each, downstream));
     });
   }
+}
+
+/** The bump is often a commit of its own, just before the change that needs it or just after. */
+function nearbyBump(bump: Change, downstream: Change): Clue[] {
+  if (Math.abs(bump.landedAt - downstream.landedAt) > LEAD_SECONDS) return [];
+  return [
+    { kind: 'nearby-bump', detail: `${labelOf(bump)} brings it in, within days of the downstream change`, weight: 1 },
+  ];
 }
 
 /** A fork has its parent's history. */

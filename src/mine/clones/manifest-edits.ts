@@ -82,7 +82,7 @@ function compare(beforeTexts: Texts, afterTexts: Texts): ManifestEdits {
   const identity = (each: Package): string => `${packageKey(each)} ${each.version} ${each.dir}`;
   const known = new Set(before.map(identity));
   const packages = after
-    .filter((each) => each.name !== '' && !known.has(identity(each)))
+    .filter((each) => (each.name !== '' || each.dir === '') && !known.has(identity(each)))
     .map(({ ecosystem, name, version, dir }) => ({ ecosystem, name, version, dir }));
   const [was, is] = [dependenciesOf(before), dependenciesOf(after)];
   const dependencies = [...new Set([...was.keys(), ...is.keys()])].flatMap((key) => {

@@ -1,4 +1,5 @@
 import type { Dependency } from '../../ecosystem/package.ts';
+import { normalisePythonName } from '../../ecosystem/python/manifest.ts';
 import { DAY, shortName } from '../change.ts';
 import { append, groupBy } from '../collections.ts';
 import type { Commit } from './commits.ts';
@@ -34,7 +35,8 @@ export function offersOf(histories: readonly History[]): Map<string, Offer[]> {
     );
     append(offers, submoduleKey(name), { history, name, since: 0, releases: [], commits });
     const states = history.changes.flatMap(({ edits, landing }) =>
-      edits.packages.map((each) => ({ ...each, commit: landing.head })),
+      // A setup script may compute its name, which is then most likely the repository's.
+      edits.packages.map((each) => ({ ...each, name: each.name || normalisePythonName(name), commit: landing.head })),
     );
     for (const [key, list] of groupBy(states, packageKey)) {
       // A package at the root may be older than its manifest. One in a folder may have moved in from elsewhere.

@@ -11,6 +11,7 @@ const MAX_UNREAD_FILES = 1000;
 
 const NAME = /[A-Za-z_]\w{2,60}/g;
 const COMMENT = /^[+-]\s*(\/\/|\/?\*|#(?!\[)|<!--)/;
+const INLINE_TEST = /^\+\s*#\[(\w+::)?test\b/;
 const IMPORT = /^\+\s*(import|from|use)\s|\brequire\(/;
 const DEFINITION = new RegExp(
   [
@@ -32,13 +33,19 @@ interface Tally {
   isDefined?: boolean;
 }
 
+export interface CodeEdit {
+  vocabulary: Vocabulary;
+  /** Rust keeps tests in source files. */
+  hasInlineTests: boolean;
+}
+
 /** What each span adds to and takes from the repository's names. The spans must be its whole history, oldest first. */
-export async function readVocabularies(
+export async function readCodeEdits(
   gitDir: string,
   spans: readonly Span[],
   files: readonly FileChange[][],
   signal?: AbortSignal,
-): Promise<Vocabulary[]> {
+): Promise<CodeEdit[]> {
   const reader = new VocabularyReader();
   const pathspecs = await pathspecsFor(gitDir, files.flat(), signal);
   if (pathspecs.length === 0) return [];
@@ -71,7 +78,8 @@ async function pathspecsFor(gitDir: string, files: FileChange[], signal?: AbortS
 
 class VocabularyReader {
   private readonly tallies = new Map<string, Tally>();
-  private readonly vocabularies: Vocabulary[] = [];
+  private readonly edits: CodeEdit[] = [];
+  private hasInlineTests = false;
   private touched: Tally[] | undefined;
   private side: 'source' | 'test' | undefined;
   private inHunk = false;
@@ -88,8 +96,8 @@ class VocabularyReader {
     }
   }
 
-  finish(): Vocabulary[] {
-    if (!this.touched) return this.vocabularies;
+  finish(): CodeEdit[] {
+    if (!this.touched) return this.edits;
     const vocabulary: Vocabulary = { defined: [], used: [], tested: [], removed: [] };
     for (const tally of this.touched) {
       const { name, before = tally } = tally;
@@ -103,8 +111,9 @@ class VocabularyReader {
       tally.isDefined = false;
     }
     this.touched = undefined;
-    this.vocabularies.push(vocabulary);
-    return this.vocabularies;
+    this.edits.push({ vocabulary, hasInlineTests: this.hasInlineTests });
+    this.hasInlineTests = false;
+    return this.edits;
   }
 
   private openFile(path: string): void {
@@ -115,6 +124,7 @@ class VocabularyReader {
 
   private count(line: string, side: 'source' | 'test'): void {
     if (line.length > MAX_LINE_LENGTH || COMMENT.test(line)) return;
+    this.hasInlineTests ||= side === 'source' && INLINE_TEST.test(line);
     const step = line[0] === '+' ? 1 : -1;
     let hasNewName = false;
     for (const name of line.match(NAME) ?? []) {
