@@ -1,14 +1,24 @@
 import type { StopReason } from '../instance/trial.ts';
 import type { Halt, Meter } from '../model/meter.ts';
 
+/** One call that took this long, and half of the agent's time, was a provider that hung. */
+const HUNG_SECONDS = 600;
+
+interface TimeUp {
+  reason: 'time-limit';
+  seconds: number;
+  /** For how long a call to the model had been open. */
+  waited: number;
+}
+
 /** What is known when an agent's turn is over. */
 export interface TurnFacts {
   /** What stopped it from outside, if anything did. */
-  halt: Halt | { reason: 'time-limit' } | undefined;
+  halt: Halt | TimeUp | undefined;
   /** How it ended by itself. */
   own: StopReason;
   /** Undefined for an agent with no model. */
-  calls: { answered: number; open: number; failure: Meter['failure'] } | undefined;
+  calls: { answered: number; failure: Meter['failure'] } | undefined;
   /** A preset is our configuration of an agent, so its failing to start is not the agent's work. */
   isPreset: boolean;
   relayLost: boolean;
@@ -25,12 +35,12 @@ export function endingOf({ halt, own, calls, isPreset, relayLost }: TurnFacts): 
   const stopReason = halt?.reason ?? own;
   if (!calls) return { stopReason };
 
-  const { answered, open, failure } = calls;
+  const { answered, failure } = calls;
   if (failure?.cause === 'context') return { stopReason: halt?.reason ?? 'context-limit' };
   if (failure && (failure.cause !== 'request' || (answered === 0 && (isPreset || stopReason !== 'finished')))) {
     return { error: `The model's provider did not answer the agent's last call: ${failure.problem}` };
   }
-  if (answered === 0 && open > 0 && halt)
+  if (halt && halt.waited > (answered === 0 ? 0 : Math.max(HUNG_SECONDS, halt.seconds / 2)))
     return { error: "The model's provider had not answered when the time was up." };
   if (answered === 0 && isPreset) return { error: 'The agent ended without a call to its model.' };
   return { stopReason };

@@ -77,22 +77,17 @@ export class Turn {
         isolated,
         log,
       });
-      let openAtLimit = 0;
-      this.#clock = new Clock(limits?.seconds ?? instance.manifest.limits.agentSeconds, () => {
-        openAtLimit = gateway?.meter.open ?? 0;
-        this.#end({ reason: 'time-limit' });
-      });
+      const seconds = limits?.seconds ?? instance.manifest.limits.agentSeconds;
+      this.#clock = new Clock(seconds, () =>
+        this.#end({ reason: 'time-limit', seconds, waited: gateway?.meter.waitedSeconds ?? 0 }),
+      );
       const own = await this.#act({ ...this.#given, ...access.env });
       this.#clock.stop();
       // An agent that kills every process ends the relay and itself alike.
       const relayLost = access.lost() && !this.#session.lost;
-      const halt = this.#halt;
+      const [halt, failure] = [this.#halt, gateway?.meter.failure];
       await gateway?.close({ wait: true });
-      const calls = gateway && {
-        answered: gateway.meter.spending.steps,
-        open: openAtLimit,
-        failure: gateway.meter.failure,
-      };
+      const calls = gateway && { answered: gateway.meter.spending.steps, failure: failure ?? gateway.meter.failure };
       return { halt, own, calls, isPreset: agent.kind === 'preset', relayLost };
     } finally {
       signal.removeEventListener('abort', abandon);

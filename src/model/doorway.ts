@@ -64,6 +64,7 @@ export class Doorway {
     const sink: AnswerSink = {
       begin: (status, type) => response.writeHead(status, { 'content-type': type }),
       write: (text) => response.write(text),
+      hungUp: () => request.socket.destroyed || !request.socket.writable,
     };
     if (!path.startsWith('/')) return this.#proxy(request, response, sink);
     if (!gateway) return refuse(sink, 404, 'This run has no model. Give --model.');

@@ -89,29 +89,37 @@ export class Gateway {
   }
 
   async #forward(route: Route, headers: Record<string, string>, body: Fields, sink: AnswerSink): Promise<boolean> {
-    const { log, onDelay } = this.#options;
-    const patience = this.meter.spending.steps === 0 ? FIRST_CALL_RETRIES : Infinity;
+    const { meter } = this;
+    const patience = meter.spending.steps === 0 ? FIRST_CALL_RETRIES : Infinity;
     const endpoint = { ...this.#options.endpoint, retries: Math.min(this.#options.endpoint.retries, patience) };
-    const onRetry = (problem: string, tookMs: number, waitMs: number): void => {
-      log(`Trying the provider again after: ${problem}`);
-      onDelay(tookMs, waitMs);
-    };
+    let unwanted = false;
     const { signal } = this.#closing;
-    if (route.metered) this.meter.open++;
+    const onRetry = (problem: string, tookMs: number, waitMs: number): void => {
+      unwanted = sink.hungUp?.() ?? false;
+      if (unwanted) throw new Error(problem);
+      // An agent may give up before we do, and that is the provider's doing too.
+      if (route.metered) meter.failure = { cause: 'outage', problem };
+      this.#options.log(`Trying the provider again after: ${problem}`);
+      this.#options.onDelay(tookMs, waitMs);
+    };
+    const begin: AnswerSink['begin'] = (status, type) => {
+      if (route.metered && status === 200 && !sink.hungUp?.()) meter.failure = undefined;
+      sink.begin(status, type);
+    };
+    const call = { started: performance.now() };
+    if (route.metered) meter.open.add(call);
     try {
-      const outcome = await exchange({ endpoint, route, headers, body, sink }, { signal, onRetry });
+      const outcome = await exchange({ endpoint, route, headers, body, sink: { ...sink, begin } }, { signal, onRetry });
       if (!('reply' in outcome)) signal.throwIfAborted();
       if (route.metered) this.#settle(outcome, route.model ?? text(body.model));
       return !('broken' in outcome);
     } catch (error) {
-      if (signal.aborted) {
-        log('A call was still open when the trial ended. Its tokens are not counted.');
-        return false;
-      }
+      if (signal.aborted) this.#options.log('A call was still open when the trial ended. Its tokens are not counted.');
+      if (signal.aborted || unwanted) return false;
       if (route.metered) this.#stop({ reason: 'provider', problem: messageOf(error) });
       return this.#refuse(sink, 502, messageOf(error));
     } finally {
-      if (route.metered) this.meter.open--;
+      meter.open.delete(call);
     }
   }
 

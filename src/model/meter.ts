@@ -19,8 +19,8 @@ export type Spending = Pick<Effort, 'usage' | 'costUsd'> & { steps: number };
 /** Counts one trial's calls, and decides whether there may be another. */
 export class Meter {
   /** Calls that were let through and have not ended. */
-  open = 0;
-  /** How the latest call failed, until one succeeds. */
+  readonly open = new Set<{ started: number }>();
+  /** How the latest call failed, until an answer begins. */
   failure: { cause: Cause; problem: string } | undefined;
   #steps = 0;
   #usage: Usage | null = NO_USAGE;
@@ -38,10 +38,16 @@ export class Meter {
     return { steps: this.#steps, usage: this.#usage, costUsd: this.#costUsd };
   }
 
+  /** How long the oldest open call has been waited for. 0 when there is none. */
+  get waitedSeconds(): number {
+    const [oldest] = this.open;
+    return oldest ? (performance.now() - oldest.started) / 1000 : 0;
+  }
+
   /** Asked before a call and not after one, so that the agent can act on the last answer that was paid for. */
   limitReached(): Halt | undefined {
     const { steps = Infinity, costUsd = Infinity, runCostUsd = Infinity } = this.#limits;
-    if (this.#steps + this.open >= steps) return { reason: 'step-limit' };
+    if (this.#steps + this.open.size >= steps) return { reason: 'step-limit' };
     if (this.#costUsd === null) {
       if (Math.min(costUsd, runCostUsd) === Infinity) return undefined;
       return { reason: 'provider', problem: 'A cost limit cannot be kept: the price or the token counts are unknown.' };
@@ -56,7 +62,6 @@ export class Meter {
     this.#steps++;
     this.#usage = addUsage(this.#usage, tokens);
     this.#costUsd = cost === null || this.#costUsd === null ? null : addCost(this.#costUsd, cost);
-    this.failure = undefined;
     return cost;
   }
 }

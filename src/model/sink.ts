@@ -2,6 +2,8 @@
 export interface AnswerSink {
   begin(status: number, contentType: string): void;
   write(text: string): void;
+  /** Whether the agent has stopped waiting. */
+  hungUp?(): boolean;
 }
 
 /** In a shape that the clients of all four protocols can show. */

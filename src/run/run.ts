@@ -14,7 +14,8 @@ import { RunFolder } from '../store/run-folder.ts';
 import { type Admission, admit } from './admit.ts';
 import { Budget } from './budget.ts';
 import { type Summary, summarize } from './summary.ts';
-import { runTrial, type TrialContext } from './trial.ts';
+import type { TrialContext } from './trial.ts';
+import { runTrials } from './trials.ts';
 
 export interface RunEvents {
   onNotice?(text: string): void;
@@ -88,49 +89,6 @@ export async function executeRun(
     const costUsd = priced ? budget.spent : null;
     return { dir: folder.dir, summary: summarize(trials), trials, skipped: run.skipped, settings, costUsd };
   });
-}
-
-interface Underway extends Pick<TrialContext, 'executor' | 'folder' | 'budget'> {
-  plan: RunPlan;
-  admissions: ReadonlyMap<string, Admission>;
-}
-
-async function runTrials(
-  planned: readonly Trial[],
-  { plan, admissions, ...shared }: Underway,
-  events: RunEvents,
-): Promise<Trial[]> {
-  const { executor, folder, budget } = shared;
-  const instances = new Map(plan.instances.map((instance) => [instance.id, instance]));
-  const onSpent = (): void => events.onSpent?.(budget.spent);
-  events.onPlanned?.(planned, executor.concurrency);
-  onSpent();
-  // More trials than slots, so that the slots stay full while a trial's files are written.
-  const trials = await mapLimited(planned, executor.concurrency + 1, async (trial) => {
-    const [instance, admission] = [instances.get(trial.instance), admissions.get(trial.instance)];
-    if (isScored(trial) || !instance || !admission || executor.signal.aborted) return trial;
-    if (budget.isSpent && trial.stopReason === null) return trial;
-    events.onTrialStarted?.(trial);
-    const context = { ...shared, instance, obtain: plan.obtain, onSpent };
-    const ended =
-      admission.status === 'kept'
-        ? await runTrial(trial, { ...context, verification: admission.verification })
-        : await failTrial(trial, admission.reason, folder);
-    events.onTrialEnded?.(ended);
-    return ended;
-  });
-  if (budget.isSpent && !trials.every(isScored)) {
-    events.onNotice?.(
-      `The run has spent $${budget.spent} of its cap of $${plan.maxCostUsd}. Raise --max-cost to go on.`,
-    );
-  }
-  return trials;
-}
-
-async function failTrial(trial: Trial, error: string, folder: RunFolder): Promise<Trial> {
-  const failed: Trial = { ...trial, status: 'error', error };
-  await folder.writeTrial(failed);
-  return failed;
 }
 
 async function admitAll(

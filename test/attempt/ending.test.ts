@@ -2,8 +2,8 @@ import { afterEach, expect, it, vi } from 'vitest';
 import { Clock } from '../../src/attempt/clock.ts';
 import { endingOf } from '../../src/attempt/ending.ts';
 
-const time = { reason: 'time-limit' };
-const calls = (answered, cause, open = 0) => ({ answered, open, failure: cause && { cause, problem: 'HTTP 400' } });
+const timeUp = (waited) => ({ reason: 'time-limit', seconds: 1800, waited });
+const calls = (answered, cause) => ({ answered, failure: cause && { cause, problem: 'HTTP 400' } });
 
 it.each([
   ['an agent with no model that fails', { own: 'crashed' }, 'crashed'],
@@ -14,10 +14,11 @@ it.each([
   ['a malformed request after good ones', { calls: calls(9, 'request'), own: 'crashed' }, 'crashed'],
   ['a model that accepted no request', { calls: calls(0, 'request'), own: 'crashed' }, 'error'],
   ['a full context', { calls: calls(9, 'context'), own: 'crashed' }, 'context-limit'],
-  ['time that ran out during a call', { calls: calls(9, undefined, 1), halt: time }, 'time-limit'],
-  ['time that ran out with no answer ever', { calls: calls(0, undefined, 1), halt: time }, 'error'],
+  ['time that ran out during a call', { calls: calls(9), halt: timeUp(30) }, 'time-limit'],
+  ['time that ran out on a call that hung', { calls: calls(9), halt: timeUp(1000) }, 'error'],
+  ['time that ran out with no answer ever', { calls: calls(0), halt: timeUp(30) }, 'error'],
   ['a relay that died', { calls: calls(9), own: 'crashed', relayLost: true }, 'error'],
-])('ends %s as %j: %s', (_, facts, expected) => {
+])('decides on %s', (_, facts, expected) => {
   const ending = endingOf({ own: 'finished', isPreset: false, relayLost: false, ...facts });
   expect(ending.stopReason ?? Object.keys(ending)[0]).toBe(expected);
 });

@@ -239,6 +239,17 @@ describe('the gateway', () => {
     expect(provider.requests).toHaveLength(3);
   });
 
+  it('holds it against the provider when the agent gives up during a wait', async () => {
+    const hangUp = new AbortController();
+    const slowDown = { status: 429, headers: { 'retry-after': '100' } };
+    const waits = [];
+    const onDelay = (_, aheadMs) => hangUp.abort(waits.push(aheadMs));
+    const { gateway, post } = await startGateway([slowDown], { onDelay });
+    await expect(post(CHAT, {}, { signal: hangUp.signal })).rejects.toBeDefined();
+    await gateway.close({ wait: false });
+    expect([waits, gateway.meter.failure.cause]).toEqual([[100_000], 'outage']);
+  });
+
   it('ends the turn when the retries run out', async () => {
     const { halts, ask } = await startGateway([{ status: 503 }]);
     expect((await ask()).status).toBe(502);
