@@ -40,6 +40,8 @@ export interface Focus {
 export interface AttemptJob extends AgentSetup {
   instance: Instance;
   focus?: Focus | undefined;
+  /** Names it in a way that outlasts a restart, so that workers can find it again and share the run's whole cap. */
+  trial?: { run: string; id: string; maxCostUsd?: number | undefined };
 }
 
 /** What there is to show of an agent's turn, while it lasts and after. */

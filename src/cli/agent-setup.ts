@@ -8,8 +8,11 @@ import { isScripted } from '../run/agent-plan.ts';
 import { type AgentFlags, DEFAULT_MAX_STEPS } from './agent-options.ts';
 import { note } from './terminal.ts';
 
+/** With `temporal`, keys and variables are the workers' own, and cannot be checked from here. */
+type Flags = AgentFlags & { maxCost?: number; temporal?: string };
+
 /** Checks the agent's flags and reads the files that they name, before anything is built or spent. */
-export async function agentSetupOf(flags: AgentFlags & { maxCost?: number }): Promise<AgentSetup> {
+export async function agentSetupOf(flags: Flags): Promise<AgentSetup> {
   const agent = await agentOf(flags);
   if (isScripted(agent)) {
     if (flags.model) throw new InputError(`--agent ${agent.kind} uses no model`);
@@ -42,10 +45,7 @@ async function agentOf({ agent: name = '', agentCommand, presets: file }: AgentF
   throw new InputError(`there is no agent "${name}". The agents are ${known.join(', ')}.`);
 }
 
-async function modelOf(
-  agent: AgentSpec,
-  flags: AgentFlags & { maxCost?: number },
-): Promise<Pick<AgentSetup, 'model' | 'price'>> {
+async function modelOf(agent: AgentSpec, flags: Flags): Promise<Pick<AgentSetup, 'model' | 'price'>> {
   const { model, prices } = flags;
   const capped = flags.maxCost !== undefined || flags.maxTrialCost !== undefined;
   if (!model) {
@@ -61,7 +61,7 @@ async function modelOf(
       `${agent.name} speaks only to ${agent.preset.providers.map((name) => `${name}/…`).join(' and ')} models`,
     );
   }
-  const endpoint = endpointOf(model);
+  const endpoint = flags.temporal ? parseModel(model) : endpointOf(model);
   const { readPrice, tariffOf } = await import('../model/prices.ts');
   const price = prices ? await readPrice(prices, endpoint) : undefined;
   if (!tariffOf(endpoint, price)) {
@@ -72,7 +72,7 @@ async function modelOf(
   return { model, price };
 }
 
-function variableOf(flag: string, { model }: AgentFlags): [string, string | null] {
+function variableOf(flag: string, { model, temporal }: Flags): [string, string | null] {
   const [name = '', value = null] = flag.split(/=(.*)/s);
   // The flag's text is not repeated here: it may be a secret.
   if (!/^[A-Za-z_]\w*$/.test(name)) throw new InputError('--env takes NAME or NAME=VALUE');
@@ -83,7 +83,7 @@ function variableOf(flag: string, { model }: AgentFlags): [string, string | null
   if (model && gateways.includes(name)) {
     throw new InputError(`--env ${name}: with --model the gateway sets this, and the real one stays on the host`);
   }
-  if (value === null && process.env[name] === undefined)
+  if (value === null && !temporal && process.env[name] === undefined)
     throw new InputError(`--env ${name}: this variable is not set`);
   return [name, value];
 }

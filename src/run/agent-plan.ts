@@ -47,9 +47,10 @@ export function agentPlan(instances: readonly Instance[], executor: Executor, op
       (mode === 'joint' ? [null] : changedRepos(instance)).flatMap((side) =>
         Array.from({ length: attempts }, (_, index) => trialKey(instance.id, label, index + 1, side)),
       ),
-    obtain: ({ side }, instance, { watcher, leftUsd }) => {
+    obtain: ({ id, side }, instance, { runId, watcher, leftUsd }) => {
       const focus = side === null ? undefined : { mode: 'single-side' as const, repo: side };
-      return executor.attempt({ ...setup, instance, focus, limits: { ...setup.limits, runCostUsd: leftUsd } }, watcher);
+      const limits = { ...setup.limits, runCostUsd: leftUsd };
+      return executor.attempt({ ...setup, instance, focus, limits, trial: { run: runId, id, maxCostUsd } }, watcher);
     },
   };
 }

@@ -7,7 +7,7 @@ import type { Run } from '../instance/run.ts';
 import { isScored, pendingTrial, type Trial, type TrialKey } from '../instance/trial.ts';
 import { mapLimited } from '../jobs/batch.ts';
 import type { Executor } from '../jobs/executor.ts';
-import { exists, unlessMissing } from '../store/files.ts';
+import { exists, keyOf, unlessMissing } from '../store/files.ts';
 import { withLock } from '../store/lock.ts';
 import { packageVersion } from '../store/package.ts';
 import { RunFolder } from '../store/run-folder.ts';
@@ -83,7 +83,8 @@ export async function executeRun(
 
     const planned = run.trials.map((key) => known.get(key.id) ?? pendingTrial(key));
     const budget = new Budget(plan.maxCostUsd, planned);
-    const trials = await runTrials(planned, { plan, admissions, executor, folder, budget }, events);
+    const runId = keyOf(run.startedAt, run.settings);
+    const trials = await runTrials(planned, { plan, admissions, executor, folder, budget, runId }, events);
     const priced =
       trials.some(({ costUsd }) => costUsd !== null) && !trials.some(({ steps, costUsd }) => steps && costUsd === null);
     const costUsd = priced ? budget.spent : null;

@@ -11,14 +11,23 @@ import type { Budget } from './budget.ts';
 import { scoreOf } from './score.ts';
 import { TurnRecord } from './turn-record.ts';
 
+export interface TurnTerms {
+  runId: string;
+  watcher: AttemptWatcher;
+  /** What remains of the run's cap. */
+  leftUsd: number | undefined;
+}
+
 export interface TrialContext {
   instance: Instance;
   verification: Verification;
   executor: Executor;
   folder: RunFolder;
   budget: Budget;
-  /** Runs the agent, or looks its prediction up. `leftUsd` is what remains of the run's cap. */
-  obtain(key: TrialKey, instance: Instance, turn: { watcher: AttemptWatcher; leftUsd?: number }): Promise<Attempt>;
+  /** Of the run. It stays the same when that is resumed. */
+  runId: string;
+  /** Runs the agent, or looks its prediction up. */
+  obtain(key: TrialKey, instance: Instance, turn: TurnTerms): Promise<Attempt>;
   onSpent(): void;
 }
 
@@ -42,7 +51,7 @@ export async function runTrial(earlier: Trial, context: TrialContext): Promise<T
 
 async function takeTurn(
   record: TurnRecord,
-  { instance, folder, budget, obtain, onSpent }: TrialContext,
+  { instance, folder, budget, runId, obtain, onSpent }: TrialContext,
 ): Promise<void> {
   const watcher: AttemptWatcher = {
     onProgress(progress) {
@@ -52,7 +61,7 @@ async function takeTurn(
     },
     runIsSpent: () => budget.isSpent,
   };
-  const attempt = await obtain(record.trial, instance, { watcher, leftUsd: budget.left });
+  const attempt = await obtain(record.trial, instance, { runId, watcher, leftUsd: budget.left });
   watcher.onProgress(attempt);
   await record.saved();
   if (attempt.unfinished) return;

@@ -8,7 +8,7 @@ import { runTrial, type TrialContext } from './trial.ts';
 /** So many instances in a row that fail with one message have one cause, such as a wrong key. */
 const SAME_ERRORS = 10;
 
-interface Underway extends Pick<TrialContext, 'executor' | 'folder' | 'budget'> {
+interface Underway extends Pick<TrialContext, 'executor' | 'folder' | 'budget' | 'runId'> {
   plan: RunPlan;
   admissions: ReadonlyMap<string, Admission>;
 }

@@ -10,6 +10,7 @@ export interface RunFlags extends ExecutionFlags, AgentFlags {
   id?: string[];
   category?: string[];
   language?: string[];
+  audited?: boolean;
   out: string;
 }
 
@@ -40,7 +41,8 @@ export function register(program: Command): void {
     )
     .option('--id <glob>', 'only instances with this id (repeatable)', listed)
     .option('--category <name>', 'only instances of this category (repeatable)', listed)
-    .option('--language <name>', 'only instances that change a repository in this language (repeatable)', listed);
+    .option('--language <name>', 'only instances that change a repository in this language (repeatable)', listed)
+    .option('--audited', 'only instances that have passed "lockstep audit"');
   withExecutionFlags(command)
     .addHelpText('after', EXAMPLES)
     .action(async (paths: string[], flags: RunFlags) => (await import('../actions/run.ts')).run(paths, flags));
