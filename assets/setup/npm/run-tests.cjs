@@ -32,6 +32,8 @@ function run(group, name) {
       clearTimeout(timer);
       kill();
       if (status !== 0) process.exitCode = 1;
+      // An empty report shows which file did not load.
+      if (group.length === 1) fs.appendFileSync(report, '');
       resolve(fs.existsSync(report) ? fs.readFileSync(report, 'utf8') : '');
     });
   });

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { matcherFor } from '../../workspace/ignore-rules.ts';
 import type { Snapshot } from '../ecosystem.ts';
 import { looseJson, textOf } from '../loose.ts';
 import { CODE, inside } from './units.ts';
@@ -19,11 +20,14 @@ export interface Imports {
 export class ImportGraph {
   private readonly snapshot: Snapshot;
   private readonly tracked: Set<string>;
+  private readonly isIgnored: (file: string) => boolean;
   private readonly imports = new Map<string, Imports>();
 
   constructor(snapshot: Snapshot) {
     this.snapshot = snapshot;
     this.tracked = new Set(snapshot.files);
+    const rules = snapshot.files.filter((file) => path.posix.basename(file) === '.gitignore');
+    this.isIgnored = matcherFor(new Map(rules.map((file) => [path.posix.dirname(file), snapshot.text(file) ?? ''])));
   }
 
   /** The tracked file that Node or TypeScript would load for this path. */
@@ -41,16 +45,25 @@ export class ImportGraph {
     if (known) return known;
     const text = (CODE.test(file) && this.snapshot.text(file)) || '';
     const specifiers = [...new Set([...text.matchAll(SPECIFIER)].map(([, specifier = '']) => specifier))];
-    const relative = specifiers
+    const targets = specifiers
       .filter((specifier) => specifier.startsWith('.'))
-      .map((specifier) => this.resolve(inside(path.posix.dirname(file), specifier)));
+      .map((specifier) => inside(path.posix.dirname(file), specifier))
+      .filter((target) => !/^\.\.(\/|$)/.test(target));
+    const resolved = targets.map((target) => this.resolve(target));
     const imports = {
-      files: relative.filter((found) => found !== undefined),
+      files: resolved.filter((found) => found !== undefined),
       packages: specifiers.flatMap((specifier) => /^(@[^/]+\/)?[^./][^/]*/.exec(specifier)?.[0] ?? []),
-      usesBuilt: relative.includes(undefined),
+      usesBuilt: targets.some((target, index) => !resolved[index] && this.isGenerated(target)),
     };
     this.imports.set(file, imports);
     return imports;
+  }
+
+  /** Other paths that are not tracked come from comments, and from code that tests hold as text. */
+  private isGenerated(target: string): boolean {
+    const isPackage = this.tracked.has(inside(target, 'package.json'));
+    const forms = [target, `${target}.js`, inside(target, 'index.js')];
+    return isPackage || (target !== '' && !target.includes('node_modules') && forms.some(this.isIgnored));
   }
 
   /** The file, and all that it loads, directly or not. */

@@ -96,7 +96,7 @@ function planRepo(repo: RepoChange, all: readonly Unit[], involved: readonly Uni
   const changedPackages = new Set(changed.map(({ name }) => name));
   const found = testFilesOf(involved.filter(isOwn), all.filter(isOwn), graph);
   const tests = change.tests === 'all' ? found : relatedTests(found, { repo, change, graph, changedPackages });
-  const needsBuild = ({ file }: TestFile): boolean => graph.of(file).usesBuilt;
+  const needsBuild = ({ file }: TestFile): boolean => graph.reach(file).some((each) => graph.of(each).usesBuilt);
   const testedBuilt = new Set(tests.filter(needsBuild).map(({ host }) => host));
   const notes: string[] = [];
   const build = buildScript(involved.filter(isOwn), { graph, testedBuilt, notes });

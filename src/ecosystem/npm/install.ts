@@ -82,11 +82,16 @@ export function installationsOf(
     });
     return {
       dir: root.path,
-      manager: managerOf(root),
+      manager: members.length > 1 && !hasWorkspaces(root) ? undefined : managerOf(root),
       manifests: Object.fromEntries(manifests),
       needed: [...new Set(needed)],
     };
   });
+}
+
+/** Members that only lerna knows of are left to npm, which is told of them. */
+function hasWorkspaces({ base, repo }: Unit): boolean {
+  return Boolean(base.workspaces ?? pnpmWorkspace(repo.base).packages);
 }
 
 function createdFolders(root: Unit, all: readonly Unit[]): Unit[] {

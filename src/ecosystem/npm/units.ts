@@ -51,7 +51,8 @@ export function unitsOf(repo: RepoChange): Unit[] {
 function membership(snapshot: Snapshot): (dir: string) => boolean {
   const { workspaces } = looseJson(snapshot.text('package.json') ?? '');
   const lerna = looseJson(snapshot.text('lerna.json') ?? '');
-  const globs = [workspaces, tableAt(workspaces).packages, pnpmWorkspace(snapshot).packages, lerna.packages]
+  const ofLerna = lerna.packages ?? (lerna.version && !workspaces ? ['packages/*'] : []);
+  const globs = [workspaces, tableAt(workspaces).packages, pnpmWorkspace(snapshot).packages, ofLerna]
     .flatMap(textsOf)
     .map((glob) => glob.replace(/^(!?)\.\//, '$1').replace(/\/$/, ''))
     .filter((glob) => glob !== '' && glob !== '!');
