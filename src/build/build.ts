@@ -7,6 +7,7 @@ import type { ModelClient } from '../model/client.ts';
 import { writeAtomically } from '../store/files.ts';
 import { validate } from '../store/input.ts';
 import { type Design, type Draft, type DraftOptions, draftInstance } from './draft.ts';
+import type { PullRequestOptions } from './from-pull-requests/index.ts';
 import { writeInstance } from './instance-folder.ts';
 import { draftWithModel } from './model/assisted.ts';
 import { type BuildStep, during, StepFailure } from './outcome.ts';
@@ -14,7 +15,7 @@ import { type Part, readParts, type Sources } from './read-change.ts';
 import { type Description, describeChange } from './task/index.ts';
 import { trySetup } from './try-out.ts';
 
-export interface BuildOptions extends Sources, DraftOptions {
+export interface BuildOptions extends Sources, DraftOptions, PullRequestOptions {
   /** The instance is written to a folder in this one, named by its id. */
   out: string;
   /** Runs the setup. Without it the instance is written untried, and a model only words the task. */
@@ -66,8 +67,11 @@ async function build(candidate: Candidate, options: BuildOptions): Promise<Build
   return { id, status: 'built', dir, notes: [...draft.notes, ...warnings, ...notes] };
 }
 
-function describe(candidate: Candidate, parts: readonly Part[], options: BuildOptions): Promise<Description> {
+async function describe(candidate: Candidate, parts: readonly Part[], options: BuildOptions): Promise<Description> {
   const { cacheDir, model, signal } = options;
+  if (candidate.repos.some(({ pr }) => pr)) {
+    await (await import('./from-pull-requests/index.ts')).fetchDiscussions(candidate, options);
+  }
   const taskParts = parts.map(({ repo, name, gitDir, base, head, solution, tests }) => ({
     repo,
     name,

@@ -1,19 +1,34 @@
 import { type Candidate, candidateSchema } from '../instance/candidate.ts';
 import { InputError } from '../instance/errors.ts';
 import { type Located, readRecords } from '../store/records.ts';
+import type { PullRequestOptions } from './from-pull-requests/index.ts';
 
-/** The candidates of these files. One that is listed twice counts once. */
-export async function readCandidates(sources: readonly string[]): Promise<Candidate[]> {
+const URL_LIKE = /^https?:\/\//;
+
+/** The candidates of the files among `sources`, and the one change that the pull requests among them make. */
+export async function readCandidates(sources: readonly string[], options: PullRequestOptions): Promise<Candidate[]> {
+  const records: Located<Candidate>[][] = [];
+  for (const file of sources.filter((source) => !URL_LIKE.test(source))) {
+    records.push(await readRecords(file, candidateSchema, 'id'));
+  }
+  const urls = sources.filter((source) => URL_LIKE.test(source));
+  if (urls.length > 0) {
+    const { candidateFromPullRequests } = await import('./from-pull-requests/index.ts');
+    records.push([{ value: await candidateFromPullRequests(urls, options), where: urls.join(' ') }]);
+  }
+  return distinct(records.flat());
+}
+
+/** One that is listed twice counts once. */
+function distinct(records: readonly Located<Candidate>[]): Candidate[] {
   const byId = new Map<string, Located<Candidate>>();
-  for (const file of sources) {
-    for (const record of await readRecords(file, candidateSchema, 'id')) {
-      const { id, repos } = record.value;
-      // Ids become folder names, which some file systems compare without case.
-      const twin = byId.get(id.toLowerCase());
-      if (!twin) byId.set(id.toLowerCase(), record);
-      else if (JSON.stringify(twin.value.repos) !== JSON.stringify(repos)) {
-        throw new InputError(`${record.where}: the id "${id}" is also that of another change, at ${twin.where}`);
-      }
+  for (const record of records) {
+    const { id, repos } = record.value;
+    // Ids become folder names, which some file systems compare without case.
+    const twin = byId.get(id.toLowerCase());
+    if (!twin) byId.set(id.toLowerCase(), record);
+    else if (JSON.stringify(twin.value.repos) !== JSON.stringify(repos)) {
+      throw new InputError(`${record.where}: the id "${id}" is also that of another change, at ${twin.where}`);
     }
   }
   return [...byId.values()].map(({ value }) => value);

@@ -23,8 +23,10 @@ export async function build(sources: string[], flags: BuildFlags): Promise<void>
     executor: flags.setup ? executor : undefined,
     cacheDir: defaultCacheDir(),
     signal: executor.signal,
+    host: flags.host,
+    onWarning: note,
   };
-  const candidates = await readCandidates(sources);
+  const candidates = await readCandidates(sources, options);
   await mkdir(flags.out, { recursive: true }).catch((error: unknown) => {
     throw new InputError(`${flags.out}: this cannot be made a folder (${messageOf(error)})`);
   });

@@ -7,6 +7,7 @@ export interface BuildFlags extends ExecutionFlags {
   recipes?: string;
   tests: 'related' | 'all';
   model?: string;
+  host?: string;
   setup: boolean;
 }
 
@@ -30,6 +31,7 @@ export function register(program: Command): void {
         .default('related'),
     )
     .option('--model <model>', 'word the task, repair a failed environment, and write tests for a change with none')
+    .option('--host <url>', 'the GitHub Enterprise Server that holds the pull requests')
     .option('--no-setup', 'write the instances without trying their setup');
   withExecutionFlags(command)
     .addHelpText('after', EXAMPLES)
