@@ -13,7 +13,7 @@ log-redaction:
 order-cancellation:
   omit:
     {
-      "`POST /orders/:id/cancel`": A new route,
+      "`a reason is required`": and a message,
       "`cancelReason`": a new field,
       "`order has already shipped`": if shipped,
     }
@@ -38,7 +38,7 @@ release-channels:
   remove: [[refuses_an_unknown_channel]]
   paste: { verspec: code }
 session-hashes:
-  omit: { "`user_id`": for the user, "`sessions:v2:<token>`": a new prefix and the token }
+  omit: { "`migrated 2`": a count, "`sessions:v2:<token>`": a new prefix and the token }
   remove:
     [[test_migrate_moves, users stay signed in through the migration], [test_logout_ends_a_session_stored_as_json]]
   paste: { edge: diff }
@@ -46,7 +46,7 @@ strict-varints:
   omit: { "`overflow`": another }
   paste: { varint: link }
 lost-updates:
-  omit: { "`VersionConflict`": an error, "`ETag`": a header, "`gave up on <sku> after 3 attempts`": an error }
+  omit: { "`VersionConflict`": an error, "412": a refusal, "`gave up on <sku> after 3 attempts`": an error }
   remove: [[gives up after three conflicts]]
   paste: { microweb: code }
 secret-files:

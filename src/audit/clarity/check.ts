@@ -12,11 +12,12 @@ import { type Reliance, sourceOf } from './source.ts';
 const FINDERS = [unstatedModules, unstatedRoutes, unstatedNames, unstatedStatuses, unstatedMessages];
 
 function findingOf({ kind, identifier, test, line, origin, nearly }: Reliance): Finding {
-  const gap = nearly ? `The task spells it "${nearly}".` : 'Neither the task nor the base code mentions it.';
+  const gap = nearly ? `The task has only "${nearly}".` : 'Neither the task nor the base code mentions it.';
   const where = `${test.repo}/${test.file}:${line}`;
   return {
     kind: `unstated-${kind}`,
-    severity: nearly ? 'note' : 'fault',
+    // A header's name, or a word that starts a sentence, is commonly put in lower case.
+    severity: nearly?.toLowerCase() === identifier ? 'note' : 'fault',
     text: `${where} relies on the ${kind} "${excerpt(identifier, 200)}", which ${origin.repo}/${origin.file} introduces. ${gap}`,
     identifier,
     repo: test.repo,

@@ -28,13 +28,14 @@ interface NewLine {
 }
 
 async function newLinesOf({ file, before, after = '' }: FileChange): Promise<NewLine[]> {
-  const old = new Set(before?.split('\n').map(shapeOf));
+  // As one text, so that old code which was only wrapped anew is not taken for new.
+  const old = shapeOf(before ?? '');
   const definitions = (await outlineOf(file, after))?.definitions ?? [];
   const functions = definitions.filter(({ parameters }) => parameters);
   const seen = new Set<string>();
   return (await codeOnly(file, after)).split('\n').flatMap((text, index) => {
     const [line, shape] = [index + 1, shapeOf(text)];
-    if (shape.length < SHORTEST_LINE || old.has(shape) || seen.has(shape)) return [];
+    if (shape.length < SHORTEST_LINE || old.includes(shape) || seen.has(shape)) return [];
     seen.add(shape);
     const isDeclaration = definitions.some(
       (one) =>

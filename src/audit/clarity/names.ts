@@ -30,8 +30,17 @@ const DICTATED = new Set(
 );
 const TEST_LIBRARY = /^(assert|expect|chai|jest|vi|sinon|mock|pytest|unittest|testing|require|Assertions)\b|^t$/;
 const IDENTIFIER = /[A-Za-z_]\w*/g;
-const DECLARED =
-  /\b(?:def|fn|fun|func|function|class|struct|enum|module|define|table|column|view|add|export)\s+(?:self\.|if not exists\s+)?(\w+)|^\s*"?(\w+)"?\s*(?:[:=]|\(\)|\s(?:text|int|bigint|bool|varchar|numeric|timestamp|real|uuid|jsonb?))|^\w[\w\s*]*[\s*](\w+)\(/gi;
+/** For languages that cannot be parsed: a name after a keyword, a key or column that starts a line, a C function. */
+const DECLARED = new RegExp(
+  [
+    /\b(?:def|fun|func|function|class|struct|enum|module|define|table|column|view|add|export)\s+(?=(?:self\.|if not exists\s+)?(\w+))/,
+    /^\s*"?(\w+)"?\s*(?:[:=]|\(\)|\s(?:text|int|bigint|bool|varchar|numeric|timestamp|real|uuid|json))/,
+    /^\w[\w\s*]*[\s*](\w+)\(/,
+  ]
+    .map(({ source }) => source)
+    .join('|'),
+  'gi',
+);
 
 function offersOf({ outline, lines }: Source, fragments: boolean): Mention[] {
   if (!outline) {

@@ -1,7 +1,8 @@
 import type { Checked, Finding } from '../audit-record.ts';
 import { contains, lineAt } from '../blocks.ts';
 import type { Material } from '../material.ts';
-import { isWorthTrying, SCALES, type Variant, variantsOf } from './variants.ts';
+import { SCALES, type Variant } from './planner.ts';
+import { isWorthTrying, variantsOf } from './variants.ts';
 
 /** The most evaluations to spend on one instance. */
 export interface Budget {

@@ -10,7 +10,8 @@ import { scoreOf } from '../../run/score.ts';
 import { keyOf } from '../../store/files.ts';
 import { changesOf, type RepoBase, type Workbench } from '../../workspace/workbench.ts';
 import type { FindSurvivors } from './check.ts';
-import { textOf, type Variant } from './variants.ts';
+import type { Variant } from './planner.ts';
+import { textOf } from './variants.ts';
 
 /**
  * A mutation can loop for ever, so it gets a few times what the reference took, and not the instance's whole limit.
