@@ -5,7 +5,7 @@ Runs on Python 3.6 and later, in the environment that it fills.
 import json, os, re, shutil, subprocess, sys
 from pathlib import Path
 
-from lockstep_link import HOME, folder_of, load_projects, normalise, state_of
+from lockstep_link import HOME, SITE, load_projects, normalise, state_of
 
 PLAN = json.loads(Path(sys.argv[1]).read_text(encoding="utf-8"))
 SCRATCH = Path(sys.argv[1]).parent
@@ -72,36 +72,49 @@ def has_dates():
         return False
 
 
-def install_what_fits(required, wanted, date):
-    """All at once where that works. Otherwise one by one, the most important first, each given the least leeway."""
-    for pins in (PLAN["pins"], []):
-        try:
-            return install(required + wanted, date, pins)
-        except Refused as refusal:
-            print(refusal, flush=True)
-    accepted, undated = [], []
-    for requirement in required + wanted:
-        name = name_of(requirement)
-        bare = re.sub(r"^([\w.-]+\s*(\[.*?\])?)[^;@]*", r"\1", requirement)
-        choices = [(requirement, []), (requirement, [name]), (bare, []), (bare, [name])]
-        # Where two repositories disagree, the one that came first has already chosen.
-        if any(name_of(each) == name for each in accepted):
-            choices = [(requirement, []), (bare, [])]
-        for choice, later in choices:
+class Selection:
+    """The requirements that have been installed together so far."""
+
+    def __init__(self, date, required):
+        self.date, self.required, self.accepted, self.undated, self.refusal = date, required, [], [], ""
+
+    def accept(self, requirements, undated=()):
+        # A pinned version may have no wheel for this Python.
+        for pins in [PLAN["pins"], []] if PLAN["pins"] else [[]]:
             try:
-                install(accepted + [choice], date, undated=undated + later)
+                install(self.accepted + requirements, self.date, pins, self.undated + list(undated))
             except Refused as refusal:
-                reason = str(refusal)
+                self.refusal = str(refusal)
                 continue
-            accepted.append(choice)
-            undated += later
-            if choice != requirement or later:
-                warn("{} cannot be had as of the change's date, so another version is used".format(requirement))
-            break
+            self.accepted += requirements
+            self.undated += undated
+            return True
+        return False
+
+    def add(self, requirements):
+        """All at once where that works. Otherwise by halves, so that the earlier ones prevail."""
+        if not requirements or self.accept(requirements):
+            return
+        if len(requirements) == 1:
+            return self.compromise(requirements[0])
+        self.add(requirements[: len(requirements) // 2])
+        self.add(requirements[len(requirements) // 2 :])
+
+    def compromise(self, requirement):
+        name, reason = name_of(requirement), self.refusal[-1000:]
+        any_version = re.sub(r"^([\w.-]+\s*(\[.*?\])?)[^;@]*", r"\1", requirement)
+        if self.accept([requirement], undated=[name]):
+            warn("{} is installed from after the change's date, because:\n{}".format(requirement, reason))
+        elif any_version != requirement and self.accept([any_version]):
+            warn("another version than {} is installed, because:\n{}".format(requirement, reason))
+        elif requirement in self.required and self.date:
+            warn("today's third-party packages are used, because:\n" + reason)
+            self.date = None
+            self.add([requirement])
+        elif requirement in self.required:
+            sys.exit("{}\n{} cannot be installed".format(self.refusal, requirement))
         else:
-            if requirement in required:
-                sys.exit("{}\n{} cannot be installed".format(reason, requirement))
-            warn("{} cannot be installed, and is left out:\n{}".format(requirement, reason[-1000:]))
+            warn("{} cannot be installed, and is left out:\n{}".format(requirement, reason))
 
 
 def link(project, mode="link"):
@@ -109,7 +122,7 @@ def link(project, mode="link"):
 
 
 def install_backend(project, date):
-    into = ["--target", HOME / "backends" / project["key"]]
+    into = ["--compile-bytecode", "--target", HOME / "backends" / project["key"]]
     requirements = PLAN["projects"][project["key"]]["backend"]
     install(requirements, date, into=into)
     ok, output = link(project, "needs")
@@ -140,7 +153,7 @@ def declared_by(project):
             yield re.sub(r"""extra\s*==\s*["'].*?["']""", 'python_version >= "0"', line), bool(extras)
 
 
-def requirements_of(unbuilt):
+def install_requirements(unbuilt, date):
     """What the change itself declares comes first, since the metadata is that of the base."""
     required, wanted = list(PLAN["required"]), list(PLAN["wanted"])
     for project in reversed(PROJECTS):
@@ -149,14 +162,14 @@ def requirements_of(unbuilt):
         for requirement, optional in found:
             if name_of(requirement) not in SIBLINGS.union(plan["settled"]):
                 (wanted if optional or " @ " in requirement else required).append(requirement)
-    return list(dict.fromkeys(required)), list(dict.fromkeys(wanted))
+    Selection(date, required).add(list(dict.fromkeys(required + wanted)))
 
 
 def main():
     date = PLAN["date"] if has_dates() else None
     tools_date = date and PLAN["toolsDate"]
     unbuilt = [project for project in PROJECTS if build(project, tools_date)]
-    install_what_fits(*requirements_of(unbuilt), date)
+    install_requirements(unbuilt, date)
     # A setup.py may import its own package, and with it the packages that were missing until now.
     for project in list(unbuilt):
         failure = build(project, tools_date) and build(project, None)
@@ -166,7 +179,9 @@ def main():
             sys.exit("{}\n{} cannot be built".format(failure, project["dir"]))
         else:
             warn("the build backend of {} failed, so its source is put on the path:\n{}".format(project["dir"], failure[-1000:]))
-        install_what_fits(*requirements_of(unbuilt), date)
+        install_requirements(unbuilt, date)
+    # Or every cell would compile what it imports.
+    run(sys.executable, "-m", "compileall", "-qq", "-x", "/(tests?|locale)/", SITE)
 
 
 main()

@@ -14,6 +14,7 @@ BIN = Path(sys.executable).parent
 # A checkout has no tags, so the tools that read them are told the version.
 VERSION_VARIABLES = ["SETUPTOOLS_SCM_PRETEND_VERSION", "PDM_BUILD_SCM_VERSION", "PBR_VERSION",
                      "POETRY_DYNAMIC_VERSIONING_BYPASS", "UV_DYNAMIC_VERSIONING_BYPASS"]
+NOT_BUILT = {".git", "__pycache__", "node_modules", "test", "tests", "docs"}
 SCRIPT = "#!{python}\nimport sys\nfrom {module} import {name}\nif __name__ == '__main__':\n    sys.exit({call}())\n"
 
 
@@ -38,7 +39,7 @@ def state_of(project):
 def fingerprint(folder):
     digest = hashlib.sha256()
     for parent, folders, files in os.walk(str(folder)):
-        folders[:] = sorted(f for f in folders if f not in (".git", "__pycache__", "node_modules", "tests", "docs"))
+        folders[:] = sorted(f for f in folders if f not in NOT_BUILT)
         for file in sorted(Path(parent, name) for name in files):
             if file.is_file():
                 digest.update(os.fsencode(str(file.relative_to(folder))) + b"\0" + file.read_bytes())
@@ -56,6 +57,8 @@ def load_backend(project):
     os.environ["PYTHONPATH"] = str(tools)
     os.environ["PATH"] = os.pathsep.join([str(tools / "bin"), str(BIN), os.environ["PATH"]])
     os.environ.update(dict.fromkeys(VERSION_VARIABLES, project["version"]))
+    os.environ.setdefault("MATURIN_PEP517_ARGS", "--profile dev")
+    os.environ.setdefault("SETUPTOOLS_RUST_CARGO_PROFILE", "dev")
     backend = importlib.import_module(module)
     return getattr(backend, attribute) if attribute else backend
 
@@ -84,6 +87,12 @@ def stage_plainly(project, staging):
         info = staging / "{}-{}.dist-info".format(project["name"].replace("-", "_"), project["version"])
         info.mkdir()
         (info / "METADATA").write_text("Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n".format(**project))
+
+
+def drop_pytest_plugins(staging):
+    """One that a patch adds would load by itself, and could rewrite outcomes."""
+    for declared in staging.glob("*.dist-info/entry_points.txt"):
+        declared.write_bytes(re.sub(rb"(?ms)^\[pytest11\].*?(?=^\[|\Z)", b"", declared.read_bytes()))
 
 
 def install(staging):
@@ -144,6 +153,11 @@ def inside(project):
             shutil.rmtree(str(info))
 
 
+def extensions_in(project):
+    found = folder_of(project).rglob("*.so") if project["native"] else []
+    return {os.path.relpath(str(file), str(HOME)) for file in found}
+
+
 def link(project, plain=False):
     state, folder = state_of(project), folder_of(project)
     # Compiled code also depends on what lies outside its folder.
@@ -151,12 +165,19 @@ def link(project, plain=False):
         return
     plain = plain or state["plain"]
     declared = any((folder / name).exists() for name in ("pyproject.toml", "setup.py", "setup.cfg"))
+    if project["native"]:
+        # A compile that fails must not leave the extension of another state to be tested.
+        uninstall(state["files"] + state.get("extensions", []))
+    shipped = extensions_in(project)
     with inside(project), tempfile.TemporaryDirectory() as staging:
         (stage_with_backend if declared and not plain else stage_plainly)(project, Path(staging))
+        if not project["plugin"]:
+            drop_pytest_plugins(Path(staging))
         uninstall(state["files"])
         files = install(Path(staging))
-    source = None if project["native"] else fingerprint(folder)
-    (HOME / (project["key"] + ".json")).write_text(json.dumps({"files": files, "plain": plain, "source": source}))
+    state = {"files": files, "plain": plain, "extensions": sorted(extensions_in(project) - shipped),
+             "source": None if project["native"] else fingerprint(folder)}
+    (HOME / (project["key"] + ".json")).write_text(json.dumps(state))
 
 
 def print_needs(project):

@@ -3,26 +3,29 @@ import importlib.util, os, sys
 
 from lockstep_link import HOME, SITE, folder_of, load_projects, normalise, state_of
 
-projects = load_projects()
-faults = []
-for project in projects:
-    folder = os.path.realpath(str(folder_of(project))) + os.sep
-    places = {}
-    for module in project["modules"]:
-        try:
-            places[module] = importlib.util.find_spec(module).origin
-        except (AttributeError, ImportError, ValueError):
-            continue
-    inside = [module for module, place in places.items() if os.path.realpath(place or "/").startswith(folder)]
+
+def origin_of(module):
+    try:
+        return os.path.realpath(importlib.util.find_spec(module).origin)
+    except (AttributeError, ImportError, TypeError, ValueError):
+        return ""
+
+
+def faults_of(project):
+    origins = {module: origin_of(module) for module in project["modules"]}
+    linked = [module for module in origins if origins[module].startswith(str(folder_of(project).resolve()) + os.sep)]
+    print("{} provides: {}".format(project["dir"], ", ".join(linked) or "no module that was foreseen"))
+    for module, origin in origins.items():
+        # Other folders may be no part of what the project ships.
+        if module not in linked and (origin.startswith(str(SITE.resolve())) or normalise(module) == project["name"]):
+            yield "{} is loaded from {}, not from {}".format(module, origin or "nowhere", project["dir"])
     own = {os.path.normpath(str(HOME / file)) for file in state_of(project)["files"]}
-    for module, place in places.items():
-        if module not in inside and (place or "").startswith(str(SITE)):
-            faults.append("{} is loaded from {}, not from {}".format(module, place, project["dir"]))
-    if project["modules"] and not inside:
-        faults.append("none of {} is loaded from {}".format(", ".join(project["modules"]), project["dir"]))
-    for info in SITE.glob("*.dist-info/METADATA"):
-        if normalise(info.parent.name.split("-")[0]) == project["name"] and str(info) not in own:
-            faults.append("a released copy of {} is installed: {}".format(project["name"], info.parent))
-    if inside:
-        print("{}: loaded from {}".format(", ".join(inside), project["dir"]))
-sys.exit("\n".join(faults) or 0)
+    for metadata in SITE.glob("*.dist-info/METADATA"):
+        if normalise(metadata.parent.name.split("-")[0]) == project["name"] and str(metadata) not in own:
+            yield "a released copy of {} is installed: {}".format(project["name"], metadata.parent)
+    for packages in [SITE, *HOME.glob("backends/*")]:
+        for copy in (copy for module in linked for copy in packages.glob("*/_vendor/" + module)):
+            print("lockstep: warning: an agent can read a copy of {} in {}".format(project["dir"], copy), file=sys.stderr)
+
+
+sys.exit("\n".join(fault for project in load_projects() for fault in faults_of(project)) or 0)

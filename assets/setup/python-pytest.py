@@ -1,6 +1,6 @@
 """Runs pytest 2.8 or later, and writes JUnit XML to $REPORT test by test, so that a hang or a crash loses little.
 
-    python -m lockstep_pytest [--addopts=OPTIONS] FILE...
+    run_pytest.py --addopts=OPTIONS FILE...
 """
 import os, re, signal, sys
 from xml.sax.saxutils import escape, quoteattr
@@ -8,6 +8,7 @@ from xml.sax.saxutils import escape, quoteattr
 import pytest
 
 TEST_SECONDS = 120
+RUNNER_FRAME = re.compile(r'  File ".*-packages/(_pytest|pluggy)/.*\n(    .*\n)*')
 NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -34,7 +35,7 @@ class Report:
             self.stream.flush()
 
     def verdict(self, report, stage):
-        text = str(report.longrepr or "")
+        text = RUNNER_FRAME.sub("", str(report.longrepr or ""))
         text = text if len(text) < 20000 else text[:10000] + text[-10000:]
         if report.failed:
             return "<failure message={}>{}</failure>".format(quoteattr(stage), escape(text))
@@ -69,11 +70,11 @@ class Report:
             self.write(report.nodeid, "".join(verdicts) or ("" if "call" in stages else "<skipped/>"))
 
 
-def main(arguments):
-    options = ["--tb=short", "-q"]
-    if arguments[0].startswith("--addopts="):
-        addopts = arguments.pop(0)[2:]
-        options += [] if pytest.__version__.startswith("2.") else ["--override-ini=" + addopts]
+def main(addopts, *arguments):
+    # As under `python -m pytest`, but only now, so that no file of the checkout can stand in for pytest.
+    sys.path[0] = os.getcwd()
+    # Its own styles of traceback parse the source of every frame, which can take longer than the tests.
+    options = ["--tb=native", "-q"] + ([] if pytest.__version__.startswith("2.") else ["--override-ini=" + addopts[2:]])
     # One file that is missing would stop them all.
     files = [file for file in arguments if os.path.exists(file)]
     if not files:
@@ -89,4 +90,4 @@ def main(arguments):
 
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1:]))
+    sys.exit(main(*sys.argv[1:]))

@@ -16,6 +16,6 @@ fi
 # uv reads none of pip's settings by itself.
 [ -z "${PIP_INDEX_URL-}" ] || [ -n "${UV_DEFAULT_INDEX-}${UV_INDEX_URL-}" ] || export UV_DEFAULT_INDEX="$PIP_INDEX_URL"
 [ -z "${PIP_EXTRA_INDEX_URL-}" ] || export UV_EXTRA_INDEX_URL="${UV_EXTRA_INDEX_URL:-$PIP_EXTRA_INDEX_URL}"
-export UV_CACHE_DIR="$scratch/cache" UV_LINK_MODE=copy UV_COMPILE_BYTECODE=1 UV_PYTHON_DOWNLOADS=never NO_COLOR=1
+export UV_CACHE_DIR="$scratch/cache" UV_LINK_MODE=copy UV_PYTHON_DOWNLOADS=never NO_COLOR=1
 
 site=$("$home/venv/bin/python" -c 'import sysconfig; print(sysconfig.get_path("purelib"))')

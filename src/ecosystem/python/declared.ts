@@ -3,6 +3,7 @@ import { linesOf } from './ini.ts';
 import { normalisePythonName } from './manifest.ts';
 import type { Tree } from './project.ts';
 import { expandIncludes, fromPoetry, isExact, namesIn, parseRequirements, type Requirement } from './requirement.ts';
+import { toxOf } from './tox.ts';
 
 // What a project says that it needs, wherever it says so. A setup.py is left to its backend, in the sandbox.
 
@@ -10,6 +11,7 @@ const FOR_TESTS = /(^|[-_/.])(tests?|testing|unittests?)([-_/.]|$)/;
 const FOR_DEVELOPMENT = /(^|[-_/.])(dev|devel|develop|development|ci|default)([-_/.]|$)/;
 const NOT_FOR_US = /doc|rtd|lint|style|typ(e|ing)|mypy|bench|min|lowest|oldest|upstream|latest|release|example|fuzz/;
 const REQUIREMENTS_FILE = /^(?:[^/]+\/)?(?:requirements\/[^/]+|[^/]*requirements[^/]*)\.(?:txt|in|pip)$/;
+const TEST_EXTRA = /['"]test(s|ing)?['"]\s*(:|\]\s*=)/;
 const TOOL =
   /^(pre-commit|tox|nox|ruff|black|isort|mypy|pyright|pylint|flake8|pyflakes|twine|sphinx|mkdocs|types|ipython|ipdb|jupyter\w*|codecov|coveralls|pip|maturin)($|-)/;
 
@@ -77,21 +79,6 @@ function fileLines({ dir, snapshot }: Tree, file: string): string[] {
   return expandIncludes([`-r ${file}`], dir, snapshot);
 }
 
-/** tox's default environment, less the lines that hold only for some of its variants. */
-function toxOf(tree: Tree): { lines: string[]; extras: string[]; groups: string[] } {
-  const table = tableAt(tree.pyproject, 'tool', 'tox', 'env_run_base');
-  const section = tree.ini('tox.ini').testenv ?? {};
-  const values = (key: string): string[] =>
-    [...textsOf(table[key]), ...linesOf(section[key])]
-      .map((line) => line.replace(/\{tox(inidir|_root)\}\/?/g, ''))
-      .filter((line) => !/^[\w{}!,.-]+ ?:|\{/.test(line));
-  return {
-    lines: expandIncludes(values('deps'), tree.dir, tree.snapshot),
-    extras: namesIn(values('extras').join()),
-    groups: namesIn(values('dependency_groups').join()),
-  };
-}
-
 /** The extras that the project's automation installs with it, as in `pip install .[cli,test]`. */
 function extrasInAutomation({ snapshot }: Tree): string[] {
   const automation = /^(\.github\/workflows\/.*|\.travis\.yml|noxfile\.py|tox\.ini|[^/]*requirements[^/]*\.txt)$/;
@@ -104,21 +91,34 @@ function extrasInAutomation({ snapshot }: Tree): string[] {
 /** What its tests need. Lists meant for development count only when there is none for tests. */
 export function testNeeds(tree: Tree): { requirements: Requirement[]; extras: string[] } {
   const tox = toxOf(tree);
-  const groups = groupsOf(tree).filter(([name]) => !NOT_FOR_US.test(name));
-  const named = (pattern: RegExp): Requirement[] => groups.flatMap(([name, list]) => (pattern.test(name) ? list : []));
+  const groups = [...groupsOf(tree), ...(tree.root ? groupsOf(tree.root) : [])].filter(
+    ([name]) => !NOT_FOR_US.test(name),
+  );
+  const from = (isChosen: (name: string, list: Requirement[]) => boolean): Requirement[] =>
+    groups.flatMap(([name, list]) => (isChosen(name, list) ? list : []));
   const extras = [...extrasOf(tree).keys()].filter((name) => FOR_TESTS.test(name) && !NOT_FOR_US.test(name));
   const explicit = [
     ...parseRequirements(tox.lines),
-    ...groups.flatMap(([name, list]) => (tox.groups.includes(name) ? list : [])),
-    ...named(FOR_TESTS),
+    ...from((name) => FOR_TESTS.test(name) || tox.groups.includes(name)),
   ];
-  const runsTests = extras.length > 0 || explicit.some(({ name }) => name === 'pytest');
-  const fallback = runsTests ? [] : [...named(FOR_DEVELOPMENT), ...(extrasOf(tree).get('dev') ?? [])];
+  const hasOwnList = extras.length > 0 || hasPytest(explicit) || TEST_EXTRA.test(tree.text('setup.py') ?? '');
+  const fallback = hasOwnList ? [] : from((name, list) => FOR_DEVELOPMENT.test(name) || hasPytest(list));
   const automated = extrasInAutomation(tree).filter((name) => !NOT_FOR_US.test(name) && !FOR_DEVELOPMENT.test(name));
   return {
-    requirements: [...explicit, ...fallback].filter(({ name }) => !TOOL.test(name)),
-    extras: [...new Set([...tox.extras, ...extras, ...automated, 'test', 'tests', 'testing'])],
+    requirements: withoutTools([...explicit, ...fallback]),
+    extras: [
+      ...new Set([...tox.extras, ...extras, ...automated, 'test', 'tests', 'testing', ...(hasOwnList ? [] : ['dev'])]),
+    ],
   };
+}
+
+function hasPytest(requirements: Requirement[]): boolean {
+  return requirements.some(({ name }) => name === 'pytest');
+}
+
+/** Less linters, and tools for documents and releases. */
+export function withoutTools(requirements: Requirement[]): Requirement[] {
+  return requirements.filter(({ name }) => !TOOL.test(name));
 }
 
 /** Everything that it mentions, for whatever purpose. */

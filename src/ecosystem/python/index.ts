@@ -1,7 +1,7 @@
 import type { Suite } from '../../instance/manifest.ts';
 import { commandLine } from '../../sandbox/shell-words.ts';
+import { C_COMPILER } from '../c-compiler.ts';
 import { type Change, type Ecosystem, type Plan, type RepoChange, TOOLS } from '../ecosystem.ts';
-import type { Toolchain } from '../toolchain.ts';
 import { pythonManifests } from './manifest.ts';
 import { needsOf } from './needs.ts';
 import { hasCExtension, hasRustExtension, type Project, projectsOf } from './project.ts';
@@ -11,7 +11,6 @@ import { keyOf, proofScript, setupScript } from './setup.ts';
 import { pythonsFor, pythonToolchain } from './versions.ts';
 
 const VENV = `${TOOLS}/python/venv`;
-const C_COMPILER: Toolchain = { name: 'cc', command: 'cc', fits: 'cc --version', conda: ['gcc gxx'] };
 
 export const python: Ecosystem = {
   ...pythonManifests,

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { everyRequirement, extrasOf, pinsOf, runtimeRequirements, testNeeds } from './declared.ts';
+import { everyRequirement, extrasOf, pinsOf, runtimeRequirements, testNeeds, withoutTools } from './declared.ts';
 import { normalisePythonName } from './manifest.ts';
 import { importsOf } from './modules.ts';
 import { backendOf, type Project, type Tree } from './project.ts';
@@ -72,7 +72,8 @@ export function needsOf(projects: readonly Project[], suites: ReadonlyMap<Projec
 }
 
 function firstByName(requirements: Requirement[]): Requirement[] {
-  return [...new Map(requirements.toReversed().map((each) => [each.name, each])).values()].reverse();
+  const seen = new Set<string>();
+  return requirements.filter(({ name }) => !seen.has(name) && seen.add(name));
 }
 
 function projectNeeds(project: Project, extras: ReadonlySet<string>): ProjectNeeds {
@@ -102,7 +103,8 @@ function looseRequirements(tree: Tree, scope?: string): Requirement[] {
 function addedRequirements({ base, head, solution }: Project): Requirement[] {
   if (runtimeRequirements(head) || !solution.some((file) => /^setup\.(py|cfg)$|requirements/.test(file))) return [];
   const before = new Set(looseRequirements(base).map(formatRequirement));
-  return firstByName(looseRequirements(head).filter((each) => !before.has(formatRequirement(each))));
+  const candidates = [...looseRequirements(head, 'runtime'), ...withoutTools(looseRequirements(head, 'development'))];
+  return firstByName(candidates.filter((each) => !before.has(formatRequirement(each))));
 }
 
 /** A sibling is never installed, so what its extras would bring has to be asked for by name. */
@@ -117,7 +119,8 @@ function followExtras(
       for (const extra of project.name === requirement.name ? requirement.extras : []) {
         if (known.has(extra)) continue;
         known.add(extra);
-        const brought = extrasOf(project.head).get(extra) ?? [];
+        const listed = extrasOf(project.head).get(extra) ?? [];
+        const brought = extra === 'dev' ? withoutTools(listed) : listed;
         fromExtras.push(...brought);
         brought.forEach(follow);
       }

@@ -14,6 +14,8 @@ export interface Tree {
   ini(file: string): Ini;
   /** Undefined where the project does not exist at this commit. */
   package: Package | undefined;
+  /** For a project in a subfolder: the repository's root, whose settings may hold for it too. */
+  root: Tree | undefined;
 }
 
 /** A Python distribution that is linked into the environment. */
@@ -42,13 +44,13 @@ export function projectsOf(repos: readonly RepoChange[]): Project[] {
     seen.add(project);
     const needs = [project.base, project.head].flatMap((tree) => tree.package?.dependencies ?? []);
     const needed = all.filter(({ name }) => needs.some((need) => need.name === name));
-    // Across repositories the order is given, and a cycle through test dependencies must not upset it.
     for (const other of needed) choose(other);
     chosen.push(project);
   };
   for (const project of all) {
     if (project.head.dir === '' || project.solution.length + project.tests.length > 0) choose(project);
   }
+  // Across repositories the order is given, and a cycle through test dependencies must not upset it.
   return repos.flatMap((repo) => chosen.filter((project) => project.repo === repo));
 }
 
@@ -88,7 +90,12 @@ function treeOf(snapshot: Snapshot, dir: string, files: string[]): Tree {
     pyproject: looseToml(text('pyproject.toml') ?? ''),
     ini: (file) => readIni(text(file)),
     package: snapshot.packages.find((found) => found.ecosystem === 'python' && found.dir === dir),
+    root: dir === '' ? undefined : treeOf(snapshot, '', [...snapshot.files]),
   };
+}
+
+export function manifestText({ text }: Tree): string {
+  return ['pyproject.toml', 'setup.cfg', 'setup.py'].map((file) => text(file) ?? '').join('\n');
 }
 
 export function backendOf({ pyproject }: Tree): { name: string; requires: string[]; path: string[] } {

@@ -1,11 +1,12 @@
 import picomatch from 'picomatch';
 import { parse } from 'shell-quote';
 import { isTestPath } from '../../instance/test-paths.ts';
-import { commandLine, quoteExpanding } from '../../sandbox/shell-words.ts';
-import type { Snapshot } from '../ecosystem.ts';
+import { commandLine, quote } from '../../sandbox/shell-words.ts';
+import { type Snapshot, TOOLS } from '../ecosystem.ts';
 import { looseToml, type Table, tableAt, textsOf } from '../loose.ts';
 import { linesOf } from './ini.ts';
 import type { Project, Tree } from './project.ts';
+import { toxOf } from './tox.ts';
 
 const TEST_MODULES = ['test_*.py', '*_test.py', 'tests.py', '*_tests.py', 'tests_*.py'];
 const HOLDS_TESTS = /^\s*(?:async +)?def +test|^class +(?:Test|\w+\(.*Test)/m;
@@ -25,7 +26,7 @@ const PLUGINS: [RegExp, string][] = [
 ];
 
 /** From the first file that pytest would take its settings from. */
-function settingsOf({ ini, pyproject, text }: Tree): Table {
+function settingsOf({ ini, pyproject, text, root }: Tree): Table {
   const tool = tableAt(pyproject, 'tool', 'pytest');
   const places = [
     looseToml(text('pytest.toml') ?? '').pytest,
@@ -34,7 +35,8 @@ function settingsOf({ ini, pyproject, text }: Tree): Table {
     ini('tox.ini').pytest,
     ini('setup.cfg')['tool:pytest'] ?? ini('setup.cfg').pytest,
   ];
-  return places.map((place) => tableAt(place)).find((table) => Object.keys(table).length > 0) ?? {};
+  const own = places.map((place) => tableAt(place)).find((table) => Object.keys(table).length > 0);
+  return own ?? (root ? { ...settingsOf(root), testpaths: [] } : {});
 }
 
 function wordsOf(value: unknown): string[] {
@@ -61,7 +63,12 @@ export function testModules({ head, tests }: Project): string[] {
     if (tests.includes(file) && holdsTests() && (isNamed(file) || patterns.length === 0)) {
       return !/(^|\/)(examples?(_\w+)?|fixtures)\//.test(file) || (isInRoots?.(file) !== false && !isSkipped(file));
     }
-    return isNamed(file) && (isInRoots?.(file) ?? true) && !isSkipped(file) && (isTestPath(file) || holdsTests());
+    return (
+      isNamed(file) &&
+      (isInRoots?.(file) ?? true) &&
+      !isSkipped(file) &&
+      (/(^|\/)test_[^/]*$/.test(file) || holdsTests())
+    );
   });
 }
 
@@ -79,17 +86,16 @@ export function pytestCommand(tree: Tree, files: readonly string[]): string {
   const isUnwanted = (word: string, index: number): boolean =>
     UNWANTED.test(word) || UNWANTED_WITH_VALUE.test(word) || isValue(word, index);
   const addopts = commandLine(words.filter((word, index) => !isUnwanted(word, index)));
-  const run = commandLine(['python', '-m', 'lockstep_pytest', `--addopts=${addopts}`, ...files]);
-  return ['PYTHONHASHSEED=0', ...toxVariables(tree), run].join(' ');
+  const run = [`python "${TOOLS}/python/run_pytest.py" ${quote(`--addopts=${addopts}`)}`, ...files.map(quote)];
+  return ['PYTHONHASHSEED=0', ...toxVariables(tree), run.join(' \\\n  ')].join(' ');
 }
 
 /** Those that are plain values, and do not bear on paths, coverage or the interpreter's own checks. */
-function toxVariables({ ini }: Tree): string[] {
-  const { setenv, set_env } = ini('tox.ini').testenv ?? {};
-  return linesOf(setenv ?? set_env).flatMap((line) => {
+function toxVariables(tree: Tree): string[] {
+  return toxOf(tree).variables.flatMap((line) => {
     const [, name, value = ''] =
       /^(?!PYTHON|COVERAGE|PIP_|UV_|PATH|PYTEST_)([A-Z_]\w*)\s*=\s*([^{}$]*)$/.exec(line) ?? [];
-    return name ? `${name}=${quoteExpanding(value)}` : [];
+    return name ? `${name}=${quote(value)}` : [];
   });
 }
 
@@ -97,7 +103,7 @@ function toxVariables({ ini }: Tree): string[] {
 export function isPythonTest(file: string, snapshot: Snapshot): boolean | undefined {
   const holdsTests = (each: string): boolean => each.endsWith('.py') && HOLDS_TESTS.test(snapshot.text(each) ?? '');
   if (/(^|\/)(tests?[-_]requirements|requirements[-_/]tests?(ing)?)\.(txt|in)$/.test(file)) return true;
-  if (/(^|\/)(tests?|\w+_tests|tests_\w+)\.py$/.test(file) && holdsTests(file)) return true;
+  if (/^test\.py$|(^|\/)(tests|\w+_tests|tests_\w+)\.py$/.test(file) && holdsTests(file)) return true;
   // A library's own helpers for testing, such as django/test/ or lib/test_utils.py, are source.
   const [, parent, entry] = /^(.+?)\/(test\/|test_\w+\.py$)/.exec(file) ?? [];
   if (!file.endsWith('.py') || isTestPath(`${parent}/x`) || snapshot.text(`${parent}/__init__.py`) === undefined) {

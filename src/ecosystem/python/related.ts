@@ -4,8 +4,10 @@ import type { Project } from './project.ts';
 import { testModules } from './pytest.ts';
 
 /** Of the test files that the change did not touch. Nearly every test reaches the core of a library somehow. */
-const MAX_FILES = 20;
-const MAX_BYTES = 200_000;
+const MAX_FILES = 6;
+const MAX_BYTES = 100_000;
+/** A name that more tests mention says nothing about who reads a fixture. */
+const MAX_READERS = 10;
 
 /** What a change did to the source of all projects. */
 export interface Footprint {
@@ -86,7 +88,7 @@ function readersOf(fixture: string, tests: readonly string[], text: (file: strin
   for (const clue of clues) {
     const mention = new RegExp(String.raw`(?<![\w-])${clue.replace(/\W/g, '\\$&')}(?![\w-])`);
     const readers = tests.filter((file) => path.posix.parse(file).name === clue || mention.test(text(file)));
-    if (readers.length > 0) return readers.length > MAX_FILES / 2 ? [] : readers;
+    if (readers.length > 0) return readers.length > MAX_READERS ? [] : readers;
   }
   return [];
 }

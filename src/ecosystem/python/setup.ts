@@ -1,11 +1,13 @@
 import { setupAsset } from '../toolchain.ts';
 import { shippedModules, sourceRoots } from './modules.ts';
 import type { Needs } from './needs.ts';
-import { backendOf, hasCExtension, hasRustExtension, type Project } from './project.ts';
+import { backendOf, hasCExtension, hasRustExtension, manifestText, type Project } from './project.ts';
 import { pretendVersion } from './versions.ts';
 
 /** Build backends are never older than this, when all the common ones had learnt to make editable wheels. */
 const EDITABLE_WHEELS = new Date('2022-10-01');
+/** Nor any package older than this, when pytest 2.8 was out. */
+const OLDEST_PYTEST = new Date('2015-10-01');
 
 /** Names the project's files in the environment. */
 export function keyOf(project: Project): string {
@@ -15,7 +17,7 @@ export function keyOf(project: Project): string {
 export function setupScript(projects: readonly Project[], needs: Needs, minor: number, date: Date): string {
   const plan = {
     ...needs,
-    date: date.toISOString(),
+    date: (date > OLDEST_PYTEST ? date : OLDEST_PYTEST).toISOString(),
     toolsDate: (date > EDITABLE_WHEELS ? date : EDITABLE_WHEELS).toISOString(),
     projects: Object.fromEntries([...needs.projects].map(([project, own]) => [keyOf(project), own])),
   };
@@ -23,7 +25,7 @@ export function setupScript(projects: readonly Project[], needs: Needs, minor: n
     `series=3.${minor}`,
     setupAsset('python.sh'),
     withInput('cat >"$site/lockstep_link.py"', setupAsset('python-link.py')),
-    withInput('cat >"$site/lockstep_pytest.py"', setupAsset('python-pytest.py')),
+    withInput('cat >"$home/run_pytest.py"', setupAsset('python-pytest.py')),
     withInput('cat >"$home/projects.json"', JSON.stringify(projects.map((project) => linkOf(project, projects)))),
     withInput('cat >"$scratch/plan.json"', JSON.stringify(plan, undefined, 1)),
     withInput('cat >"$scratch/install.py"', setupAsset('python-install.py')),
@@ -54,6 +56,7 @@ function linkOf(project: Project, all: readonly Project[]): object {
     modules: base.package ? shippedModules(base) : [],
     backendPath: backendOf(tree).path,
     native: hasRustExtension(tree) || hasCExtension(tree),
+    plugin: [base, head].some((side) => manifestText(side).includes('pytest11')),
     plain: name === '' && !tree.files.includes('setup.py'),
   };
 }

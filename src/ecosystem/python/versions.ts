@@ -1,7 +1,7 @@
 import semver from 'semver';
 import { tableAt, textOf } from '../loose.ts';
 import { type Toolchain, versionAt } from '../toolchain.ts';
-import type { Project, Tree } from './project.ts';
+import { manifestText, type Project, type Tree } from './project.ts';
 import { poetryRange } from './requirement.ts';
 
 /** By minor version, from about half a year after its release, when most packages have wheels for it. */
@@ -28,10 +28,6 @@ export function pythonsFor(projects: readonly Project[], date: Date): number[] {
   const order = [...minors.filter((minor) => minor <= best).reverse(), ...minors.filter((minor) => minor > best)];
   const allowed = order.filter((minor) => trees.every((tree) => allows(tree, minor)));
   return allowed.length > 0 ? allowed : order;
-}
-
-function manifestText({ text }: Tree): string {
-  return ['pyproject.toml', 'setup.cfg', 'setup.py'].map((file) => text(file) ?? '').join('\n');
 }
 
 function newestClassified(tree: Tree): number {

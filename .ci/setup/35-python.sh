@@ -1,0 +1,11 @@
+# A Python that can install and compile packages, and the wheels that the tests serve from an index on loopback.
+python3 -c 'import os, pip, sysconfig; os.stat(sysconfig.get_path("include") + "/Python.h")' 2>/dev/null ||
+  apt_install python3-pip python3-dev
+command -v cc >/dev/null || apt_install gcc libc6-dev
+
+export LOCKSTEP_TEST_WHEELS=$CI_TOOLS/python-wheels
+if [ ! -d "$LOCKSTEP_TEST_WHEELS" ]; then
+  python3 -m pip download --quiet --only-binary :all: --dest "$LOCKSTEP_TEST_WHEELS.partial" \
+    'uv>=0.9,<0.14' 'pytest<10' 'setuptools<81' wheel 'flit_core<4' hatchling hatch-vcs editables
+  mv "$LOCKSTEP_TEST_WHEELS.partial" "$LOCKSTEP_TEST_WHEELS"
+fi

@@ -1,0 +1,39 @@
+import { describe, expect, test } from 'vitest';
+import { packagePath } from '../../../src/store/package.ts';
+import { runSuite, statuses } from '../../suites/support.ts';
+import { lacks } from '../../support/machine.ts';
+
+describe.skipIf(lacks('pytest'))('the pytest launcher', () => {
+  test('runs past failures, missing files and load errors, and keeps what finished before a crash', async () => {
+    const launcher = `PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 python3 "${packagePath('assets/setup/python-pytest.py')}"`;
+    const report = await runSuite('junit', `${launcher} --addopts=-x test_gone.py test_broken.py test_a.py`, {
+      'pytest.py': 'raise SystemExit',
+      'test_broken.py': 'import nowhere',
+      'test_a.py': `import os, pytest
+@pytest.fixture
+def broken(): raise RuntimeError
+@pytest.fixture
+def messy():
+    yield
+    raise RuntimeError
+class TestBox:
+    @pytest.mark.parametrize("text", ["a::b", "<&>"])
+    def test_text(self, text): assert text == "a::b", "\\x00 differs"
+def test_setup(broken): pass
+def test_teardown(messy): pass
+@pytest.mark.xfail
+def test_known(): assert False
+def test_crash(): os._exit(0)
+`,
+    });
+    expect(statuses(report)).toEqual({
+      'test_broken.py': 'failed!',
+      'test_a.py::TestBox > test_text[a::b]': 'passed',
+      'test_a.py::TestBox > test_text[<&>]': 'failed',
+      'test_a.py::test_setup': 'failed!',
+      'test_a.py::test_teardown': 'failed',
+      'test_a.py::test_known': 'skipped',
+    });
+    expect(report.problem).toMatch(/cut short/);
+  });
+});
