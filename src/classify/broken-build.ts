@@ -28,6 +28,9 @@ export interface Breakage {
 }
 
 const MOST_SHOWN = 3;
+/** What an engine refuses to parse and a grammar accepts. */
+const EARLY_ERROR =
+  /already been declared|await is only valid|Duplicate export|is not defined in module|outside a module/;
 
 const isFatal = ({ origin }: Output): boolean => origin === 'build' || origin === 'dead-service';
 
@@ -124,7 +127,7 @@ export function breakageOf(suspect: Suspect): Breakage | undefined {
   const thrown = diagnostics.find(({ kind, compiler }) => kind === 'syntax' && !compiler);
   const unparsed = unparsedFiles(versions, repo).filter(({ file }) => !wasCompiled(suspect, file));
   if (unparsed.length > 0) return { evidence: unparsed.slice(0, MOST_SHOWN), executed: thrown !== undefined };
-  const deliberate = [...versions.submitted.values()].some((code) => code.mentioning('SyntaxError(').length > 0);
-  if (!thrown || (deliberate && thrown.frames.length === 0)) return undefined;
-  return { evidence: [diagnosticEvidence(repo, thrown)], executed: true };
+  const whileLoading =
+    thrown && (thrown.output.origin === 'unreached' || isFatal(thrown.output) || EARLY_ERROR.test(thrown.message));
+  return whileLoading ? { evidence: [diagnosticEvidence(repo, thrown)], executed: true } : undefined;
 }

@@ -1,14 +1,12 @@
 import { oneLine } from '../syntax/nodes.ts';
 import { remember, type Versions, type Workspace } from './codebase.ts';
+import { type ErrorKind, kindOf } from './error-kinds.ts';
 import { type Frame, framesIn, locate } from './frames.ts';
 import type { Output } from './outputs.ts';
 import { mentions } from './spelling.ts';
 
-export type DiagnosticKind =
-  'syntax' | 'module' | 'export' | 'undefined' | 'member' | 'key' | 'signature' | 'shape' | 'other';
-
 export interface Diagnostic {
-  kind: DiagnosticKind;
+  kind: ErrorKind;
   message: string;
   /** With a compiler's notes. */
   detail: string;
@@ -18,48 +16,6 @@ export interface Diagnostic {
   /** Innermost first. */
   frames: Frame[];
   output: Output;
-}
-
-/** The first that fits. A group is the subject. */
-const KINDS: [DiagnosticKind, RegExp][] = [
-  [
-    'export',
-    /does not provide an export named '([^']+)'|Named export '([^']+)' not found|cannot import name '([^']+)'|has no exported member (?:named )?'([^']+)'/,
-  ],
-  [
-    'module',
-    /Cannot find (?:module|package) '([^']+)'|No module named '([^']+)'|Package subpath '([^']+)' is not defined|package ([\w.]+) does not exist|no required module provides package ([^\s;:]+)/,
-  ],
-  ['shape', /is not valid JSON|in JSON at position|end of JSON input/],
-  [
-    'syntax',
-    /\b(?:Syntax|Indentation|Tab)Error\b|has already been declared|missing \) after argument|Invalid or unexpected token|Unexpected end of input|syntax error|\bTS1\d{3}\b|unclosed delimiter|(?:unexpected|mismatched) closing delimiter|expected (?:one of|expression|item|identifier)|^expected ['`].{1,3}['`], found|^'.{1,3}' expected|illegal start of|reached end of file/,
-  ],
-  [
-    'member',
-    /(?:undefined: \w+\.|has no field or method |unknown field |(?:method|field|item|variant|attribute) (?:named )?[`']|Property ')(\w+)|([\w$#]+)\)? is not a (?:function|constructor)\b(?! or its return)/,
-  ],
-  [
-    'undefined',
-    /(?:name '|^|[\s'"])([\w$]+)'? is not defined|undefined: (\w+)|Cannot find name '([^']+)'|cannot find \w+ `(\w+)` in this scope|Cannot access '([^']+)' before|local variable '(\w+)'|declared and not used|imported and not used/,
-  ],
-  ['key', /KeyError: '([^']+)'|missing field `(\w+)`/],
-  [
-    'signature',
-    /unexpected keyword argument '(\w+)'|required (?:positional|keyword-only) argument|positional arguments? but|multiple values for argument|NoSuchMethodError/,
-  ],
-  [
-    'shape',
-    /(?<!undefined |null |'NoneType' object )is not (?:async )?(?:iterable|subscriptable|callable)|indices must be integers|values to unpack|cannot unpack non-iterable (?!None)/,
-  ],
-];
-
-function diagnose(message: string): Pick<Diagnostic, 'kind' | 'subject'> {
-  for (const [kind, pattern] of KINDS) {
-    const match = pattern.exec(message);
-    if (match) return { kind, subject: match.slice(1).find(Boolean) };
-  }
-  return { kind: 'other' };
 }
 
 const COMPILER_LINE = new RegExp(
@@ -82,21 +38,16 @@ function compilerDiagnostics(output: Output, frames: Frame[]): Diagnostic[] {
     const symbol = /symbol:\s+\w+ (\w+)/.exec(detail)?.[1];
     const message = oneLine(`${match.slice(1).find(Boolean)}${symbol ? ` ${symbol}` : ''}`, 200);
     const within = frames.filter(({ offset }) => offset >= match.index && offset < match.index + detail.length);
-    return {
-      ...diagnose(message),
-      ...(symbol && { kind: 'member', subject: symbol }),
-      message,
-      detail,
-      compiler: true,
-      frames: within,
-      output,
-    };
+    return { ...kindOf(message, true), message, detail, compiler: true, frames: within, output };
   });
 }
 
 /** An exception's own line, or the `error:` of a TAP block, whose class stands apart under `name:`. */
 const EXCEPTION_LINE =
   /\b[A-Z]\w*(?:Error|Exception)(?: \[\w+\])?: .+|\bError(?: \[\w+\])?: .+|^error: (?:[|>]-?\n\s*)?(.+)|^panic: .+/gm;
+
+/** What a runner says around the real error. */
+const WRAPPER = /^error: 'test failed'|Failed to import test module/;
 
 function stackOf(text: string, at: number, end: number, frames: Frame[]): Frame[] {
   const python = frames.filter(({ file }) => file.endsWith('.py'));
@@ -115,7 +66,7 @@ function stackOf(text: string, at: number, end: number, frames: Frame[]): Frame[
 
 function exceptions(output: Output, frames: Frame[], workspace: Workspace): Diagnostic[] {
   const { text, dir } = output;
-  const matches = [...text.matchAll(EXCEPTION_LINE)].filter(([line]) => line !== "error: 'test failed'");
+  const matches = [...text.matchAll(EXCEPTION_LINE)].filter(([line]) => !WRAPPER.test(line));
   const found = matches.map((match, index): Diagnostic => {
     const type = match[1] && /^name: '(\w+)'/m.exec(text)?.[1];
     const message = oneLine(
@@ -125,13 +76,20 @@ function exceptions(output: Output, frames: Frame[], workspace: Workspace): Diag
     const importer = locate(workspace, dir, /imported from (\S+)/.exec(match[0])?.[1] ?? '/');
     const stack = stackOf(text, match.index, matches[index + 1]?.index ?? text.length, frames);
     const first: Frame[] = importer ? [{ ...importer, loading: true, offset: match.index }] : [];
-    return { ...diagnose(message), message, detail: message, compiler: false, frames: [...first, ...stack], output };
+    return {
+      ...kindOf(message, false),
+      message,
+      detail: message,
+      compiler: false,
+      frames: [...first, ...stack],
+      output,
+    };
   });
   if (found.length > 0 || output.origin !== 'test') return found;
   // A hand-written harness may give nothing but the exception's message.
   return text.split('\n').flatMap((line): Diagnostic[] => {
     const message = oneLine(line.replace(/^\s*\w+: (["'])(.*)\1$/, '$2'), 300);
-    const diagnosis = diagnose(message);
+    const diagnosis = kindOf(message, false);
     return diagnosis.kind === 'other'
       ? []
       : [{ ...diagnosis, message, detail: message, compiler: false, frames, output }];

@@ -44,7 +44,7 @@ export function distinct<T>(items: readonly T[], key: (item: T) => string): T[] 
 /** The part of a failure's message that says what went wrong. Python says it last. */
 function gist(message: string): string {
   const last = message.includes('Traceback (most recent')
-    ? message.match(/^\s*[\w.]+(?:Error|Exception)\b.*/gm)?.at(-1)
+    ? message.match(/^\s*[\w.]*(?:Error|Exception)\b.*/gm)?.at(-1)
     : undefined;
   const text = last ?? /^(?:error|message): (?:[|>]-?\n)?(.*)/ms.exec(message)?.[1] ?? message;
   return oneLine(text.split(/\n(?:\s+at |code: |stack: )/)[0] ?? '', 160);

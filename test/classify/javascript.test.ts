@@ -203,6 +203,13 @@ describe('with CommonJS and short messages', () => {
       { [WIRE]: ['maxAge: Number(cookie.value)', 'ttl: 1 + Number(cookie.value)'], [JAR]: ['maxAge', 'ttl'] },
       'joining test',
     ],
+    [
+      'a refusal that reads like a compiler',
+      INCOMPLETE,
+      'gateway',
+      { [JAR]: ['const kept', 'throw new Error("expected one of a, b: syntax error");\nconst kept'] },
+      'joining test',
+    ],
     ['a syntax error', BROKEN, 'gateway', { [JAR]: ['.sort();', '.sort(;'] }, 'gateway does not parse'],
     ['a name declared twice', BROKEN, 'wire', { [WIRE]: ['const cookie =', 'const piece ='] }, 'already been declared'],
     [

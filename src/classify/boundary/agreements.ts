@@ -1,10 +1,10 @@
 import { type Codebase, siblingsOf, type Versions } from '../codebase.ts';
-import { imports } from '../modules.ts';
-import { ALIKE, isBuiltIn, isPlatformField, likeness, mentions } from '../spelling.ts';
+import { ALIKE, isBuiltIn, isPlatformField, likeness } from '../spelling.ts';
 import { type Change, type Departure, departures } from './departures.ts';
 import { type Mismatch, mismatchOf } from './mismatch.ts';
-import { isReading, offers, origin, type Pair, reaches, sendsRequests } from './reach.ts';
-import { counterpartsIn, mentionsOf, type Word, wordsIn } from './words.ts';
+import { invented, omitted, unknownCommand } from './one-sided.ts';
+import { isReading, offers, origin, type Pair, reaches } from './reach.ts';
+import { affixedIn, counterpartsIn, mentionsOf, type Word, wordsIn } from './words.ts';
 
 const isHttp = ({ role }: Word): boolean => role === 'method' || role === 'expects' || role === 'replies';
 
@@ -16,7 +16,7 @@ function neighbours(code: Codebase | undefined, word: Word): Word[] {
 
 /** Whether a word on an otherwise different line can be taken to stand for the reference's. */
 function standsFor({ workspace, ours }: Pair, expected: Word, actual: Word, { base, reference }: Versions): boolean {
-  if (isHttp(actual)) return true;
+  if (isHttp(actual) || actual.role === 'code') return isHttp(actual);
   const before = base.get(ours.repo);
   if (before && mentionsOf(before, actual).some(({ role }) => role === actual.role)) return false;
   const alike = likeness(expected.word, actual.word) >= ALIKE;
@@ -40,7 +40,8 @@ function standsFor({ workspace, ours }: Pair, expected: Word, actual: Word, { ba
 /** A server may match a route piece by piece, so a piece that tells two routes apart will do. */
 function counterparts(code: Codebase | undefined, word: Word, rival: Word): Word[] {
   const found = counterpartsIn(code, word);
-  if (found.length > 0 || word.role !== 'route') return found;
+  if (!code || found.length > 0) return found;
+  if (word.role !== 'route') return word.role === 'call' ? [] : affixedIn(code, word);
   const piece = word.word
     .split('/')
     .findLast((segment) => /\w/.test(segment) && !rival.word.split('/').includes(segment));
@@ -58,51 +59,14 @@ function substituted(
   if (actual.role === 'call' && isBuiltIn(actual.word) && isBuiltIn(expected.word)) return [];
   // Both may have settled on another word, and a word that the sibling does have is merely the wrong one to use.
   const theirOwn = theirChange?.departures.find((one) => one.inPlace && one.expected.word === expected.word)?.actual;
-  const known = !(isHttp(actual) && inPlace) && counterparts(theirs, actual, expected).length > 0;
+  const fixed = inPlace && (isHttp(actual) || actual.role === 'code');
+  const known = !fixed && counterparts(theirs, actual, expected).length > 0;
   if (known || theirOwn?.word === actual.word) return [];
   const wanted = theirOwn ? [theirOwn] : counterparts(theirs, expected, actual);
   const shown = wanted.find(({ role }) => role !== 'text') ?? wanted[0];
   const holds =
     shown && (inPlace || standsFor(pair, expected, actual, versions)) && reaches(pair, expected, actual, wanted);
   return holds ? [mismatchOf(actual, shown)] : [];
-}
-
-function reliesOn({ workspace, ours, theirs }: Pair, user: Word, lost: Word, complaints: string): boolean {
-  if (user.role === 'route') return sendsRequests(theirs, user.file) && /\b40[45]\b/.test(complaints);
-  const foreign = origin(workspace, theirs, user) !== undefined;
-  if (imports(workspace, theirs, ours)) return foreign || !offers(theirs, user);
-  if (imports(workspace, ours, theirs) || !foreign) return false;
-  return mentions(complaints, user.word) || (sendsRequests(theirs, user.file) && !sendsRequests(ours, lost.file));
-}
-
-/** What a provider left out and its user relies on. What a user leaves out is merely unfinished. */
-function omitted(pair: Pair, { expected, actual }: Departure, versions: Versions, complaints: string): Mismatch[] {
-  const { ours, theirs } = pair;
-  if (actual || !['write', 'define', 'route'].includes(expected.role)) return [];
-  if (mentionsOf(ours, expected).some((one) => !isReading(one))) return [];
-  if (counterpartsIn(versions.reference.get(theirs.repo), expected).length === 0) return [];
-  const user = counterpartsIn(theirs, expected).find(
-    (one) =>
-      (one.role === 'route' || (isReading(one) && !isBuiltIn(one.word))) && reliesOn(pair, one, expected, complaints),
-  );
-  return user ? [mismatchOf(user, ours.repo)] : [];
-}
-
-/** A key that nobody else knows: read from a sibling's value, or wrapped around what the two do agree on. */
-function invented(pair: Pair, word: Word): Mismatch[] {
-  const { workspace, ours, theirs } = pair;
-  if ((word.role !== 'read' && word.role !== 'write') || isBuiltIn(word.word) || isPlatformField(word.word)) return [];
-  const known = [...workspace.values()].flatMap((code) => counterpartsIn(code, word));
-  if (known.some(({ role }) => word.role === 'read' || role !== 'define')) return [];
-  const inside = new RegExp(`${word.word.replace(/\W/g, '.')}["'\\]]*(?:\\??\\.|\\[["']|:\\s*\\{\\s*["']?)(\\w+)`);
-  const text = `${ours.lineAt(word)} ${ours.lineAt({ ...word, line: word.line + 1 })}`;
-  const wrapped = counterpartsIn(theirs, { word: inside.exec(text)?.[1] ?? '\0', role: word.role });
-  if (word.role === 'write') {
-    const reader = wrapped.find((one) => isReading(one) && origin(workspace, theirs, one));
-    return reader ? [mismatchOf(word, reader)] : [];
-  }
-  const source = origin(workspace, ours, word);
-  return source === theirs || (source === 'wire' && wrapped.length > 0) ? [mismatchOf(word, theirs.repo)] : [];
 }
 
 export interface Disagreements {
@@ -131,7 +95,7 @@ export function brokenAgreements(versions: Versions, complaints: string): Disagr
       if (own && actual && isReading(actual) && !offers(ours, actual)) slips.push(actual);
     }
     for (const word of changes.get(ours.repo)?.novel ?? [])
-      lacking.push(...pairs.flatMap((pair) => invented(pair, word)));
+      lacking.push(...pairs.flatMap((pair) => [...invented(pair, word), ...unknownCommand(pair, word)]));
   }
   // A route says more than its pieces, and a word in place of another more than a word that is lacking.
   replaced.sort((a, b) => Number(b.kind === 'route') - Number(a.kind === 'route'));

@@ -40,7 +40,7 @@ function surplus(code: Codebase, other: Codebase): Word[] {
   return words.slice(0, MOST_WORDS);
 }
 
-/** `{ id }` and `{ key: id }` differ in their key alone, and so do `Status.OK` and `Status.CREATED`. */
+/** A line without one word. A route or a status need not be spelled as we name it. */
 function blanked(line: string, { word, role }: Word): string {
   const shape = shapeOf(line).toLowerCase();
   if (role === 'route') return shape.replace(/(['`]).*\1|\/\^.*\$\//, '');
@@ -49,11 +49,11 @@ function blanked(line: string, { word, role }: Word): string {
 }
 
 function sameButFor(expected: Word, before: string, actual: Word, after: string): boolean {
-  const [theirs, ours] = [blanked(before, expected), blanked(after, actual)];
-  const restored = [expected.word, `${actual.word}:${expected.word}`].map((word) =>
-    shapeOf(after).replace(word === expected.word ? actual.word : word, expected.word),
+  // `{ id }` is short for `{ id: id }`, so `{ key: id }` differs from it in one word too.
+  const restored = [actual.word, `${actual.word}:${expected.word}`].map((ours) =>
+    shapeOf(after).replace(ours, () => expected.word),
   );
-  return theirs === ours || restored.includes(shapeOf(before));
+  return blanked(before, expected) === blanked(after, actual) || restored.includes(shapeOf(before));
 }
 
 /** Where the submission's words are not the reference's, each with what most likely took its place. */

@@ -19,6 +19,7 @@ const ROLES: Record<Role, [kind: Mismatch['kind'], verb: string]> = {
   route: ['route', 'has the route'],
   method: ['route', 'uses the method'],
   expects: ['status', 'expects the status'],
+  code: ['status', 'has the code'],
   replies: ['status', 'replies with the status'],
 };
 

@@ -2,7 +2,7 @@ import type { Codebase, Workspace } from '../codebase.ts';
 import { type Source, sourceOf } from '../flow.ts';
 import { imports } from '../modules.ts';
 import { isBuiltIn } from '../spelling.ts';
-import { counterpartsIn, type Word } from './words.ts';
+import { counterpartsIn, mentionsOf, type Word } from './words.ts';
 
 /** Two repositories, as the submission left them. */
 export interface Pair {
@@ -12,6 +12,8 @@ export interface Pair {
 }
 
 const LINES_BACK = 40;
+/** What a library calls the object that its caller gives it. */
+const OPTIONS = /^(opts|options|config|settings|params|kwargs)$/;
 
 export const isReading = ({ role }: Word): boolean => role === 'read' || role === 'call';
 
@@ -25,11 +27,16 @@ export function origin(workspace: Workspace, code: Codebase, word: Word): Source
   return sourceOf(workspace, code, word.file, word.receiver ?? keyed.exec(line)?.[1] ?? line);
 }
 
-export function sendsRequests(code: Codebase, file: string): boolean {
-  return /\bfetch\(|urlopen|\b(https?|requests|client|axios)\.(request|get|post|Get|Post|Do|NewRequest)\w*\(|HttpClient/.test(
-    code.files.get(file) ?? '',
-  );
-}
+const has =
+  (pattern: RegExp) =>
+  (code: Codebase, file: string): boolean =>
+    pattern.test(code.files.get(file) ?? '');
+
+export const sendsRequests = has(
+  /\bfetch\(|urlopen|\b(https?|requests|client|axios)\.(request|get|post|Get|Post|Do|NewRequest)\w*\(|HttpClient/,
+);
+export const runsPrograms = has(/child_process|\bsubprocess\b|exec\.Command|Command::new|ProcessBuilder/);
+export const readsArguments = has(/\bargv\b|os\.Args|env::args|argparse|parseArgs|\bflag\.|String\[\] args/);
 
 /** The text before the bracket that a key's literal stands in, or before the literal itself. */
 function leadUpTo(code: Codebase, word: Word): string {
@@ -49,23 +56,26 @@ function leadUpTo(code: Codebase, word: Word): string {
   return '';
 }
 
-/** Whether a key that we write is part of an argument to the sibling, on the spot or by way of a variable. */
-function isArgument({ workspace, ours, theirs }: Pair, word: Word): boolean {
-  const isTheirs = (callee = ''): boolean =>
-    !isBuiltIn(callee.split('.').at(-1) ?? '') && sourceOf(workspace, ours, word.file, `${callee}(`) === theirs;
-  const lead = leadUpTo(ours, word).slice(-200);
-  const assignedTo = new RegExp(`([\\w$]+)(?:\\.|\\[["'])${word.word.replace(/\W/g, '.')}\\W*=`).exec(
-    ours.lineAt(word),
-  )?.[1];
-  const variable = assignedTo ?? /([\w$]+)\s*:?=$/.exec(lead)?.[1];
-  if (!variable) return isTheirs(/([\w$.]+)\(?$/.exec(lead)?.[1]);
+/** The functions that are given the literal in which a key stands, on the spot or by way of a variable. */
+function receivers(code: Codebase, word: Word): string[] {
+  const lead = leadUpTo(code, word).slice(-200);
+  const assignment = new RegExp(`([\\w$]+)(?:\\.|\\[["'])${word.word.replace(/\W/g, '.')}\\W*=`);
+  const variable = assignment.exec(code.lineAt(word))?.[1] ?? /([\w$]+)\s*:?=$/.exec(lead)?.[1];
+  if (!variable) return /([\w$.]+)\(?$/.exec(lead)?.slice(1) ?? [];
   const calls = new RegExp(`([\\w$.]+)\\([^()]*\\b${variable.replaceAll('$', '\\$')}\\b`, 'g');
-  return ours
-    .lines(word.file)
-    .some(
-      (line) =>
-        line.includes(variable) && [...line.slice(0, 300).matchAll(calls)].some(([, callee]) => isTheirs(callee)),
-    );
+  const lines = code.lines(word.file).filter((line) => line.includes(variable));
+  return lines.flatMap((line) => [...line.slice(0, 300).matchAll(calls)].map(([, callee = '']) => callee));
+}
+
+/** Whether a key that we write is handed to the sibling, or to a function of ours that has no use for it itself. */
+function isArgument({ workspace, ours, theirs }: Pair, expected: Word, actual: Word): boolean {
+  const unused = !mentionsOf(ours, expected).some((one) => isReading(one) && !OPTIONS.test(one.receiver ?? ''));
+  return receivers(ours, actual).some((callee) => {
+    const name = callee.split('.').at(-1) ?? '';
+    if (isBuiltIn(name)) return false;
+    const source = sourceOf(workspace, ours, actual.file, `${callee}(`);
+    return source === theirs || (unused && !source && ours.definitionsOf(name).length > 0);
+  });
 }
 
 /**
@@ -77,10 +87,11 @@ export function reaches(pair: Pair, expected: Word, actual: Word, counterparts: 
   const calling = imports(workspace, ours, theirs);
   if (isReading(actual)) {
     if (/^(this|self)$/.test(actual.receiver ?? '')) return calling && !offers(ours, expected);
-    return origin(workspace, ours, actual) !== undefined || !offers(ours, expected);
+    const given = OPTIONS.test(actual.receiver ?? '') && imports(workspace, theirs, ours);
+    return given || origin(workspace, ours, actual) !== undefined || !offers(ours, expected);
   }
   if ((actual.role !== 'write' && actual.role !== 'define') || !offers(theirs, expected)) return true;
-  if (calling) return isArgument(pair, actual);
+  if (calling) return isArgument(pair, expected, actual);
   if (counterparts.some((one) => one.role === 'text' || (isReading(one) && origin(workspace, theirs, one))))
     return true;
   // Each side has its own declaration of what goes over the wire.

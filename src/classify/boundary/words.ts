@@ -1,9 +1,9 @@
-import { STATUS_CODES } from 'node:http';
 import type { Outline } from '../../syntax/facts.ts';
 import { type Codebase, type Place, remember } from '../codebase.ts';
+import { numbersOf, tokensOf, wordsOfString } from './literals.ts';
 
 /** `text` is a string, a serialised name or a word of a configuration file: it may travel either way. */
-export type Role = 'call' | 'read' | 'write' | 'define' | 'text' | 'route' | 'method' | 'expects' | 'replies';
+export type Role = 'call' | 'read' | 'write' | 'define' | 'text' | 'route' | 'method' | 'expects' | 'replies' | 'code';
 
 /** One mention of something that two repositories might have to agree on. */
 export interface Word extends Place {
@@ -15,81 +15,66 @@ export interface Word extends Place {
 
 type Mention = Omit<Word, 'repo' | 'file'>;
 
-const TOKEN = /[A-Za-z_][\w]*(?:[.-]\w+)*/g;
-const SQL =
-  /\b(select\b.*\bfrom|insert\s+into|update\b.*\bset|(create|alter)\s+table|delete\s+from|where|order\s+by|returning)\b/is;
 const HTTP_METHOD = /^(?:Method)?(GET|POST|PUT|PATCH|DELETE)$|^do_([A-Z]+)$|^Method(Get|Post|Put|Patch|Delete)$/;
 
-/** Strings that mean something to the platform, and that two repositories share by chance. */
-const PLATFORM = new Set(
-  `utf8 utf-8 ascii hex string number object function boolean undefined error data end close use strict true false null
-  name version http https localhost __main__`.split(/\s+/),
-);
-
-const STATUS_BY_NAME = new Map(
-  Object.entries(STATUS_CODES).map(([code, name = '']) => [name.replace(/\W/g, '').toLowerCase(), code]),
-);
+/** Files that speak to a build tool, not to a sibling. */
+const TOOLING =
+  /(^|\/)(package\.json|tsconfig.*|pyproject\.toml|setup\.cfg|Cargo\.toml|go\.mod|pom\.xml|Makefile|AUTHORS|\.(?!env)[^/]*)$/;
+/** Anything longer is data. */
+const MOST_LINES = 5000;
 
 /** Header names are the same in any case. */
 const spelled = (word: string): string => (/^[A-Za-z]+(-\w+)+$/.test(word) ? word.toLowerCase() : word);
 
-function tokens(text: string, line: number, dotted = true): Mention[] {
-  const found = (text.match(TOKEN) ?? []).flatMap((token) => (dotted ? [token] : token.split('.')));
-  return found.filter((word) => word.length > 1 && !PLATFORM.has(word)).map((word) => ({ word, role: 'text', line }));
+function withoutComments(text: string, { comments }: Outline): string {
+  const pieces = comments.map(
+    ({ start, end }, index) =>
+      text.slice(comments[index - 1]?.end, start) + text.slice(start, end).replace(/[^\n]/g, ''),
+  );
+  return pieces.join('') + text.slice(comments.at(-1)?.end);
 }
 
-function statuses(source: string, line: number): Mention[] {
-  return [
-    ...source.matchAll(
-      /(?<![\w.])([2-5]\d\d)(?![\w.])|\b(?:http\.Status|HTTPStatus\.|StatusCode::|HttpStatus\.)(\w+)/g,
-    ),
-  ].flatMap((match): Mention[] => {
-    const word = match[1] ?? STATUS_BY_NAME.get(match[2]?.replaceAll('_', '').toLowerCase() ?? '');
-    if (!word || !STATUS_CODES[word]) return [];
-    const compared =
-      /([=!]==?|\bcase|\bin\s*[([{][\d, ]*)\s*$/.test(source.slice(0, match.index)) ||
-      /^\s*(=>|:|[=!]=)/.test(source.slice(match.index + match[0].length));
-    return [{ word, role: compared ? 'expects' : 'replies', line }];
-  });
-}
+const as = (role: Role, word: string | undefined, line: number): Mention[] => (word ? [{ word, role, line }] : []);
 
-function inCode(
-  { uses, fields, definitions, strings, routes, imports, comments }: Outline,
-  lines: string[],
-): Mention[] {
-  const keyed = new Set([
+function inCode(outline: Outline, text: string): Mention[] {
+  const { uses, definitions, strings, routes, imports } = outline;
+  const lines = withoutComments(text, outline).split('\n');
+  // A key that is put together at run time is known only by the pieces of its string.
+  const fields = outline.fields.filter(({ name }) => !name.includes('{}'));
+  const taken = new Set([
     ...fields.map(({ name, line }) => `${line} ${name}`),
     ...imports.map(({ module, line }) => `${line} ${module}`),
   ]);
-  const prose = new Set(
-    comments.flatMap(({ line, endLine, text }) =>
-      lines[line - 1]?.includes(text) && /^\s*[^\s/#"']/.test(lines[line - 1] ?? '')
-        ? []
-        : Array.from({ length: endLine - line + 1 }, (_, index) => line + index),
-    ),
-  );
+  const free = strings.filter((one) => !taken.has(`${one.line} ${one.text}`));
   return [
     ...uses.flatMap(({ name, receiver, call, line }): Mention[] =>
       receiver ? [{ word: name, role: call ? 'call' : 'read', line, receiver }] : [],
     ),
-    ...fields.map(({ name, access, line }): Mention => ({ word: name, role: access, line })),
-    ...definitions.flatMap(({ name, kind, serialName, line }): Mention[] => [
-      { word: name, role: 'define', line },
-      ...(kind === 'field' && !/\bfunc\b/.test(lines[line - 1] ?? '') && serialName
-        ? [{ word: serialName, role: 'text', line } as const]
-        : []),
+    ...fields.flatMap(({ name, access, line }) => as(access, name, line)),
+    ...definitions.flatMap(({ name, serialName, line }) => [
+      ...as('define', name, line),
+      ...as('text', serialName, line),
     ]),
-    ...strings.flatMap(({ text, line }) => {
-      if (keyed.has(`${line} ${text}`) || /^\w+:\\?"/.test(text)) return [];
-      if (SQL.test(text)) return tokens(text, line, false);
-      return text.trim().split(/\s+/).length <= 2 ? tokens(text, line) : [];
-    }),
-    ...routes.flatMap(({ path, method, line }): Mention[] => [
-      { word: path, role: 'route', line },
-      ...(method ? [{ word: method, role: 'method', line } as const] : []),
-    ]),
-    ...lines.flatMap((source, index) => (prose.has(index + 1) ? [] : statuses(source, index + 1))),
+    ...free.flatMap((one) =>
+      wordsOfString(one.text, lines[one.line - 1] ?? '').flatMap((word) => as('text', word, one.line)),
+    ),
+    ...routes.flatMap(({ path, method, line }) => [...as('route', path, line), ...as('method', method, line)]),
+    ...lines.flatMap((source, index) => numbersOf(source).flatMap(({ role, word }) => as(role, word, index + 1))),
   ];
+}
+
+/** Configuration, schemas, and languages that we cannot parse. */
+function inText(file: string, lines: readonly string[]): Mention[] {
+  if (TOOLING.test(file) || lines.length > MOST_LINES) return [];
+  return lines.flatMap((source, index) => {
+    if (/^\s*(#|--|\/\/)/.test(source)) return [];
+    const words = [
+      ...tokensOf(source.slice(0, 500), !file.endsWith('.sql')),
+      ...(source.match(/(?<![\w-])--[a-z][\w-]*/g) ?? []),
+    ];
+    const codes = numbersOf(source).flatMap(({ role, word }) => (role === 'code' ? as(role, word, index + 1) : []));
+    return [...words.flatMap((word) => as('text', word, index + 1)), ...codes];
+  });
 }
 
 function normalised(mention: Mention): Mention {
@@ -101,19 +86,15 @@ function normalised(mention: Mention): Mention {
 
 export function wordsIn(code: Codebase, file: string): Word[] {
   return remember(code, `words ${file}`, () => {
-    const [outline, lines] = [code.outline(file), code.lines(file)];
-    const mentions = outline
-      ? inCode(outline, lines)
-      : lines.flatMap((source, index) =>
-          /^\s*(#|--|\/\/)/.test(source) ? [] : tokens(source.slice(0, 500), index + 1, !file.endsWith('.sql')),
-        );
+    const outline = code.outline(file);
+    const mentions = outline ? inCode(outline, code.files.get(file) ?? '') : inText(file, code.lines(file));
     return mentions.map((mention) => ({ ...normalised(mention), repo: code.repo, file }));
   });
 }
 
 const literalSegments = (route: string): string[] => route.split('/').filter((segment) => segment && segment !== '{}');
 
-/** A prefix may be added where the routes are mounted, or be part of the client's base address. */
+/** One side may spell a parameter out, or append it. */
 function sameRoute(a: string, b: string): boolean {
   return literalSegments(a).join('/') === literalSegments(b).join('/');
 }
@@ -145,8 +126,19 @@ const COUNTERPARTS: Record<Role, Role[]> = {
   method: ['method'],
   expects: ['replies'],
   replies: ['expects'],
+  code: ['code'],
 };
 
 export function counterpartsIn(code: Codebase | undefined, word: Pick<Word, 'word' | 'role'>): Word[] {
   return code ? mentionsOf(code, word).filter(({ role }) => COUNTERPARTS[word.role].includes(role)) : [];
+}
+
+/** Where one side puts a name together from a suffix such as `_FILE`, and the other spells it out. */
+export function affixedIn(code: Codebase, { word }: Word): Word[] {
+  const suffix = /_[A-Za-z]+$/.exec(word)?.[0];
+  if (!suffix) return [];
+  const words = code.mentioning(suffix).flatMap((file) => wordsIn(code, file));
+  return words.filter(
+    (one) => one.role !== 'define' && (word === suffix ? one.word.endsWith(suffix) : one.word === suffix),
+  );
 }
