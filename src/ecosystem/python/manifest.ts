@@ -9,6 +9,7 @@ const REQUIREMENT = /^([A-Za-z0-9][\w.-]*)\s*(?:\[[^\]]*\])?\s*((?:[<>=!~(@][^;]
 
 /** What one file says about its project. */
 interface Declaration {
+  /** Empty if the file computes it. */
   name: string | undefined;
   version: string | undefined;
   dependencies: Dependency[];
@@ -41,7 +42,7 @@ function precedence(path: string): number {
 function projectFrom(dir: string, declarations: Declaration[]): Package[] {
   const name = normalisePythonName(declarations.find((each) => each.name)?.name ?? '');
   const dependencies = declarations.flatMap((each) => each.dependencies);
-  if (name === '' && dependencies.length === 0) return [];
+  if (dependencies.length === 0 && declarations.every((each) => each.name === undefined)) return [];
   const version = declarations.find((each) => each.version)?.version;
   return [{ ecosystem: 'python', name, version, dir, dependencies }];
 }
@@ -140,7 +141,7 @@ function fromSetupPy(source: string): Declaration {
     return stringsOfLiteral(variable ? assigned(variable, text) : value);
   };
   return {
-    name: strings('name')[0],
+    name: strings('name')[0] ?? (call.startsWith('setup') ? '' : undefined),
     version: strings('version').find((version) => /^\d/.test(version)),
     dependencies: [
       ...requirements(strings('install_requires'), 'runtime'),

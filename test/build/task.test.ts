@@ -1,0 +1,226 @@
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { candidateFromPullRequests, fetchDiscussions } from '../../src/build/from-pull-requests/index.ts';
+import { categoryOf } from '../../src/build/task/category.ts';
+import { describeChange } from '../../src/build/task/index.ts';
+import { identifyLicence } from '../../src/build/task/licence.ts';
+import { scrub, squeezed } from '../../src/build/task/scrub.ts';
+import { modelClient } from '../../src/model/client.ts';
+import { folder } from '../support/files.ts';
+import { startGitHub, World } from '../support/github.ts';
+import { startProvider } from '../support/provider.ts';
+import { changed } from './support.ts';
+
+const SOLUTION = "const parts = text.split(options.cookieSeparator ?? ';');";
+const secrets = { people: ['Zoë Example'], solutionLines: new Set([squeezed(SOLUTION)]) };
+
+describe('scrubbing', () => {
+  test.each([
+    ['Split lists (#12)', 'Split lists'],
+    ['Split lists. Fixes acme/wire#3 and #4.', 'Split lists.'],
+    ['Done in 0123abc, see https://github.com/acme/wire/pull/3/files', 'Done,'],
+    ['Read [the fix](https://git.example/a/b/commit/1) now', 'Read the fix now'],
+    ['Text\n\nSigned-off-by: Ann <ann@corp.invalid>\nRelated:\n- https://github.com/a/b/issues/1', 'Text'],
+    [
+      'Thanks to @ann-b for this, says Zoë Example, who has waited for it for a good many years',
+      'for this, says someone, who has waited for it for a good many years',
+    ],
+    ['Mail ann@corp.invalid about /home/ann/app.js', 'Mail someone@example.com about /home/user/app.js'],
+    ['Try:\n```diff\n-a\n+b\n```\nor\n--- a/x\n+++ b/x\n@@ -1 +1 @@\n-a\n+b\nEnd', 'Try:\n\nor\nEnd'],
+    [`Like so:\n~~~js\n  ${SOLUTION}\n~~~\n${SOLUTION}`, 'Like so:'],
+    ['<!-- template -->Text\n- [x] I ran the tests', 'Text'],
+  ])('%j', (text, expected) => {
+    expect(scrub(text, secrets)).toBe(expected);
+  });
+
+  test.each([
+    'Call `many()` of `@acme/wire` or @acme/wire, as `@decorator` does: [] and f() stay.',
+    'Follow https://www.rfc-editor.org/rfc/rfc6265 for 1234567 cookies.',
+    'Use it so:\n```js\nwire.many("a;b"); // #1\n```',
+  ])('keeps %j', (text) => {
+    expect(scrub(text, secrets)).toBe(text);
+  });
+
+  test('no link, name or line of the reference survives among any words', () => {
+    const leaks = [
+      'https://github.com/acme/wire/pull/3',
+      'acme/wire#3',
+      'Zoë Example',
+      'ann@corp.invalid',
+      `\n${SOLUTION}\n`,
+    ];
+    const words = fc.array(fc.constantFrom(...leaks, 'see', '(', ')', '\n', '- ', '\n```\n', 'text.'));
+    fc.assert(fc.property(words, (list) => !/github|Zoë|corp|cookieSeparator/.test(scrub(list.join(' '), secrets))));
+  });
+});
+
+const repos = [
+  changed(
+    'acme/wire',
+    {
+      LICENSE: 'Permission is hereby granted,\nfree of charge, to any person',
+      'index.js': 'exports.one = (text) => text;\n',
+    },
+    {
+      'index.js': `exports.one = (text) => text;\nfunction helperOfOurs() {}\nexports.many = function many(text, options) {\n  if (!text) throw new Error('there is no cookie to split');\n  ${SOLUTION}\n  return parts;\n};\n`,
+      'CHANGELOG.md': '# 1.1\n\n- A header may now hold several\n  cookies at once (#12).\n',
+    },
+    {
+      message: 'feat: split a list of cookies (#12)\n\n* fix lint\n\nCo-authored-by: Zoë Example <zoe@corp.invalid>',
+      date: '2031-01-01T00:00:00Z',
+    },
+  ),
+  changed(
+    'acme/gateway',
+    { 'package.json': { license: 'Apache-2.0' }, 'app.py': 'def serve(request):\n    pass\n' },
+    {
+      'app.py': 'def serve(request, keep_all=False):\n    pass\n',
+      'test/test_app.py': 'from app import serve\ndef test_all():\n    serve(1, keep_all=True)\n',
+      'test/wire.js':
+        "const wire = require('wire');\nwire.many('a', { cookieSeparator: ',' });\nassert.throws(wire.many, /there is no cookie to split/);\n",
+    },
+    { message: 'Keep every session' },
+  ),
+].map((repo, index) => ({ ...repo, pr: [12, 40][index] }));
+
+const candidate = { id: 'cookies', repos };
+const parts = repos.map(({ repo, url, base, head }, index) => ({
+  repo,
+  name: repo.split('/')[1],
+  gitDir: url,
+  base,
+  head,
+  sourcePaths: [['index.js', 'CHANGELOG.md'], ['app.py']][index],
+  testPaths: [[], ['test/test_app.py', 'test/wire.js']][index],
+}));
+
+test('without a model, the task has the intent and the interface, and nothing of the fix', async () => {
+  const { task, category, metadata } = await describeChange({ candidate, parts });
+  const expected = [
+    '# Keep every session',
+    'split a list of cookies',
+    'several cookies at once.',
+    'many(text, options)',
+    '`cookieSeparator`',
+    'there is no cookie to split',
+    'def serve(request, keep_all=False)',
+  ];
+  for (const text of expected) expect(task).toContain(text);
+  expect(task).not.toMatch(/helperOfOurs|text\.split|#12|Zoë|lint|test_all/);
+  expect(category).toBe('feature');
+  expect(metadata).toMatchObject({
+    landedAt: '2040-01-01T00:00:00Z',
+    taskWrittenBy: 'template',
+    repos: {
+      wire: { repo: 'acme/wire', pr: 12, license: 'MIT', landedAt: '2031-01-01T00:00:00Z' },
+      gateway: { license: 'Apache-2.0' },
+    },
+  });
+});
+
+test("a model's words are scrubbed, it never sees the reference, and the interface is still appended", async () => {
+  const answer = {
+    title: 'Several cookies',
+    description: `Lists must work. See acme/wire#12\n\n${SOLUTION}`,
+    category: 'bug-fix',
+  };
+  const provider = await startProvider([JSON.stringify(answer), 'no', 'no', 'no']);
+  const model = modelClient('openai/scripted', provider.env);
+  const { task, category, metadata } = await describeChange({ candidate, parts, model });
+  expect(task).toMatch(/^# Several cookies\n[\s\S]*\nLists must work\.\n\n## Interface/);
+  expect([category, metadata.taskWrittenBy]).toEqual(['bug-fix', 'openai/scripted']);
+  expect(provider.requests[0].text).toContain('keep_all=True');
+  expect(provider.requests[0].text).not.toMatch(/helperOfOurs|Zoë/);
+  const fallback = await describeChange({ candidate, parts, model });
+  expect([fallback.metadata.taskWrittenBy, fallback.notes[0]]).toEqual([
+    'template',
+    expect.stringContaining('no usable task'),
+  ]);
+});
+
+describe('pull requests', () => {
+  async function hosted() {
+    const world = new World();
+    for (const { repo, url } of repos) world.repo(repo, { dir: url });
+    const comments = [
+      { author: 'ann-b', body: 'It would be best if the cookieSeparator could be chosen, as ann-b has a comma there.' },
+      {
+        body: 'Said after the merge: the cookieSeparator is read in the third line of the new function.',
+        createdAt: '2030-01-01',
+      },
+    ];
+    world.issue('acme/gateway#7', {
+      title: 'Second cookie is lost',
+      body: 'Only the first session survives.',
+      comments,
+    });
+    world.pull('acme/wire#12', { mergeCommit: repos[0].head });
+    world.pull('acme/gateway#40', { mergeCommit: repos[1].head, body: 'Fixes #7. Sessions are kept in order.' });
+    world.pull('acme/gateway#41', { mergedAt: null });
+    const github = await startGitHub(world);
+    return { github, options: { clones: [], cacheDir: folder(), env: github.env } };
+  }
+
+  test('their URLs give a candidate, and their issues reach the task', async () => {
+    const { github, options } = await hosted();
+    const urls = ['gateway/pull/40/files', 'wire/pull/12', 'wire/pull/12'].map((end) => `${github.url}/acme/${end}`);
+    const found = await candidateFromPullRequests(urls, options);
+    expect(found).toEqual({ format: 1, id: 'wire-12+gateway-40', repos: repos.map(({ url, ...facts }) => facts) });
+    const { task, metadata } = await describeChange({ candidate: found, parts, cacheDir: options.cacheDir });
+    expect(task).toMatch(/first session survives[\s\S]*as someone has a comma[\s\S]*kept in order/);
+    expect(task).not.toMatch(/#7|after the merge/);
+    expect(metadata.repos.gateway.issues).toEqual(['acme/gateway#7']);
+  });
+
+  test.each([
+    [41, 'has not been merged'],
+    [7, 'is an issue'],
+    [99, 'does not exist'],
+  ])('number %i %s', async (number, message) => {
+    const { github, options } = await hosted();
+    await expect(candidateFromPullRequests([`${github.url}/acme/gateway/pull/${number}`], options)).rejects.toThrow(
+      message,
+    );
+  });
+
+  test("a candidate's discussions are fetched once, and a bad token only warns", async () => {
+    const { github, options } = await hosted();
+    const warnings = [];
+    await fetchDiscussions(candidate, {
+      ...options,
+      host: github.url,
+      env: { GITHUB_TOKEN: 'bad' },
+      onWarning: (text) => warnings.push(text),
+    });
+    expect(warnings).toEqual([expect.stringContaining('from git alone')]);
+    await fetchDiscussions(candidate, { ...options, host: github.url });
+    const asked = github.queries.length;
+    await fetchDiscussions(candidate, { ...options, host: github.url });
+    expect(github.queries).toHaveLength(asked);
+    expect((await describeChange({ candidate, parts, cacheDir: options.cacheDir })).task).toContain(
+      'Second cookie is lost',
+    );
+  });
+});
+
+test.each([
+  ['Fix #3: add a jar', {}, 'feature'],
+  ['Fix a crash on empty lists', {}, 'bug-fix'],
+  ['feat!: a list is returned', {}, 'api-evolution'],
+  ['Fix prototype pollution', {}, 'security-observability'],
+  ['Open a port', { sources: [['helm/values.yaml'], ['Dockerfile']] }, 'deployment'],
+  ['Migrate to the new store', {}, 'migration'],
+  ['Accept booleans', { sources: [[], ['a.js']] }, 'test-conformance'],
+  ['Add a jar', { sources: [['a.js'], ['a.js'], ['a.js']] }, 'transitive'],
+])('the category of "%s"', (headline, traits, category) => {
+  expect(categoryOf({ headlines: [headline], sources: [['a.js'], ['b.js']], ...traits })).toBe(category);
+});
+
+test('a licence is known by its wording, and never guessed', () => {
+  const texts = [
+    'Redistribution and use in source and binary forms ... to endorse or promote',
+    'Apache License\n Version 2.0',
+    'Ours.',
+  ];
+  expect(texts.map(identifyLicence)).toEqual(['BSD-3-Clause', 'Apache-2.0', 'NOASSERTION']);
+});
