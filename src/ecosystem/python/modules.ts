@@ -1,7 +1,7 @@
 import { tableAt, textOf } from '../loose.ts';
 import type { Tree } from './project.ts';
 
-const NOT_SHIPPED = /^(tests?|testing|docs?|examples?|scripts|tools|bench\w*|setup|conftest|noxfile|tasks|test_\w+)$/;
+const NOT_SHIPPED = /^(tests?|testing|docs?|examples?|scripts|tools|bench\w*|setup|conftest|noxfile|tasks|tests?_\w+)$/;
 
 /** The folders that go on sys.path; '' is the project's own. */
 export function sourceRoots({ files, pyproject, text }: Tree): string[] {

@@ -30,6 +30,8 @@ interface ProjectNeeds {
 const DISTRIBUTIONS = new Map(
   Object.entries({ yaml: 'pyyaml', bs4: 'beautifulsoup4', pil: 'pillow', attr: 'attrs', sklearn: 'scikit-learn' }),
 );
+/** Importing one of these names means the standard library's module. */
+const BACKPORT = /^(dataclasses|typing|asyncio|argparse|importlib|pathlib|contextvars|ipaddress|configparser|uuid)$/;
 /** Safe to install on the strength of an import alone. Any other name might belong to a stranger. */
 const COMMON = parseRequirements(['mock', 'hypothesis', 'pytest-asyncio', 'freezegun', 'six', 'pyyaml', 'nose']);
 
@@ -136,14 +138,15 @@ function inferredRequirements({ head, solution }: Project, files: readonly strin
     files.some((file) => file.startsWith(conftest.slice(0, -'conftest.py'.length)));
   const conftests = head.files.filter((file) => path.posix.basename(file) === 'conftest.py' && isAbove(file));
   const changed = solution.filter((file) => file.endsWith('.py') && !/^(docs?\/|setup\.py)/.test(file));
-  const sources = [...files, ...conftests, ...changed].map((file) => head.text(file) ?? '');
+  const helpers = head.files.filter((file) => /^(tests?|testing)\/(\w+\/)?(?!test_)\w+(?<!_test)\.py$/.test(file));
+  const sources = [...files, ...conftests, ...helpers, ...changed].map((file) => head.text(file) ?? '');
   const modules = sources
     .flatMap((source) => importsOf(source))
     .map((name) => normalisePythonName(name.split('.')[0] ?? ''));
   const imported = new Set(
     [...new Set(modules)].flatMap((name) => [DISTRIBUTIONS.get(name) ?? name, `python-${name}`, `py${name}`]),
   );
-  const known = [...everyRequirement(head), ...COMMON].filter(({ name }) => imported.has(name));
+  const known = [...everyRequirement(head), ...COMMON].filter(({ name }) => imported.has(name) && !BACKPORT.test(name));
   const testsRequire = /tests_require/.test(`${head.text('setup.py')}${head.text('setup.cfg')}`);
   const plugins = testsRequire ? looseRequirements(head).filter(({ name }) => name.startsWith('pytest-')) : [];
   return firstByName([...known, ...plugins, ...parseRequirements(pluginsFor(head, sources))]);

@@ -27,7 +27,8 @@ interface Place {
 /** How node-tap names the tests that it never started. */
 const LEFT_IN_QUEUE = /^child test left in queue: (?:t\.\w+ )?/;
 /** The names that assertion libraries make up, which many assertions share. */
-const MADE_UP_NAME = /^(?:|\(unnamed \w+\)|should (?:not )?(?:be|match|throw)\b.{0,30}|expect(?:ed)? .{0,20})$/;
+const MADE_UP_NAME =
+  /^(?:|\(unnamed \w+\)|should (?:not )?(?:be (?:\w+ly )?equ\w+(?: strictly)?|match pattern provided)|expect \w+y value|expected to (?:not )?throw)$/;
 
 export function readTap({ name, text }: ReportFile, context: ReportContext): Reading {
   const streams = readStreams(stripVTControlCharacters(text));
