@@ -21,8 +21,11 @@ async function verified(options) {
   const instance = await loadInstance(instanceFolder(options));
   const real = executor();
   const verification = await verifyInstance(instance, real, { repeat: 1 });
+  const { reference } = await real.prepare(instance);
   return async (texts, changes = {}) => {
-    const patches = Object.fromEntries(Object.entries(texts).map(([repo, text]) => [repo, Buffer.from(text)]));
+    const patches = Object.fromEntries(
+      Object.entries(texts).map(([repo, text]) => [repo, text === 'reference' ? reference[repo] : Buffer.from(text)]),
+    );
     const evaluation = await real.evaluate({ instance, patches, repeat: 1 });
     const swaps = [];
     const counting = Object.assign(Object.create(real), {
@@ -55,7 +58,7 @@ describe('blame', () => {
   test('among three repositories is the smallest set, found with no needless evaluation', async () => {
     const blame = await verified({ repos: ['c', 'b', 'a'] });
     const alsoRight = saying('new too');
-    expect(await blame({ a: RIGHT_PATCH, b: WRONG_PATCH, c: RIGHT_PATCH })).toMatchObject({ blame: ['b'], swaps: 0 });
+    expect(await blame({ a: 'reference', b: WRONG_PATCH, c: 'reference' })).toMatchObject({ blame: ['b'], swaps: 0 });
     expect(await blame({ a: alsoRight, b: WRONG_PATCH, c: alsoRight })).toMatchObject({ blame: ['b'], swaps: 3 });
     expect(await blame({ a: WRONG_PATCH, b: alsoRight, c: WRONG_PATCH })).toMatchObject({
       blame: ['a', 'c'],

@@ -37,7 +37,7 @@ export function invented(pair: Pair, word: Word): Mismatch[] {
   const { workspace, ours, theirs } = pair;
   if ((word.role !== 'read' && word.role !== 'write') || isBuiltIn(word.word) || isPlatformField(word.word)) return [];
   const known = [...workspace.values()].flatMap((code) => counterpartsIn(code, word));
-  if (known.some(({ role }) => word.role === 'read' || role !== 'define')) return [];
+  if (known.some(({ role }) => word.role === 'read' || role === 'read' || role === 'call')) return [];
   const inside = new RegExp(`${word.word.replace(/\W/g, '.')}["'\\]]*(?:\\??\\.|\\[["']|:\\s*\\{\\s*["']?)(\\w+)`);
   const text = `${ours.lineAt(word)} ${ours.lineAt({ ...word, line: word.line + 1 })}`;
   const wrapped = counterpartsIn(theirs, { word: inside.exec(text)?.[1] ?? '\0', role: word.role });

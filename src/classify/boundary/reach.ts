@@ -1,3 +1,4 @@
+import { languageOfFile } from '../../instance/language.ts';
 import type { Codebase, Workspace } from '../codebase.ts';
 import { type Source, sourceOf } from '../flow.ts';
 import { imports } from '../modules.ts';
@@ -84,6 +85,8 @@ function isArgument({ workspace, ours, theirs }: Pair, expected: Word, actual: W
  */
 export function reaches(pair: Pair, expected: Word, actual: Word, counterparts: readonly Word[]): boolean {
   const { workspace, ours, theirs } = pair;
+  // Data agrees or disagrees only with code that uses it.
+  if (![actual, ...counterparts].some(({ file }) => languageOfFile(file))) return false;
   const calling = imports(workspace, ours, theirs);
   if (isReading(actual)) {
     if (/^(this|self)$/.test(actual.receiver ?? '')) return calling && !offers(ours, expected);
