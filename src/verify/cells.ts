@@ -39,7 +39,9 @@ export function faultsOf({ invalidPatches, builds, services, suites }: Evaluatio
       .filter(({ ok }) => !ok)
       .map(({ name, problem, log }) => fault(`the service ${name} failed`, `${log}\n${problem}`)),
     ...suites.flatMap(({ name, reported, timedOut, problem, log }) => {
-      if (reported) return timedOut ? [fault(`the suite ${name} timed out`, log, false)] : [];
+      if (reported && timedOut) return [fault(`the suite ${name} timed out`, log, false)];
+      if (reported)
+        return problem ? [fault(`the suite ${name} reported only in part`, `${log}\n${problem}`, false)] : [];
       return [
         fault(`the suite ${name} ${timedOut ? 'timed out and ' : ''}gave no report`, `${log.trimEnd()}\n${problem}`),
       ];

@@ -65,6 +65,11 @@ export function decide(question: Question, matrix: Matrix): Findings {
     tests,
   };
   const warnings = faultsIn(changed).map((fault) => `With all patches, ${fault} in at least one run.`);
+  const unreached = withRole('never-passes').filter((id) => matrix(changed)[0]?.tests[id]?.unreached);
+  if (unreached.length > 0) {
+    const some = `${unreached.slice(0, 3).join(', ')}${unreached.length > 3 ? `, and ${unreached.length - 3} more` : ''}`;
+    warnings.push(`Even with all patches these do not load, compile or start, so they show nothing: ${some}.`);
+  }
   return { ...verdictOf(question, facts, targets.length), warnings, ...facts };
 }
 

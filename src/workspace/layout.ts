@@ -2,7 +2,9 @@ import { applyPatch, type Changes, kindOfMode, mergeFile, writeBlob } from '../g
 import { MODE, readBlobs, readObjects, type TreeEntry } from '../git/objects.ts';
 import type { Evaluation } from '../instance/evaluation.ts';
 import type { PatchSet } from '../instance/instance.ts';
+import { isTestPath } from '../instance/test-paths.ts';
 import type { SandboxFile, Session } from '../sandbox/sandbox.ts';
+import { graftRustTests } from '../syntax/rust-tests.ts';
 import { type Separated, separateProtected } from './protection.ts';
 import { holdsRunnerSettings, restoreRunnerSettings } from './runner-settings.ts';
 import { changesOf, type RepoBase, type Workbench } from './workbench.ts';
@@ -36,7 +38,7 @@ export async function layOut(bench: Workbench, patches: PatchSet): Promise<Layou
       const rules = {
         repo: name,
         patterns: manifest.protect,
-        hiddenTests: repo.hiddenTests.paths,
+        hiddenTests: wholeTestFiles(repo),
         existing: repo.files,
         reference,
       };
@@ -90,11 +92,24 @@ export async function withHiddenTests(bench: Workbench, layout: Layout): Promise
 /** A file can hold both source and tests, as in Rust. Overwriting it would throw the solution away. */
 async function mergeTestsInto(repo: RepoBase, file: string, edited: TreeEntry, tests: TreeEntry): Promise<TreeEntry> {
   const original = repo.files.get(file);
-  if (!original || [original, edited, tests].some(({ mode }) => mode === MODE.submodule || mode === MODE.link))
+  if ([original, edited, tests].some((entry) => entry?.mode === MODE.submodule || entry?.mode === MODE.link))
     return tests;
-  const [base, ours, theirs] = await readBlobs(repo.store, [original.oid, edited.oid, tests.oid]);
-  if (!base || !ours || !theirs) return tests;
-  return { mode: edited.mode, oid: await writeBlob(repo.store, await mergeFile(repo.store, { base, ours, theirs })) };
+  const [ours, theirs, base] = await readBlobs(repo.store, [
+    edited.oid,
+    tests.oid,
+    ...(original ? [original.oid] : []),
+  ]);
+  if (!ours || !theirs) return tests;
+  // By item where that is possible: a merge by lines would drop code that was added just where the tests are.
+  const grafted =
+    file.endsWith('.rs') && graftRustTests({ base: String(base ?? ''), edited: String(ours), tests: String(theirs) });
+  const merged = grafted ? Buffer.from(grafted) : base && (await mergeFile(repo.store, { base, ours, theirs }));
+  return merged ? { mode: edited.mode, oid: await writeBlob(repo.store, merged) } : tests;
+}
+
+/** The hidden tests' files, less Rust source files that only hold some: the rest of those is the agent's to edit. */
+function wholeTestFiles({ hiddenTests: { form, paths } }: RepoBase): string[] {
+  return paths.filter((file) => form === 'folder' || isTestPath(file) || !/(^|\/)src\/.*\.rs$/.test(file));
 }
 
 /** Reads the layout's files now, and gives the function that writes them into a session. */
