@@ -12,3 +12,15 @@ apt_install() {
   apt-get update -qq
   DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
+
+# conda_install NAME PACKAGE...: installs conda-forge's builds in a folder of their own, and adds it to PATH, last.
+conda_install() {
+  local prefix=$CI_TOOLS/$1
+  shift
+  if [ ! -f "$prefix/.complete" ]; then
+    rm -rf "$prefix"
+    micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "$@" >/dev/null
+    touch "$prefix/.complete"
+  fi
+  export PATH=$PATH:$prefix/bin
+}

@@ -1,14 +1,36 @@
+import path from 'node:path';
 import { InputError } from '../instance/errors.ts';
+import type { Executor } from '../jobs/executor.ts';
 import { LocalExecutor, type LocalExecutorOptions } from '../jobs/local-executor.ts';
+import type { ClusterSettings } from '../jobs/remote/sdk.ts';
+import { defaultCacheDir } from '../store/cache.ts';
 import { readText } from '../store/input.ts';
+import { openSharedStore, type SharedStore } from '../store/shared-store.ts';
 import { stopGracefully } from './interrupt.ts';
 import type { ExecutionFlags } from './options.ts';
 import { note, status } from './terminal.ts';
 
-/** The executor that the shared flags ask for. From here on, Ctrl-C cleans up. */
-export async function executorFor(flags: ExecutionFlags, extra: LocalExecutorOptions = {}): Promise<LocalExecutor> {
+/** The executor that the flags ask for. From here on, Ctrl-C cleans up. */
+export async function executorFor(flags: ExecutionFlags, extra: LocalExecutorOptions = {}): Promise<Executor> {
+  if (!flags.temporal) return localExecutorFor(flags, extra);
+  if (flags.secret) throw new InputError('secrets stay on the workers: give --secret to `lockstep worker`');
+  const { store, ...cluster } = await clusterOf(flags, flags.temporal);
+  const { RemoteExecutor } = await import('../jobs/remote/remote-executor.ts');
+  return RemoteExecutor.connect(store, { ...(await localOptionsOf(flags)), ...cluster });
+}
+
+export async function localExecutorFor(
+  flags: ExecutionFlags,
+  extra: LocalExecutorOptions = {},
+): Promise<LocalExecutor> {
+  return new LocalExecutor({ ...(await localOptionsOf(flags)), ...extra });
+}
+
+export async function localOptionsOf(
+  flags: ExecutionFlags,
+): Promise<LocalExecutorOptions & Pick<ExecutionFlags, 'sandbox'> & { signal: AbortSignal }> {
   const { sandbox, concurrency, fresh, image, allowUnisolated } = flags;
-  return new LocalExecutor({
+  return {
     sandbox,
     concurrency,
     fresh,
@@ -18,8 +40,15 @@ export async function executorFor(flags: ExecutionFlags, extra: LocalExecutorOpt
     signal: stopGracefully(),
     onNotice: note,
     onStep: ({ id }, step) => status(`${id}: ${step}`),
-    ...extra,
-  });
+  };
+}
+
+export async function clusterOf(
+  flags: ExecutionFlags,
+  temporal: string,
+): Promise<ClusterSettings & { store: SharedStore }> {
+  const address = flags.store || process.env.LOCKSTEP_STORE || path.join(defaultCacheDir(), 'shared');
+  return { temporal, queue: flags.queue ?? 'lockstep', store: await openSharedStore(address) };
 }
 
 async function readSecret(flag: string): Promise<[string, string]> {

@@ -34,6 +34,9 @@ export interface ExecutionFlags extends SharedFlags {
   secret?: string[];
   allowUnisolated?: boolean;
   allowHostAccess?: boolean;
+  temporal?: string;
+  store?: string;
+  queue?: string;
 }
 
 /** The flags of every command that runs instances. */
@@ -44,4 +47,14 @@ export function withExecutionFlags(command: Command): Command {
     .option('--secret <name>', 'give setup this variable: NAME, NAME=VALUE or NAME=@FILE (repeatable)', repeated)
     .option('--allow-unisolated', 'run on the bare host when there is no Docker and no bubblewrap')
     .option('--allow-host-access', 'let instances use paths, variables and Compose settings that reach the host');
+}
+
+export function withClusterFlags(command: Command): Command {
+  return command
+    .option('--temporal <address>', 'the Temporal server, as HOST:PORT, through which workers get the jobs')
+    .option(
+      '--store <place>',
+      'a folder or s3://BUCKET/PREFIX that the client and all workers reach (or $LOCKSTEP_STORE)',
+    )
+    .option('--queue <name>', 'the task queue that they share (default: lockstep)');
 }

@@ -77,9 +77,11 @@ export class LocalExecutor implements Executor {
     return this.enqueue(() => evaluate(bench, patches, { ...policy, cache: this.cache, signal: this.signal }));
   }
 
-  async attempt(job: AttemptJob, watcher?: AttemptWatcher): Promise<Attempt> {
+  /** `cancel` ends this attempt alone. */
+  async attempt(job: AttemptJob, watcher?: AttemptWatcher, cancel?: AbortSignal): Promise<Attempt> {
     const bench = await this.workbench(job.instance);
-    return this.enqueue(() => attempt(bench, job, { ...this.prepareOptions(job.instance), watcher }));
+    const signal = cancel ? AbortSignal.any([this.signal, cancel]) : this.signal;
+    return this.enqueue(() => attempt(bench, job, { ...this.prepareOptions(job.instance), signal, watcher }), signal);
   }
 
   async sources(
@@ -115,14 +117,14 @@ export class LocalExecutor implements Executor {
     return buildWorkbench(instance, checkouts, await this.sandboxes.choose(instance, options), options);
   }
 
-  private enqueue<T>(job: () => Promise<T>): Promise<T> {
+  private enqueue<T>(job: () => Promise<T>, signal: AbortSignal = this.signal): Promise<T> {
     return this.queue.add(async () => {
       for (let tries = 0; ; tries++) {
-        this.signal.throwIfAborted();
+        signal.throwIfAborted();
         try {
           return await job();
         } catch (error) {
-          this.signal.throwIfAborted();
+          signal.throwIfAborted();
           const pause = RETRY_PAUSES_MS[tries];
           if (
             error instanceof InputError ||
@@ -131,7 +133,7 @@ export class LocalExecutor implements Executor {
           ) {
             throw error instanceof LockstepError ? error : new InfrastructureError(messageOf(error), { cause: error });
           }
-          await sleep(pause, undefined, { signal: this.signal });
+          await sleep(pause, undefined, { signal });
         }
       }
     });

@@ -16,7 +16,7 @@ export function packFiles(files: readonly SandboxFile[]): Buffer {
       size: link ? 0 : content.length,
       uid: 0,
       gid: 0,
-      mtime: new Date(),
+      mtime: new Date(0),
     });
     if (header.encode()) blocks.push(new Pax(names).encode());
     if (header.block) blocks.push(header.block);

@@ -10,7 +10,16 @@ export function defaultCacheDir(env: NodeJS.ProcessEnv = process.env): string {
   );
 }
 
-const CACHE_FOLDERS = ['checkouts', 'environments', 'evaluations', 'github', 'mirrors'];
+const CACHE_FOLDERS = [
+  'checkouts',
+  'environments',
+  'evaluations',
+  'github',
+  'instances',
+  'mirrors',
+  'shared',
+  'workflows',
+];
 const MACHINE = keyOf(hostname()).slice(0, 8);
 
 /** Marks what this process makes, so that `clean` can tell leftovers from work in progress. */

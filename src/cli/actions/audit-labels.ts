@@ -6,7 +6,7 @@ import { score } from '../../audit/score.ts';
 import { EXIT, InputError } from '../../instance/errors.ts';
 import { modelClient } from '../../model/client.ts';
 import type { LabelFlags } from '../commands/audit.ts';
-import { executorFor } from '../execution.ts';
+import { localExecutorFor } from '../execution.ts';
 import { formatLearning, formatScores } from '../print/audit.ts';
 import { note, print, printJson, status } from '../terminal.ts';
 import { checkOptionsFor, DEFAULT_BANK, judgeFor } from './audit.ts';
@@ -19,7 +19,7 @@ async function examplesIn(file: string, flags: LabelFlags): Promise<{ examples: 
 }
 
 async function examinerFor(flags: LabelFlags): Promise<Omit<Examiner, 'model'>> {
-  const executor = await executorFor(flags, { scripted: true });
+  const executor = await localExecutorFor(flags, { scripted: true });
   const options = { ...checkOptionsFor(flags), fresh: flags.fresh };
   const wanted = (example: Example): ReturnType<typeof labelledProperties> =>
     labelledProperties(example).filter((property) => property === (flags.only ?? property));

@@ -8,7 +8,7 @@ import { mapLimited } from '../../jobs/batch.ts';
 import { type ModelClient, modelClient } from '../../model/client.ts';
 import { exists } from '../../store/files.ts';
 import type { AuditFlags } from '../commands/audit.ts';
-import { executorFor } from '../execution.ts';
+import { localExecutorFor } from '../execution.ts';
 import { formatAudit } from '../print/audit.ts';
 import { note, print, printJson, status } from '../terminal.ts';
 
@@ -30,7 +30,7 @@ export async function audit(paths: string[], flags: AuditFlags): Promise<void> {
   const properties = flags.only ? [flags.only] : PROPERTIES;
   const options = { ...(await judgeFor(flags)), ...checkOptionsFor(flags), properties };
   const subjects = await loadSubjects(paths, flags);
-  const executor = await executorFor(flags, { scripted: true });
+  const executor = await localExecutorFor(flags, { scripted: true });
   const exits = new Set<number>();
 
   const auditOne = async (subject: Subject): Promise<Audit> => {

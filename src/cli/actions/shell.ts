@@ -6,14 +6,14 @@ import { changedRepos } from '../../instance/instance.ts';
 import type { Session } from '../../sandbox/sandbox.ts';
 import { loadInstances } from '../../store/instances.ts';
 import type { ShellFlags } from '../commands/shell.ts';
-import { executorFor } from '../execution.ts';
+import { localExecutorFor } from '../execution.ts';
 import { note, status } from '../terminal.ts';
 
 export async function shell(dir: string, flags: ShellFlags): Promise<void> {
   const [instance, ...more] = await loadInstances([dir], flags);
   if (!instance || more.length > 0)
     throw new InputError(`${dir} holds ${more.length + 1} instances. Name one of them.`);
-  const executor = await executorFor(flags);
+  const executor = await localExecutorFor(flags);
   const view = {
     ...viewFor({ instance }),
     solved: flags.reference ? changedRepos(instance) : [],

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { type ExecutionFlags, repeated, withExecutionFlags } from '../options.ts';
+import { type ExecutionFlags, repeated, withClusterFlags, withExecutionFlags } from '../options.ts';
 
 export interface GradeFlags extends ExecutionFlags {
   instances: string[];
@@ -13,7 +13,7 @@ export function register(program: Command): void {
     .argument('<predictions>', 'JSON Lines with instance_id, model_name_or_path and model_patch')
     .requiredOption('--instances <path>', 'an instance, or a folder that holds instances (repeatable)', repeated)
     .requiredOption('--out <run>', "the run's folder; an unfinished one is resumed");
-  withExecutionFlags(command)
+  withClusterFlags(withExecutionFlags(command))
     .addHelpText('after', '\nExample:\n  lockstep grade predictions.jsonl --instances my-instances --out runs/mine')
     .action(async (file: string, flags: GradeFlags) => (await import('../actions/grade.ts')).grade(file, flags));
 }

@@ -1,6 +1,12 @@
 import { type Command, Option } from 'commander';
 import { type AgentFlags, withAgentFlags } from '../agent-options.ts';
-import { type ExecutionFlags, positiveInteger, positiveNumber, withExecutionFlags } from '../options.ts';
+import {
+  type ExecutionFlags,
+  positiveInteger,
+  positiveNumber,
+  withClusterFlags,
+  withExecutionFlags,
+} from '../options.ts';
 
 export interface RunFlags extends ExecutionFlags, AgentFlags {
   label?: string;
@@ -43,7 +49,7 @@ export function register(program: Command): void {
     .option('--category <name>', 'only instances of this category (repeatable)', listed)
     .option('--language <name>', 'only instances that change a repository in this language (repeatable)', listed)
     .option('--audited', 'only instances that have passed "lockstep audit"');
-  withExecutionFlags(command)
+  withClusterFlags(withExecutionFlags(command))
     .addHelpText('after', EXAMPLES)
     .action(async (paths: string[], flags: RunFlags) => (await import('../actions/run.ts')).run(paths, flags));
 }

@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
 import { type AgentFlags, withAgentFlags } from '../agent-options.ts';
-import { type ExecutionFlags, positiveInteger, withExecutionFlags } from '../options.ts';
+import { type ExecutionFlags, positiveInteger, withClusterFlags, withExecutionFlags } from '../options.ts';
 
 export interface VerifyFlags extends ExecutionFlags, AgentFlags {
   challenge?: boolean;
@@ -19,7 +19,7 @@ export function register(program: Command): void {
         .choices(['lockstep', 'crossswe'])
         .default('lockstep'),
     );
-  withExecutionFlags(command)
+  withClusterFlags(withExecutionFlags(command))
     .optionsGroup('Challenge:')
     .option('--challenge', 'let an agent try to solve each kept instance in one repository, with the tests in view');
   withAgentFlags(command, { required: false })

@@ -20,6 +20,11 @@ export function setupNetwork(): string {
   return process.env.LOCKSTEP_SETUP_NETWORK || 'host';
 }
 
+/** The same on every machine that has the image: one built from a Dockerfile has another id each time. */
+export function identityOf({ Id, RepoTags }: Image): string {
+  return RepoTags?.filter((tag) => tag.startsWith('lockstep-build:')).sort()[0] ?? Id;
+}
+
 export function findImage(docker: Docker, name: string): Promise<Image | undefined> {
   return callUnless([404], `look up the image ${name}`, docker.getImage(name).inspect());
 }

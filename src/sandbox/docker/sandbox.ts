@@ -8,7 +8,7 @@ import type { Environment, EnvironmentSpec, PrepareOptions, Sandbox, SetupStep }
 import { WORKSPACE } from '../session.ts';
 import { runSetupStep, setupStepOf } from '../setup.ts';
 import { call, connect, IMAGE_LABEL } from './engine.ts';
-import { buildImage, findImage, type Image, pullImage, requireImage, tarOfFolder } from './images.ts';
+import { buildImage, findImage, type Image, identityOf, pullImage, requireImage, tarOfFolder } from './images.ts';
 import { removeLeftovers } from './leftovers.ts';
 import { type BaseFile, Project, readBaseFile } from './project.ts';
 import type { ServiceImages } from './service-host.ts';
@@ -73,7 +73,7 @@ export class DockerSandbox implements Sandbox {
     const step = setupStepOf(instance);
     const contents = Object.entries(checkouts).map(([name, { key }]) => [name, key]);
     const layer: Layer = {
-      key: keyOf(images.base.Id, contents, step?.script, instance.manifest.environment.env),
+      key: keyOf(identityOf(images.base), contents, step?.script, instance.manifest.environment.env),
       fill: async (session) => {
         for (const [name, { dir }] of Object.entries(checkouts)) {
           const copying = session.container.putArchive(await tarOfFolder(dir, name), { path: WORKSPACE });
@@ -96,10 +96,7 @@ export class DockerSandbox implements Sandbox {
     return {
       sandbox: 'docker',
       isolated: true,
-      key: keyOf(
-        layer.key,
-        Object.values(images.own).map(({ Id }) => Id),
-      ),
+      key: keyOf(layer.key, Object.values(images.own).map(identityOf)),
       buildId: keyOf(image.Id),
       open: (session) => DockerSession.open(new Project(this.docker, this.base), instance, images, session),
       extend: (step: SetupStep, stepOptions) => {
