@@ -12,7 +12,11 @@ import { startProvider } from '../support/provider.ts';
 import { changed } from './support.ts';
 
 const SOLUTION = "const parts = text.split(options.cookieSeparator ?? ';');";
-const secrets = { people: ['Zoë Example'], solutionLines: new Set([squeezed(SOLUTION)]) };
+const secrets = {
+  people: ['Zoë Example'],
+  solutionLines: new Set([squeezed(SOLUTION)]),
+  annotations: new Set(['@cached']),
+};
 
 describe('scrubbing', () => {
   test.each([
@@ -34,7 +38,7 @@ describe('scrubbing', () => {
   });
 
   test.each([
-    'Call `many()` of `@acme/wire` or @acme/wire, as `@decorator` does: [] and f() stay.',
+    'Call `many()` of `@acme/wire` or @acme/wire, as `@decorator` and @cached do: [] and f() stay.',
     'Follow https://www.rfc-editor.org/rfc/rfc6265 for 1234567 cookies.',
     'Use it so:\n```js\nwire.many("a;b"); // #1\n```',
   ])('keeps %j', (text) => {

@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
-import { schema as published } from '@octokit/graphql-schema';
 import { buildClientSchema, graphql } from 'graphql';
 import { onTestFinished } from 'vitest';
 import { git } from './files.ts';
@@ -10,7 +10,9 @@ import { resolversOf } from './github-resolvers.ts';
 
 export const TOKEN = 'stand-in-token';
 
-const schema = buildClientSchema(published.json);
+// Importing the package would build the schema a second time.
+const published = readFileSync('node_modules/@octokit/graphql-schema/schema.json', 'utf8');
+const schema = buildClientSchema(JSON.parse(published), { assumeValid: true });
 const HOUR = 3_600_000;
 
 /** What a stand-in for GitHub holds. Each new item happens an hour after the last, unless it says when. */

@@ -92,14 +92,22 @@ function secretsOf(materials: readonly Material[]): Secrets {
   const everyone = materials.flatMap(({ messages, discussions }) =>
     [...messages, ...discussions].flatMap(({ people }) => people),
   );
+  const givenNames = everyone.flatMap((name) => /^\p{Lu}\p{Ll}{3,}(?= )/u.exec(name) ?? []);
   // A login may be an ordinary word, or the project's own name.
-  const people = [...new Set(everyone)].filter(
-    (name) => name.length > 2 && name !== 'GitHub' && !isBot(name) && !vocabulary.has(name),
+  const people = [...new Set([...everyone, ...givenNames])].filter(
+    (name) => name.length > 2 && name !== 'GitHub' && !isBot(name) && !vocabulary.has(name.toLowerCase()),
   );
   const code = addedText(files)
     .split('\n')
     .filter((line) => !/^\s*(\/\/|\/?\*|#)/.test(line));
-  return { people: people.sort((a, b) => b.length - a.length), solutionLines: new Set(code.map(squeezed)) };
+  const annotations = materials
+    .flatMap(({ sources, tests }) => [...sources, ...tests])
+    .flatMap(({ after }) => [...after.matchAll(/^[ \t]*(@\w+)/gm)].map(([, name = '']) => name));
+  return {
+    people: people.sort((a, b) => b.length - a.length),
+    solutionLines: new Set(code.map(squeezed)),
+    annotations: new Set(annotations),
+  };
 }
 
 function traitsOf(materials: readonly Material[], interfaces: readonly Interface[]): Traits {

@@ -1,10 +1,11 @@
-import { tryGit } from '../../git/git.ts';
+import { listTree, readObjects } from '../../git/objects.ts';
 import { isCode, kindOfFile } from '../../mine/file-kinds.ts';
 import type { Definition, Outline } from '../../syntax/facts.ts';
 import { loadOutliner, type Outliner } from '../../syntax/outline.ts';
 import { addedText, type EditedFile, type Material, type TaskPart } from './material.ts';
 
 const NAME = /[A-Za-z_$][\w$]+/g;
+const FILES_PER_READ = 500;
 const MIN_PHRASE = 12;
 const MAX_LITERAL = 300;
 
@@ -179,14 +180,13 @@ function isCompared(literal: string, { text, strings }: Demand): boolean {
 
 /** Those of the words that the source already had, so that the agent can find them. */
 async function knownAtBase({ gitDir, base }: TaskPart, words: readonly string[]): Promise<Set<string>> {
-  if (words.length === 0) return new Set();
-  const args = ['grep', '-I', '-z', '--only-matching', '--word-regexp', '--fixed-strings', '-f', '-', base];
-  const { stdout } = await tryGit(gitDir, args, { input: `${words.join('\n')}\n` });
-  const hits = stdout
-    .toString()
-    .split('\n')
-    .map((line) => line.slice(base.length + 1).split('\0'));
-  return new Set(
-    hits.flatMap(([path = '', word = '']) => (isCode(path) && kindOfFile(path) === 'source' ? [word] : [])),
-  );
+  const [wanted, known] = [new Set(words), new Set<string>()];
+  const tree = wanted.size > 0 ? [...(await listTree(gitDir, base))] : [];
+  const oids = tree.filter(([path]) => isCode(path) && kindOfFile(path) === 'source').map(([, { oid }]) => oid);
+  for (let start = 0; start < oids.length && known.size < wanted.size; start += FILES_PER_READ) {
+    for (const blob of await readObjects(gitDir, oids.slice(start, start + FILES_PER_READ))) {
+      for (const word of blob?.toString().match(NAME) ?? []) if (wanted.has(word)) known.add(word);
+    }
+  }
+  return known;
 }

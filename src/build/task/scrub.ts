@@ -4,6 +4,8 @@ export interface Secrets {
   people: readonly string[];
   /** The lines that the reference adds to the source, as `squeezed` gives them. */
   solutionLines: ReadonlySet<string>;
+  /** Decorators and annotations of the code, such as `@cached`, which look like mentions of people. */
+  annotations: ReadonlySet<string>;
 }
 
 const MIN_TELLING_LINE = 20;
@@ -28,7 +30,7 @@ const REFERENCE = new RegExp(
   'gi',
 );
 const LEAD_IN =
-  '(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?|refs?|references?|see(?: also)?|related(?: to)?|relates to|depends[ -]on|requires|needs|blocked by|companion(?: PR)?(?: to| of)?|part of|follow[ -]?up(?: to)?|cherry picked from commit|in|by|from|via|for|at|of|PR|issue|addresses|reported by)';
+  '(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?|refs?|references?|see(?: also)?|related(?: to)?|relates to|depends[ -]on|requires|needs|blocked by|companion(?: PR)?(?: to| of)?|part of|follow[ -]?up(?: to)?|cherry picked from commit|in|by|from|via|for|at|of|PR|issue|reported by)';
 const DEAD_LINK = new RegExp(String.raw`(?:\b${LEAD_IN}:? *){0,3}${GONE}(?:(?:,| and|, and)? *${GONE})*`, 'gi');
 const NOISE_LINE = new RegExp(
   [
@@ -102,7 +104,9 @@ function scrubLine(line: string, secrets: Secrets): string {
       isSolution(code, secrets) && /[=;{]|\breturn\b/.test(code) ? GONE : whole,
     )
     .replace(REFERENCE, GONE)
-    .replace(/(?:\b(?:thanks(?: to)?|cc) +)?(?<![\w`./])@[a-z\d][\w-]*(?![\w/(`-]|\.\w)/gi, GONE);
+    .replace(/(?:\b(?:thanks(?: to)?|cc) +)?(?<![\w`./])@[a-z\d][\w-]*(?![\w/(`-]|\.\w)/gi, (mention) =>
+      secrets.annotations.has(mention) ? mention : GONE,
+    );
   if (!marked.includes(GONE)) return withoutPeople(marked, secrets);
   const tidy = marked
     .replace(DEAD_LINK, '')
