@@ -7,9 +7,10 @@ import type { RepoSpec } from '../instance/manifest.ts';
 import { cachedFolder } from '../store/cache.ts';
 import { keyOf, readIfPresent, writeAtomically } from '../store/files.ts';
 import { digestOfFiles, listFiles } from '../store/instance-files.ts';
-import { EMPTY_TREE, storeFolder, treeWith } from './changes.ts';
+import { type Changes, EMPTY_TREE, storeFolder, treeWith } from './changes.ts';
 import { git, spawnGit, tryGit } from './git.ts';
 import { localPathOf, type MirrorOptions, mirrorWith } from './mirror.ts';
+import { listTree, MODE } from './objects.ts';
 
 const HISTORY_DEPTH = 1000;
 const IDENTITY = { name: 'Lockstep', email: 'lockstep@example.invalid' };
@@ -23,6 +24,8 @@ export interface Checkout {
   /** A bare repository that sees those objects. Patches are applied here, so nothing of them reaches `dir`. */
   store: string;
   commit: string;
+  /** Files of the pinned commit that the clone lacks. Where there are any, `commit` is a stand-in without them. */
+  absent: string[];
 }
 
 /** The address of a repository, with a relative path taken from the instance's folder. */
@@ -32,26 +35,37 @@ export function resolveUrl(url: string, instanceDir: string): string {
 }
 
 export async function checkOut(spec: RepoSpec, instanceDir: string, options: MirrorOptions): Promise<Checkout> {
+  const { url, commit } = spec;
+  if (url && commit) {
+    const source = resolveUrl(url, instanceDir);
+    const copy = async (root: string): Promise<string> =>
+      copyCommit(await mirrorWith(source, [commit], options), commit, root);
+    const checkout = await cachedCheckout(options.cacheDir, keyOf(commit), copy);
+    // What one clone lacked, another may have.
+    return checkout.absent.length === 0 ? checkout : cachedCheckout(options.cacheDir, keyOf(commit, source), copy);
+  }
   const folder = spec.path === undefined ? undefined : path.resolve(instanceDir, spec.path);
-  const key = keyOf(spec.commit ?? (folder ? await digestOfFiles(folder, await listFiles(folder)) : 'empty'));
-  const root = await cachedFolder(options.cacheDir, `checkouts/${key}`, async (empty) => {
-    const dir = path.join(empty, 'repo');
-    const gitDir = path.join(dir, '.git');
+  const key = keyOf(folder ? await digestOfFiles(folder, await listFiles(folder)) : 'empty');
+  return cachedCheckout(options.cacheDir, key, (root) => commitFolder(path.join(root, 'repo/.git'), folder));
+}
+
+/** `fill` puts objects into the new repository, and gives the commit to check out. */
+async function cachedCheckout(
+  cacheDir: string,
+  key: string,
+  fill: (root: string) => Promise<string>,
+): Promise<Checkout> {
+  const root = await cachedFolder(cacheDir, `checkouts/${key}`, async (empty) => {
     await initialise(empty);
-    const commit =
-      spec.url && spec.commit
-        ? await copyHistory(
-            await mirrorWith(resolveUrl(spec.url, instanceDir), [spec.commit], options),
-            spec.commit,
-            gitDir,
-          )
-        : await commitFolder(gitDir, folder);
-    await writeAtomically(path.join(gitDir, 'refs/heads/main'), `${commit}\n`);
-    await git(dir, ['read-tree', '--reset', '-u', commit]);
+    const commit = await fill(empty);
+    await writeAtomically(path.join(empty, 'repo/.git/refs/heads/main'), `${commit}\n`);
+    await git(path.join(empty, 'repo'), ['read-tree', '--reset', '-u', commit]);
     await writeFile(path.join(empty, 'commit'), commit);
   });
   const commit = await readFile(path.join(root, 'commit'), 'utf8');
-  return { key, dir: path.join(root, 'repo'), store: path.join(root, 'store'), commit };
+  const absent = (await readIfPresent(path.join(root, 'absent')))?.toString().split('\0') ?? [];
+  const places = { dir: path.join(root, 'repo'), store: path.join(root, 'store') };
+  return { key: absent.length > 0 ? keyOf(commit) : key, ...places, commit, absent };
 }
 
 async function initialise(root: string): Promise<void> {
@@ -71,10 +85,31 @@ async function initialise(root: string): Promise<void> {
 
 /** The same files always give the same commit. */
 async function commitFolder(store: string, folder: string | undefined): Promise<string> {
-  const tree = await treeWith({ store, tree: EMPTY_TREE }, folder ? await storeFolder(store, folder) : new Map());
+  return commitFiles(store, folder ? await storeFolder(store, folder) : new Map());
+}
+
+async function commitFiles(store: string, files: Changes): Promise<string> {
+  const tree = await treeWith({ store, tree: EMPTY_TREE }, files);
   const env = { GIT_AUTHOR_DATE: FIXED_DATE, GIT_COMMITTER_DATE: FIXED_DATE };
   await git(store, ['hash-object', '-w', '-t', 'tree', '--stdin']);
   return git(store, ['commit-tree', '-m', 'Starting point', tree], { env });
+}
+
+/** A clone that was filtered by size lacks its largest files. The rest is still worth running, under a warning. */
+async function copyCommit(mirror: string, commit: string, root: string): Promise<string> {
+  const gitDir = path.join(root, 'repo/.git');
+  const listed = await git(mirror, ['rev-list', '--objects', '--no-walk', '--missing=print', commit]);
+  const missing = new Set(listed.match(/(?<=^\?)\w+/gm));
+  if (missing.size === 0) return copyHistory(mirror, commit, gitDir);
+  const files = [...(await listTree(mirror, commit))];
+  const present = files.filter(([, { oid }]) => !missing.has(oid));
+  const blobs = present.flatMap(([, { mode, oid }]) => (mode === MODE.submodule ? [] : `${oid}\n`));
+  await copyObjects(mirror, Buffer.from(blobs.join('')), gitDir);
+  await writeFile(
+    path.join(root, 'absent'),
+    files.flatMap(([file, { oid }]) => (missing.has(oid) ? file : [])).join('\0'),
+  );
+  return commitFiles(gitDir, new Map(present));
 }
 
 /** Copies objects one by one, chosen by ancestry. A clone, however it was pruned, could keep something later. */

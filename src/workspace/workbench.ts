@@ -85,7 +85,12 @@ export async function buildWorkbench(
       };
     }),
   );
-  return { instance, environment, repos, warnings: Object.values(baselines)[0]?.warnings ?? [] };
+  const gaps = Object.entries(checkouts).flatMap(([name, { absent }]) =>
+    absent.length > 0
+      ? `The clone of ${name} lacks ${absent.join(', ')}, so its checkout has neither that nor any history.`
+      : [],
+  );
+  return { instance, environment, repos, warnings: [...gaps, ...(Object.values(baselines)[0]?.warnings ?? [])] };
 }
 
 export function changesOf({ applied }: Pick<Part, 'applied'>): Changes {

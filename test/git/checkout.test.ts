@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, readFileSync } from 'node:fs';
+import { cpSync, existsSync, readFileSync, rmSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { expect, it } from 'vitest';
 import { applyPatch } from '../../src/git/changes.ts';
@@ -42,6 +42,19 @@ it('works from a shallow clone, and gives a plain folder the same commit every t
   expect((await plain()).commit).toBe((await plain()).commit);
   const empty = await checkOut({ empty: true }, '/', { cacheDir: folder() });
   expect(git(empty.dir, ['log', '--stat', '--format=%s']) + git(empty.dir, ['fsck'])).toBe('Starting point\n');
+});
+
+it('says which files a filtered clone lacks, and takes them from a whole one later', async () => {
+  const { url, pinned } = history();
+  const [filtered, cacheDir] = [folder(), folder()];
+  cpSync(url, filtered, { recursive: true });
+  rmSync(
+    `${filtered}/.git/objects/${git(url, ['rev-parse', `${pinned}:c.txt`])
+      .trim()
+      .replace(/^../, '$&/')}`,
+  );
+  expect((await checkOut({ url: filtered, commit: pinned }, '/', { cacheDir })).absent).toEqual(['c.txt']);
+  expect(await checkOut({ url, commit: pinned }, '/', { cacheDir })).toMatchObject({ absent: [], commit: pinned });
 });
 
 it('mirrors a remote once, and finds a commit that only a pull request holds', async () => {
