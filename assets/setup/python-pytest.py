@@ -2,12 +2,12 @@
 
     run_pytest.py --addopts=OPTIONS FILE...
 """
-import os, re, signal, sys
+import contextlib, os, re, signal, sys
 from xml.sax.saxutils import escape, quoteattr
 
 import pytest
 
-TEST_SECONDS = 120
+TEST_SECONDS = 300
 RUNNER_FRAME = re.compile(r'  File ".*-packages/(_pytest|pluggy)/.*\n(    .*\n)*')
 NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
@@ -48,6 +48,16 @@ class Report:
         for name, value in settings.items():
             if hasattr(config.option, name):
                 setattr(config.option, name, value)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_collection(self):
+        # Hypothesis fails a test that is slow, as any test is on a busy machine. Old versions lack these settings.
+        with contextlib.suppress(Exception):
+            from hypothesis import HealthCheck, settings
+
+            checks = [*settings.default.suppress_health_check, HealthCheck.too_slow]
+            settings.register_profile("lockstep", settings(deadline=None, suppress_health_check=checks))
+            settings.load_profile("lockstep")
 
     def pytest_collectreport(self, report):
         if report.failed:
