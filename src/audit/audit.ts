@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { codeOf } from '../instance/errors.ts';
+import { codeOf, InfrastructureError } from '../instance/errors.ts';
 import type { Instance } from '../instance/instance.ts';
 import type { LocalExecutor } from '../jobs/local-executor.ts';
 import type { ModelClient } from '../model/client.ts';
@@ -10,15 +10,15 @@ import {
   CHECKS_VERSION,
   type Checked,
   conclude,
+  type Judgement,
   PROPERTIES,
   type Property,
-  type PropertyAudit,
   readAudit,
 } from './audit-record.ts';
 import { checkClarity } from './clarity/check.ts';
 import { type CheckOptions, runCoverage } from './coverage/run.ts';
 import type { Bank } from './judge/bank.ts';
-import { type Case, judge } from './judge/judge.ts';
+import { type Case, judge, unjudged } from './judge/judge.ts';
 import { retrieve } from './judge/retrieve.ts';
 import { type Material, materialOf } from './material.ts';
 import { materialOfRow } from './rows.ts';
@@ -29,9 +29,9 @@ export interface AuditOptions extends CheckOptions {
   properties?: readonly Property[];
   model?: ModelClient;
   bank?: Bank;
+  /** Given this, a failure of the environment or the provider leaves a property undecided, and is not thrown. */
+  onFailure?: (error: InfrastructureError) => void;
 }
-
-const NOT_AUDITED: PropertyAudit = { ok: null, findings: [], unchecked: 'not audited' };
 
 interface Opened {
   material: Material;
@@ -69,10 +69,29 @@ async function save(instance: Instance, audit: Audit, onNotice: CheckOptions['on
   });
 }
 
-/** What stands for an audit that could not be made. It is never stored. */
-export function failedAudit({ id, digest }: Subject, reason: string): Audit {
+export function undecidedAudit({ id, digest }: Subject, reason: string): Audit {
   const property = conclude({ findings: [], unchecked: reason });
   return { format: 1, id, digest, checks: CHECKS_VERSION, clarity: property, coverage: property };
+}
+
+/** A machine's or a provider's failure costs only the part that met it. */
+async function unlessFailing<T>(
+  work: Promise<T>,
+  instead: (reason: string) => T,
+  { onFailure }: AuditOptions,
+): Promise<T> {
+  try {
+    return await work;
+  } catch (error) {
+    if (!(error instanceof InfrastructureError) || !onFailure) throw error;
+    onFailure(error);
+    return instead(error.message);
+  }
+}
+
+function askJudge(item: Case, model: ModelClient, signal: AbortSignal, options: AuditOptions): Promise<Judgement> {
+  const lessons = options.bank ? retrieve(options.bank, item, [item.material.id]) : [];
+  return unlessFailing(judge(model, item, lessons, signal), (reason) => unjudged(model, reason), options);
 }
 
 /** Runs the checks, then the judge if there is a model, and stores the result beside an instance. */
@@ -81,23 +100,26 @@ export async function auditSubject(
   executor: LocalExecutor,
   options: AuditOptions = {},
 ): Promise<Audit> {
-  const { properties = PROPERTIES, model, bank } = options;
+  const { properties = PROPERTIES, model } = options;
   const { material, check } = await open(subject, executor, options);
-  const earlier = await storedAudit(subject);
-  const audit = earlier ?? { ...failedAudit(subject, ''), clarity: NOT_AUDITED, coverage: NOT_AUDITED };
+  const stored = (await storedAudit(subject)) ?? undecidedAudit(subject, 'not audited');
+  const audit = { ...stored };
   for (const property of properties) {
-    const checked = await check(property);
-    const item = { material, property, checked };
-    // A judgement was paid for, and its fault must not vanish in an audit that asks no model.
+    const checked = await unlessFailing<Checked | string>(check(property), String, options);
+    if (typeof checked === 'string') {
+      audit[property] = conclude({ findings: [], unchecked: checked });
+      continue;
+    }
+    // An earlier judge's fault must not vanish in an audit that asks no model.
+    const earlier = stored[property].judge?.label === 'unjudged' ? undefined : stored[property].judge;
     const judgement = model
-      ? await judge(model, item, bank ? retrieve(bank, item, [subject.id]) : [], executor.signal)
-      : earlier?.[property].judge;
-    const answered = !model && judgement?.label === 'unjudged' ? undefined : judgement;
+      ? await askJudge({ material, property, checked }, model, executor.signal, options)
+      : earlier;
     // For a row, only the judge can speak of coverage.
-    const basis = 'row' in subject && answered ? { findings: checked.findings } : checked;
-    audit[property] = conclude(basis, answered);
+    audit[property] = conclude('row' in subject && judgement ? { findings: checked.findings } : checked, judgement);
+    stored[property] = audit[property];
   }
-  if ('instance' in subject) await save(subject.instance, audit, options.onNotice);
+  if ('instance' in subject) await save(subject.instance, stored, options.onNotice);
   return audit;
 }
 

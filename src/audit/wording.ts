@@ -1,3 +1,5 @@
+export const STRING = /"((?:[^"\\\n]|\\.)*)"|'((?:[^'\\\n]|\\.)*)'|`((?:[^`\\]|\\.)*)`/g;
+
 /** A placeholder in a message, or what a regular expression leaves open. */
 const HOLE = /\$?\{[^{}"']*\}|%(?:\(\w+\))?[-+#\d.]*[sdvqwfxrT]|\\[dwDWS][+*?]?|\.[+*]\??|\[[^\]]*\][+*]|\|/;
 
@@ -13,6 +15,12 @@ export function wordsOf(text: string): string[] {
 /** Its words between single spaces, so that `includes` finds a phrase whatever its case, punctuation and wrapping. */
 export function phrase(text: string): string {
   return ` ${wordsOf(text).join(' ')} `;
+}
+
+/** Finds these words in a row, whatever their case and whatever stands between them. */
+export function patternOf(words: readonly string[]): RegExp {
+  const between = String.raw`(?:\\[nrtsb]|[^\p{L}\p{N}_]){1,200}`;
+  return new RegExp(String.raw`(?<![\p{L}\p{N}_](?<!\\[nrt]))${words.join(between)}(?![\p{L}\p{N}_])`, 'iu');
 }
 
 /** The fixed parts of a string or pattern. */

@@ -83,7 +83,7 @@ it('gives no pass when the reference has stopped passing, or does not apply', as
   const { status, json } = await lockstep(['audit', stale, broken, '--json', ...LOCAL]);
   expect(status).toBe(3);
   expect(json.instances).toMatchObject([
-    { coverage: { ok: null, unchecked: expect.stringContaining('no longer passes') } },
+    { clarity: { ok: true }, coverage: { ok: null, unchecked: expect.stringContaining('no longer passes') } },
     { clarity: { ok: null }, coverage: { ok: null, unchecked: expect.stringContaining('do not apply') } },
   ]);
 });

@@ -10,6 +10,8 @@ const faults = async (parts) =>
 const RELIANCES = [
   ['parseList', 'a.js', 'export function parseList() {}', 'a.test.js', "import { parseList } from './a.js';"],
   ['parseList', 'a.js', 'module.exports = { parseList };', 'a.test.js', "const { parseList } = require('./a');"],
+  ['shout', 'a.js', 'exports.shout = () => {};', 'a.test.js', "require('./a').shout();"],
+  ['timeout', 'a.js', 'function f({ timeout }) {}', 'a.test.js', 'f({ timeout: 1 });'],
   ['maxAge', 'a.ts', 'const f = (options) => options.maxAge;', 'a.test.ts', 'f({ maxAge: 1 });'],
   ['total', 'a.js', 'const f = () => ({ total });', 'a.test.js', 'assert.equal(f().total, 1);'],
   ['strict', 'a.py', 'def f(x, strict=False): pass', 'test_a.py', 'f(1, strict=True)'],

@@ -3,7 +3,7 @@ import type { Finding } from '../audit-record.ts';
 import { codeOnly } from '../behaviour.ts';
 import { holdsBehaviour } from '../file-roles.ts';
 import type { FileChange, Material } from '../material.ts';
-import { excerpt } from '../wording.ts';
+import { excerpt, STRING } from '../wording.ts';
 
 /** Counted without spaces. A shorter line could be in a task by chance. */
 const SHORTEST_LINE = 12;
@@ -46,7 +46,7 @@ async function newLinesOf({ file, before, after = '' }: FileChange): Promise<New
     );
     const within = functions.findLast((one) => one.line <= line && line <= one.endLine)?.name;
     const isProgram = canOutline(file) || !/\.(sql|ya?ml|json|toml|ini|proto|graphql|xml|env|properties)$/.test(file);
-    return [{ text, line, within, isLogic: isProgram && LOGIC.test(text) && !INTERFACE.test(text) && !isDeclaration }];
+    return [{ text, line, within, isLogic: isProgram && LOGIC.test(text.replace(STRING, "''")) && !INTERFACE.test(text) && !isDeclaration }];
   });
 }
 

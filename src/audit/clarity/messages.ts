@@ -1,6 +1,6 @@
 import { mentions } from '../../classify/spelling.ts';
 import { routeOf } from '../../syntax/literals.ts';
-import { fragmentsOf, phrase, quotedIn, wordsOf } from '../wording.ts';
+import { fragmentsOf, patternOf, phrase, quotedIn, wordsOf } from '../wording.ts';
 import type { Given, Reliance, Source } from './source.ts';
 
 interface Fragment {
@@ -48,7 +48,7 @@ function sharedWording(written: Fragment, expected: Fragment): string | undefine
   if (run.length >= 2 && letters >= 6) {
     if (run.length === written.words.length) return written.text;
     if (run.length === expected.words.length) return expected.text;
-    return run.length >= 4 ? run.join(' ') : undefined;
+    return run.length >= 4 ? patternOf(run).exec(written.text)?.[0] : undefined;
   }
   const isAsserted = ASSERTION.test(expected.source.lines[expected.line - 1] ?? '');
   return isAsserted && letters >= 4 && expected.words.length === 1 ? run[0] : undefined;
@@ -79,11 +79,10 @@ export function unstatedMessages(reference: readonly Source[], tests: readonly S
   if (reliances.size === 0) return [];
 
   const lowered = `${given.task}\n${given.base}`.toLowerCase();
-  const phrases = phrase(lowered);
   const templates = templatesIn(given.task);
   const isStated = ({ kind, identifier }: Reliance): boolean => {
     if (kind === 'message')
-      return phrases.includes(phrase(identifier)) || templates.some((one) => one.test(phrase(identifier)));
+      return patternOf(wordsOf(identifier)).test(lowered) || templates.some((one) => one.test(phrase(identifier)));
     const value = identifier.toLowerCase();
     return /^\w(.*\w)?$/.test(value) ? mentions(lowered, value) : lowered.includes(value);
   };

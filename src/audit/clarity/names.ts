@@ -21,14 +21,22 @@ const ANSWERS: Record<Mention['as'], Mention['as'][]> = {
   parameter: [],
 };
 
-/** Names that a language or its standard library dictates, so that tests and reference share them unprompted. */
-const DICTATED = new Set(
-  `constructor default new main init from into fmt next Error String Unwrap ServeHTTP toString toJSON hashCode
-  method headers body signal cause encoding cwd env stdio shell recursive force timeout type port host hostname path
-  statusCode key reverse indent check text capture_output exist_ok parents daemon target args kwargs self value
-  enumerable writable configurable once sep end file stdout stderr Handler Addr Timeout`.split(/\s+/),
-);
-const TEST_LIBRARY = /^(assert|expect|chai|jest|vi|sinon|mock|pytest|unittest|testing|require|Assertions)\b|^t$/;
+const names = (text: string): Set<string> => new Set(text.split(/\s+/));
+
+/** What a language or its standard library dictates, so that tests and reference share it unprompted. */
+const DICTATED: Partial<Record<Mention['as'], Set<string>>> = {
+  'top-level': names('default main init'),
+  member: names(
+    'constructor default new from into fmt next Error String Unwrap ServeHTTP toString toJSON hashCode equals',
+  ),
+  parameter: names('self args kwargs'),
+  read: names('method headers body signal statusCode stdout stderr type value done cause code url env argv'),
+  key: names(`method headers body signal cause encoding cwd env stdio shell recursive force timeout type port host hostname
+    path statusCode key reverse indent check text capture_output exist_ok parents daemon target args value enumerable
+    writable configurable once sep end file stdout stderr length name message default Handler Addr Timeout`),
+};
+const TEST_LIBRARY =
+  /^(assert|chai|jest|vi|sinon|pytest|unittest|require|Assertions|t\.assert)\.|^expect\(|^t\.(equal|same|ok|match|error|throws|plan|end|test|fail|pass|skip)$/;
 const IDENTIFIER = /[A-Za-z_]\w*/g;
 /** For languages that cannot be parsed: a name after a keyword, a key or column that starts a line, a C function. */
 const DECLARED = new RegExp(
@@ -79,7 +87,7 @@ function usesIn({ file, lines }: Source, outline: Outline): Mention[] {
     /script|python/.test(languageOfFile(file) ?? '') && !outline.imports.some(({ name }) => name === '*');
   const own = new Set(outline.definitions.map(({ name }) => name));
   return outline.uses.flatMap(({ name, receiver, call, line }): Mention[] => {
-    if (receiver) return TEST_LIBRARY.test(receiver) ? [] : [{ name, as: 'member', line }];
+    if (receiver) return TEST_LIBRARY.test(`${receiver}.${name}`) ? [] : [{ name, as: 'member', line }];
     if (needsImports || own.has(name)) return [];
     // Inside a Rust macro, calls and members are plain tokens.
     const text = lines[line - 1] ?? '';
@@ -108,8 +116,7 @@ function asksOf(test: Source): Mention[] {
 
 function isDictated({ name, as }: Mention): boolean {
   if (name.length < 2 || !/[a-z]/i.test(name) || /^__\w+__$/.test(name)) return true;
-  if (as === 'top-level') return ['default', 'main', 'init'].includes(name);
-  return DICTATED.has(name) || (as !== 'member' && isBuiltIn(name));
+  return Boolean(DICTATED[as]?.has(name)) || (as === 'read' && isBuiltIn(name));
 }
 
 /** A word of the task that differs from the name only in case or separators. */

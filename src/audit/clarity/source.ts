@@ -3,6 +3,7 @@ import { field, lineOf } from '../../syntax/nodes.ts';
 import { outlineOf, readTree } from '../../syntax/outline.ts';
 import { codeOnly } from '../behaviour.ts';
 import type { FileChange } from '../material.ts';
+import { STRING } from '../wording.ts';
 
 /** A changed file, as it is after the change. */
 export interface Source {
@@ -17,12 +18,10 @@ export interface Source {
   literals: Literal[];
 }
 
-const QUOTED = /"((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)'/g;
-
 async function literalsOf(file: string, text: string, lines: string[], outline?: Outline): Promise<Literal[]> {
   if (!outline) {
     return lines.flatMap((line, index) =>
-      [...line.matchAll(QUOTED)].map((match) => ({ text: match[1] ?? match[2] ?? '', line: index + 1 })),
+      [...line.matchAll(STRING)].map((match) => ({ text: match[1] ?? match[2] ?? '', line: index + 1 })),
     );
   }
   const patterns = await readTree(file, text, (root) =>

@@ -1,7 +1,6 @@
 import { mentions } from '../../classify/spelling.ts';
-import { fragmentsOf, looksLikeCode, phrase, quotedIn, wordsOf } from '../wording.ts';
+import { fragmentsOf, looksLikeCode, phrase, quotedIn, STRING, wordsOf } from '../wording.ts';
 
-const STRING = /"((?:[^"\\\n]|\\.)*)"|'((?:[^'\\\n]|\\.)*)'|`((?:[^`\\]|\\.)*)`/g;
 const WORD = /[A-Za-z_][\w]{2,}|\b\d{3,}\b/g;
 const KEYWORD =
   /^(null|None|nil|true|false|undefined|return|throw|raise|new|else|case|not|and|Err|Some|self|this|int|str|string)$/i;

@@ -83,12 +83,16 @@ function emptied(node: Node, body: Node, language: string): Edit | undefined {
   return exit ? insertAt(body.startIndex + 1, ` ${exit}`) : undefined;
 }
 
-function functionSite(node: Node, language: string): FunctionSite[] {
+/** Its own, or that of the variable, key or member that holds it. */
+function nameOf(node: Node): string | undefined {
   const holder = node.parent;
   const named = field(node, 'name') ?? field(holder, 'name') ?? field(holder, 'key') ?? field(holder, 'left');
-  const body = field(node, 'body');
-  if (!named || !body) return [];
-  const name = /[\w$#]+(?=\W*$)/.exec(named.text)?.[0] ?? named.text;
+  return named && (/[\w$#]+(?=\W*$)/.exec(named.text)?.[0] ?? named.text);
+}
+
+function functionSite(node: Node, language: string): FunctionSite[] {
+  const [name, body] = [nameOf(node), field(node, 'body')];
+  if (!name || !body) return [];
   return [
     {
       ...spanOf(node),
@@ -139,6 +143,10 @@ function mutation(node: Node): Site[] {
 function isLive(node: Node, file: string): boolean {
   for (let at: Node | null = node; at; at = at.parent) if (isInert(at, file)) return false;
   return true;
+}
+
+export async function functionNames(file: string, text: string): Promise<Set<string>> {
+  return new Set(await readTree(file, text, (root) => root.descendantsOfType(FUNCTIONS).flatMap((node) => nameOf(node) ?? [])));
 }
 
 /** What can be left out or altered in the parts of a file that `isChanged` accepts. */

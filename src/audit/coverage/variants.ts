@@ -6,7 +6,7 @@ import type { FileChange, Material } from '../material.ts';
 import { withoutSpace } from '../wording.ts';
 import { demandFinder } from './demands.ts';
 import { type Context, Planner, type Variant } from './planner.ts';
-import { sitesOf } from './sites.ts';
+import { functionNames, sitesOf } from './sites.ts';
 
 const GENERATED_MARK = /@generated|do not edit|auto-?generated/i;
 
@@ -22,7 +22,7 @@ async function variantsIn(change: FileChange, context: Context): Promise<Variant
   const sites = await sitesOf(file, after, ({ start, end }) =>
     blocks.some((block) => block.start < end && start <= block.end),
   );
-  const oldFunctions = new Set((await sitesOf(file, before, () => true)).functions.map(({ name }) => name));
+  const oldFunctions = await functionNames(file, before);
   const planned = new Planner(change, await codeOnly(file, after), blocks, sites, context).plan(oldFunctions);
   const seen = new Set<string>();
   return planned.filter(({ edits }) => !seen.has(JSON.stringify(edits)) && seen.add(JSON.stringify(edits)));

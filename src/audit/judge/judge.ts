@@ -33,6 +33,10 @@ export async function askInForm<T>(
   }
 }
 
+export function unjudged({ model }: ModelClient, reason: string): Judgement {
+  return { model, label: 'unjudged', reason, experiences: [] };
+}
+
 /** With no lessons, this is the fixed rubric. */
 export async function judge(
   model: ModelClient,
@@ -43,8 +47,7 @@ export async function judge(
   const advice =
     lessons.length > 0 ? ['Earlier audits taught these lessons. Use those that apply.', lessonsText(lessons)] : [];
   const answer = await askInForm(model, [caseText(item), ...advice, RUBRICS[item.property]], answerSchema, signal);
-  if (answer instanceof Error)
-    return { model: model.model, label: 'unjudged', reason: answer.message, experiences: [] };
+  if (answer instanceof Error) return unjudged(model, answer.message);
   const cited = new Set(answer.experiences.map((id) => id.replace(/^\[|\]$/g, '')));
   const experiences = lessons.filter(({ id }) => cited.has(id)).map(({ id, lesson }) => ({ id, lesson }));
   return { model: model.model, label: answer.label, reason: answer.reason, experiences };

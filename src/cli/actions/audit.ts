@@ -1,4 +1,4 @@
-import { auditSubject, failedAudit } from '../../audit/audit.ts';
+import { auditSubject, undecidedAudit } from '../../audit/audit.ts';
 import { type Audit, PROPERTIES, shortfalls } from '../../audit/audit-record.ts';
 import type { CheckOptions } from '../../audit/coverage/run.ts';
 import { type Bank, readBank } from '../../audit/judge/bank.ts';
@@ -28,17 +28,18 @@ export function checkOptionsFor({ pieces, mutations }: AuditFlags): CheckOptions
 
 export async function audit(paths: string[], flags: AuditFlags): Promise<void> {
   const properties = flags.only ? [flags.only] : PROPERTIES;
-  const options = { ...(await judgeFor(flags)), ...checkOptionsFor(flags), properties };
+  const exits = new Set<number>();
+  const onFailure = (error: LockstepError): void => void exits.add(error.exitCode);
+  const options = { ...(await judgeFor(flags)), ...checkOptionsFor(flags), properties, onFailure };
   const subjects = await loadSubjects(paths, flags);
   const executor = await localExecutorFor(flags, { scripted: true });
-  const exits = new Set<number>();
 
   const auditOne = async (subject: Subject): Promise<Audit> => {
     const result = await auditSubject(subject, executor, options).catch((error: unknown) => {
       // One instance's broken environment must not cost the rest of the batch.
       if (!(error instanceof LockstepError) || executor.signal.aborted) throw error;
-      exits.add(error.exitCode);
-      return failedAudit(subject, error.message);
+      onFailure(error);
+      return undecidedAudit(subject, error.message);
     });
     if (properties.some((property) => result[property].judge?.label === 'unjudged')) exits.add(EXIT.infrastructure);
     if (flags.json) note(`${result.id}: ${shortfalls(result).join(', ') || 'ok'}`);
