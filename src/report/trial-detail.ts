@@ -1,11 +1,9 @@
 import { messageOf } from '../instance/errors.ts';
 import { type Evaluation, statusOf, type TestStatus } from '../instance/evaluation.ts';
 import type { Patches } from '../instance/instance.ts';
-import { contentText, type TrajectoryStep, trajectorySchema } from '../instance/trajectory.ts';
+import { contentText, type TrajectoryStep } from '../instance/trajectory.ts';
 import type { Trial } from '../instance/trial.ts';
 import { isGraded, type Verification } from '../instance/verification.ts';
-import { readIfPresent } from '../store/files.ts';
-import { readJsonIfPresent } from '../store/input.ts';
 import type { RunFolder } from '../store/run-folder.ts';
 import { dollars, percent, whole } from './numbers.ts';
 import { sum } from './statistics.ts';
@@ -154,8 +152,8 @@ export async function readTrialDetail(
   const [evaluation, patches, trajectory, log] = await Promise.all([
     trial.status === 'resolved' ? undefined : optional(folder.readEvaluation(trial.id)),
     optional(folder.readPatches(trial.id)),
-    optional(readJsonIfPresent(folder.trialFile(trial.id, 'trajectory.json'), trajectorySchema)),
-    optional(readIfPresent(folder.trialFile(trial.id, 'agent.log'))),
+    optional(folder.readTrajectory(trial.id)),
+    optional(folder.readLog(trial.id)),
   ]);
   const failing = evaluation ? failingTests(evaluation, verification) : [];
   const steps = trajectory?.steps.map(stepOf) ?? [];
@@ -169,6 +167,6 @@ export async function readTrialDetail(
     patches: patchTexts(patches),
     steps,
     stepCount: steps.length,
-    log: log?.toString() ?? '',
+    log: log ?? '',
   };
 }

@@ -1,15 +1,15 @@
-import { readdir, readFile } from 'node:fs/promises';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
+import type { z } from 'zod';
 import { InputError } from '../instance/errors.ts';
 import { type Evaluation, evaluationSchema } from '../instance/evaluation.ts';
 import type { Instance, Patches } from '../instance/instance.ts';
 import { type Run, runSchema } from '../instance/run.ts';
+import { type Trajectory, trajectorySchema } from '../instance/trajectory.ts';
 import { pendingTrial, type Trial, type TrialKey, trialSchema } from '../instance/trial.ts';
 import { type Verification, verificationSchema } from '../instance/verification.ts';
-import { readIfPresent, removeTree, unlessMissing, writeAtomically, writeJson } from './files.ts';
-import { readJsonIfPresent } from './input.ts';
-
-const READS_AT_ONCE = 64;
+import { readIfPresent, removeTree, writeAtomically, writeJson } from './files.ts';
+import { parseJson, readJsonIfPresent, validate } from './input.ts';
 
 /**
  * A run on disk:
@@ -64,17 +64,12 @@ export class RunFolder {
   }
 
   async readTrial(key: TrialKey): Promise<Trial> {
-    return (await readJsonIfPresent(this.trialFile(key.id, 'trial.json'), trialSchema)) ?? pendingTrial(key);
+    return readStored(this.trialFile(key.id, 'trial.json'), trialSchema) ?? pendingTrial(key);
   }
 
   /** Every planned trial, in the plan's order. */
   async readTrials(run: Run): Promise<Trial[]> {
-    const trials: Trial[] = [];
-    for (let start = 0; start < run.trials.length; start += READS_AT_ONCE) {
-      const keys = run.trials.slice(start, start + READS_AT_ONCE);
-      trials.push(...(await Promise.all(keys.map((key) => this.readTrial(key)))));
-    }
-    return trials;
+    return Promise.all(run.trials.map((key) => this.readTrial(key)));
   }
 
   /** Write it last: it is what makes a trial count as done. */
@@ -82,8 +77,16 @@ export class RunFolder {
     return writeJson(this.trialFile(trial.id, 'trial.json'), trial);
   }
 
-  readEvaluation(trialId: string): Promise<Evaluation | undefined> {
-    return readJsonIfPresent(this.trialFile(trialId, 'evaluation.json'), evaluationSchema);
+  async readTrajectory(trialId: string): Promise<Trajectory | undefined> {
+    return readStored(this.trialFile(trialId, 'trajectory.json'), trajectorySchema);
+  }
+
+  async readLog(trialId: string): Promise<string | undefined> {
+    return readSmall(this.trialFile(trialId, 'agent.log'));
+  }
+
+  async readEvaluation(trialId: string): Promise<Evaluation | undefined> {
+    return readStored(this.trialFile(trialId, 'evaluation.json'), evaluationSchema);
   }
 
   writeEvaluation(trialId: string, evaluation: Evaluation): Promise<void> {
@@ -99,11 +102,21 @@ export class RunFolder {
   }
 }
 
+/** Synchronous, since a run has tens of thousands of small files, and promises cost four times the reading. */
+function readSmall(file: string): string | undefined {
+  return existsSync(file) ? readFileSync(file, 'utf8') : undefined;
+}
+
+function readStored<T>(file: string, schema: z.ZodType<T>): T | undefined {
+  const text = readSmall(file);
+  return text === undefined ? undefined : validate(schema, parseJson(text.replace(/^\uFEFF/, ''), file), file);
+}
+
 /** The files `<repo>.patch` of a folder. */
 export async function readPatches(dir: string): Promise<Patches> {
   const patches: Patches = {};
-  for (const name of ((await unlessMissing(readdir(dir))) ?? []).sort()) {
-    if (name.endsWith('.patch')) patches[name.slice(0, -'.patch'.length)] = await readFile(path.join(dir, name));
+  for (const name of existsSync(dir) ? readdirSync(dir).sort() : []) {
+    if (name.endsWith('.patch')) patches[name.slice(0, -'.patch'.length)] = readFileSync(path.join(dir, name));
   }
   return patches;
 }
