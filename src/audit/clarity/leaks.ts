@@ -46,7 +46,14 @@ async function newLinesOf({ file, before, after = '' }: FileChange): Promise<New
     );
     const within = functions.findLast((one) => one.line <= line && line <= one.endLine)?.name;
     const isProgram = canOutline(file) || !/\.(sql|ya?ml|json|toml|ini|proto|graphql|xml|env|properties)$/.test(file);
-    return [{ text, line, within, isLogic: isProgram && LOGIC.test(text.replace(STRING, "''")) && !INTERFACE.test(text) && !isDeclaration }];
+    return [
+      {
+        text,
+        line,
+        within,
+        isLogic: isProgram && LOGIC.test(text.replace(STRING, "''")) && !INTERFACE.test(text) && !isDeclaration,
+      },
+    ];
   });
 }
 

@@ -146,7 +146,9 @@ function isLive(node: Node, file: string): boolean {
 }
 
 export async function functionNames(file: string, text: string): Promise<Set<string>> {
-  return new Set(await readTree(file, text, (root) => root.descendantsOfType(FUNCTIONS).flatMap((node) => nameOf(node) ?? [])));
+  return new Set(
+    await readTree(file, text, (root) => root.descendantsOfType(FUNCTIONS).flatMap((node) => nameOf(node) ?? [])),
+  );
 }
 
 /** What can be left out or altered in the parts of a file that `isChanged` accepts. */
