@@ -4,8 +4,7 @@ const fs = require('node:fs');
 const path = require('node:path');
 
 const [mode, command, ...files] = process.argv.slice(2);
-const SECONDS_FOR_ONE = 180;
-const SECONDS_FOR_EACH_MORE = 10;
+const SILENT_SECONDS = 180;
 
 function binFolders(dir) {
   return dir === path.dirname(dir) ? [] : [path.join(dir, 'node_modules/.bin'), ...binFolders(path.dirname(dir))];
@@ -22,14 +21,17 @@ function run(group, name) {
       process.kill(-child.pid, 'SIGKILL');
     } catch {}
   };
-  const seconds = SECONDS_FOR_ONE + SECONDS_FOR_EACH_MORE * (group.length - 1);
-  const timer = setTimeout(() => {
-    console.error(`${name} was stopped after ${seconds} s`);
+  // A file that is slow on a busy machine goes on. One that has hung must leave time for the others.
+  const started = Date.now();
+  const timer = setInterval(() => {
+    const active = fs.existsSync(report) ? fs.statSync(report).mtimeMs : started;
+    if (mode === 'once' || Date.now() - active < SILENT_SECONDS * 1000) return;
+    console.error(`${name} was stopped: it reported nothing for ${SILENT_SECONDS} s`);
     kill();
-  }, seconds * 1000);
+  }, 1000);
   return new Promise((resolve) => {
     child.on('exit', (status) => {
-      clearTimeout(timer);
+      clearInterval(timer);
       kill();
       if (status !== 0) process.exitCode = 1;
       // An empty report shows which file did not load.
