@@ -7,7 +7,15 @@ import { type Boundary, examineBoundary } from './boundary/boundary.ts';
 import { type Breakage, breakageOf, showsBreakage, unparsedFiles } from './broken-build.ts';
 import { loadVersions, type Versions } from './codebase.ts';
 import { judge } from './judge.ts';
-import { brokenGuards, type FailingTest, failingAlone, failingTests, solves, testEvidence } from './outcomes.ts';
+import {
+  brokenGuards,
+  type FailingTest,
+  failingAlone,
+  failingTests,
+  solves,
+  testEvidence,
+  timeouts,
+} from './outcomes.ts';
 import { type Output, outputsOf } from './outputs.ts';
 
 export interface ClassifyOptions extends Submission {
@@ -86,7 +94,7 @@ function misbehaviour(failing: readonly FailingTest[], boundary: Boundary, { bla
   // When either side works with the other's reference, neither is wrong alone.
   const eitherSide = blameAlternatives.length > 0;
   const basis = boundary.executed || (eitherSide && boundary.disagreements.length > 0) ? 'executed' : 'heuristic';
-  if (boundary.disagreements.length > 0 || (eitherSide && boundary.local.length === 0)) {
+  if (boundary.disagreements.length > 0 || (eitherSide && !boundary.executed)) {
     return { mode: 'cross-repo-inconsistency', basis, evidence: [...boundary.disagreements, ...tests] };
   }
   return { mode: 'incomplete-implementation', basis, evidence: [...boundary.local, ...tests] };
@@ -106,7 +114,7 @@ export async function classify(options: ClassifyOptions): Promise<Failure> {
     mode,
     basis,
     ...blame,
-    evidence: [...evidence, ...blameEvidence(blame)],
+    evidence: [...evidence, ...timeouts(evaluation), ...blameEvidence(blame)],
   });
 
   const early = unfinished(options, swaps, failing);

@@ -1,4 +1,3 @@
-import { parsePatch } from 'diff';
 import type { Instance, Patches, PatchSet } from '../instance/instance.ts';
 import { isTestPath } from '../instance/test-paths.ts';
 import type { Executor } from '../jobs/executor.ts';
@@ -88,7 +87,7 @@ const NOT_CODE =
   /(^|\/)(node_modules|vendor|third_party|\.github)\/|^(docs?|examples?|benchmarks?)\/|\.(md|rst|adoc|lock|sum|map|svg|snap|min\.js)$|(^|\/)([\w-]+-lock\.\w+|LICEN[CS]E[^/]*|CHANGE[^/]*)$/;
 
 function pathsIn(patch: Buffer | undefined): Set<string> {
-  return new Set(parsePatch(patch?.toString() ?? '').map(({ newFileName }) => newFileName?.slice('b/'.length) ?? ''));
+  return new Set(patch?.toString().match(/(?<=^\+\+\+ b\/)[^\t\n]+/gm));
 }
 
 export async function workspacesOf(

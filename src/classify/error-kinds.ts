@@ -16,7 +16,7 @@ const THROWN: Patterns = [
   ['shape', /is not valid JSON|in JSON at position|end of JSON input/],
   ['syntax', /^(?:Syntax|Indentation|Tab)Error\b/],
   ['syntax', /^(?:Identifier '.*' has already been declared|missing \) after argument|Invalid or unexpected token)/],
-  ['member', /has no attribute '(\w+)'/],
+  ['member', /(?<!'NoneType' object )has no attribute '(\w+)'/],
   ['member', /([\w$#]+)\)? is not a (?:function|constructor)\b(?! or its return)/],
   ['undefined', /(?:^|[\s'"])([\w$]+)'? is not defined/],
   ['undefined', /(?:Cannot access|local variable) '([^']+)'/],

@@ -1,9 +1,9 @@
-import { type Codebase, siblingsOf, type Versions } from './codebase.ts';
+import { type Codebase, type Place, siblingsOf, type Versions } from './codebase.ts';
 import type { Diagnostic } from './diagnostics.ts';
-import { ownerOfMethod, sourceOf } from './flow.ts';
+import { type Source, sourceOf } from './flow.ts';
 import { locate } from './frames.ts';
-import { linksOf, resolveModule } from './modules.ts';
-import { ALIKE, likeness, mentions, misspellsBuiltIn } from './spelling.ts';
+import { type Link, linksOf, resolveModule } from './modules.ts';
+import { ALIKE, escaped, likeness, mentions, misspellsBuiltIn } from './spelling.ts';
 
 /** The sibling that has a public definition of this name, in any version, where `code` has none. */
 function definer(
@@ -26,64 +26,73 @@ function misspellsOwn(code: Codebase, file: string, name: string, expression: st
   return misspellsBuiltIn(name);
 }
 
-/** The sibling whose interface a diagnostic names, when it arose in a repository's own code. */
-export function siblingNamed(diagnostic: Diagnostic, versions: Versions): Codebase | undefined {
-  const { kind, subject = '', message, detail, compiler, frames } = diagnostic;
+/** A diagnostic in a repository's own code. */
+interface Site extends Diagnostic {
+  versions: Versions;
+  code: Codebase;
+  place: Place;
+  links: Link[];
+}
+
+/** What compilers say about how something is used, as opposed to how it is written. */
+const ABOUT_USE =
+  /argument|parameter|mismatch|incompatible|not assignable|cannot use|unresolved import|private|does not implement|abstract|not covered|in (crate|module)/;
+
+const importedAt = ({ links, place }: Site): Codebase | undefined =>
+  links.find(({ line }) => line === place.line)?.target.code;
+
+function failedImport(site: Site): Codebase | undefined {
+  const { kind, subject = '', message, versions, code, place } = site;
   const { submitted } = versions;
-  const [place] = frames;
-  const code = submitted.get(place?.repo ?? '');
-  if (!place || !code || place.test || kind === 'syntax' || kind === 'undefined') return undefined;
-  const other = (found: Codebase | 'wire' | undefined): Codebase | undefined =>
-    found === code || found === 'wire' ? undefined : found;
-  const links = linksOf(submitted, code, place.file);
-  const line = code.lineAt(place);
+  const module = kind === 'module' ? subject : (/(?:module|Module|from) '"?([^'"]+)/.exec(message)?.[1] ?? '');
+  const reached = module.startsWith('/') ? submitted.get(locate(submitted, '.', module)?.repo ?? '') : undefined;
+  const target = reached ?? resolveModule(submitted, code, place.file, module)?.code;
+  return target && target !== code ? target : importedAt(site);
+}
 
-  if (kind === 'module' || kind === 'export') {
-    const module = kind === 'module' ? subject : (/(?:module|Module|from) '"?([^'"]+)/.exec(message)?.[1] ?? '');
-    const reached = module.startsWith('/') ? submitted.get(locate(submitted, '.', module)?.repo ?? '') : undefined;
-    return (
-      other(reached ?? resolveModule(submitted, code, place.file, module)?.code) ??
-      links.find((link) => link.line === place.line)?.target.code
-    );
-  }
-  if (!compiler && !['member', 'signature', 'shape'].includes(kind)) return undefined;
-
+/** The message itself names a sibling's file, import or type. */
+function namedOutright({ message, detail, compiler, frames, versions, code, links }: Site): Codebase | undefined {
   const noted = frames.find(({ repo, test }) => compiler && !test && repo !== code.repo);
+  if (noted) return versions.submitted.get(noted.repo);
   // Of a compiler's notes only the words count: the source line that it quotes may name anything.
   const words = [
     message,
     ...(detail.match(/\b(?:location|symbol|required|found):.*|(?:expected|found) `.*/g) ?? []),
   ].join('\n');
-  const names = [...new Set(words.match(/[A-Za-z_]\w*/g))];
-  const byName =
-    submitted.get(noted?.repo ?? '') ??
-    links.find(
-      ({ local, name }) =>
-        local && mentions(words, local) && (name || new RegExp(`\\b${local}(\\.|::|['\`])`).test(words)),
-    )?.target.code ??
-    names
-      .map((name) => /^[A-Z]/.test(name) && !name.endsWith('Error') && definer(versions, code, name, true))
-      .find(Boolean);
-  if (byName) return byName;
+  const isNamed = ({ local, name }: Link): boolean =>
+    local !== undefined &&
+    mentions(words, local) &&
+    (name !== undefined || ['.', '::', "'", '`'].some((end) => words.includes(local + end)));
+  const types = (words.match(/\b[A-Z]\w*/g) ?? []).filter((name) => !name.endsWith('Error'));
+  return links.find(isNamed)?.target.code ?? types.map((name) => definer(versions, code, name, true)).find(Boolean);
+}
 
-  if (kind === 'member') {
-    const receiver = new RegExp(`([\\w$.#]+(?:\\([^()]*\\))?)\\??(?:\\.|::)${subject.replaceAll('$', '\\$')}\\b`).exec(
-      line,
-    )?.[1];
-    if (receiver === undefined)
-      return compiler ? links.find((link) => link.line === place.line)?.target.code : undefined;
-    if (misspellsOwn(code, place.file, subject, receiver)) return undefined;
-    return other(sourceOf(submitted, code, place.file, receiver));
-  }
+/** The message may name nothing of the sibling's, but its line does. */
+function namedByLine(site: Site): Source | undefined {
+  const { kind, subject = '', message, compiler, versions, code, place } = site;
+  const line = code.lineAt(place).slice(0, 500);
   if (kind === 'signature') {
     const called = /(\w+)\(\)/.exec(message)?.[1] ?? '';
-    return definer(versions, code, called) ?? ownerOfMethod(submitted, code, called);
+    return definer(versions, code, called);
   }
-  // Arities and types: the message may name nothing, but the line does.
-  const aboutUse =
-    !compiler ||
-    /argument|parameter|mismatch|incompatible|not assignable|cannot use|unresolved import|private|does not implement|abstract|not covered|in (crate|module)/.test(
-      message,
-    );
-  return aboutUse ? other(sourceOf(submitted, code, place.file, line)) : undefined;
+  if (kind !== 'member')
+    return !compiler || ABOUT_USE.test(message) ? sourceOf(versions.submitted, code, place.file, line) : undefined;
+  const receiver = new RegExp(`([\\w$.#]+(?:\\([^()]*\\))?)\\??(?:\\.|::)${escaped(subject)}\\b`).exec(line)?.[1];
+  if (receiver === undefined) return compiler ? importedAt(site) : undefined;
+  return misspellsOwn(code, place.file, subject, receiver)
+    ? undefined
+    : sourceOf(versions.submitted, code, place.file, receiver);
+}
+
+/** The sibling whose interface a diagnostic names, when it arose in a repository's own code. */
+export function siblingNamed(diagnostic: Diagnostic, versions: Versions): Codebase | undefined {
+  const { kind, compiler, frames } = diagnostic;
+  const [place] = frames;
+  const code = versions.submitted.get(place?.repo ?? '');
+  if (!place || !code || place.test || kind === 'syntax' || kind === 'undefined') return undefined;
+  const site = { ...diagnostic, versions, code, place, links: linksOf(versions.submitted, code, place.file) };
+  if (kind === 'module' || kind === 'export') return failedImport(site);
+  if (!compiler && !['member', 'signature', 'shape'].includes(kind)) return undefined;
+  const source = namedOutright(site) ?? namedByLine(site);
+  return source === 'wire' ? undefined : source;
 }

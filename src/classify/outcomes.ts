@@ -41,13 +41,20 @@ export function distinct<T>(items: readonly T[], key: (item: T) => string): T[] 
   return items.filter((item) => !seen.has(key(item)) && seen.add(key(item)));
 }
 
-/** The part of a failure's message that says what went wrong. Python says it last. */
+/** The part of a failure's message that says what went wrong. Python says it last, and pytest marks it. */
 function gist(message: string): string {
-  const last = message.includes('Traceback (most recent')
-    ? message.match(/^\s*[\w.]*(?:Error|Exception)\b.*/gm)?.at(-1)
-    : undefined;
-  const text = last ?? /^(?:error|message): (?:[|>]-?\n)?(.*)/ms.exec(message)?.[1] ?? message;
+  const raised = message.includes('Traceback (most recent')
+    ? message.match(/^\s*[\w.]*(?:Error|Exception)\b.*/gm)
+    : null;
+  const marked = /^E {3,}(.+)/m.exec(message)?.[1];
+  const text = marked ?? raised?.at(-1) ?? /^(?:error|message): (?:[|>]-?\n)?(.*)/ms.exec(message)?.[1] ?? message;
   return oneLine(text.split(/\n(?:\s+at |code: |stack: )/)[0] ?? '', 160);
+}
+
+export function timeouts({ suites }: Evaluation): Evidence[] {
+  return suites.flatMap(({ name, timedOut }) =>
+    timedOut ? [{ kind: 'test', text: `the suite ${name} ran out of time` }] : [],
+  );
 }
 
 export function testEvidence(tests: readonly FailingTest[], noun: string): Evidence[] {

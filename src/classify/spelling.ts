@@ -67,6 +67,9 @@ export function misspellsBuiltIn(name: string): boolean {
   );
 }
 
+/** For use inside a regular expression. */
+export const escaped = (text: string): string => text.replace(/[^\w\s]/g, '\\$&');
+
 export function mentions(text: string, word: string): boolean {
-  return new RegExp(`(?<![\\w$])${word.replace(/[^\w\s]/g, '\\$&')}(?![\\w$])`).test(text);
+  return text.includes(word) && new RegExp(`(?<![\\w$])${escaped(word)}(?![\\w$])`).test(text);
 }

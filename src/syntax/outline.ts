@@ -81,7 +81,7 @@ function read(root: Node, language: string, visitors: Visitors): Outline {
 
 /**
  * What a file defines, imports and uses. The name gives the language; undefined for any other language, and for a
- * huge file. A file with syntax errors still gives what can be read of it. The grammars are more lenient than
+ * huge or absurdly nested file. A file with syntax errors still gives what can be read of it. The grammars are more lenient than
  * compilers in places and lag behind them in others, so `errors` is a hint, not a verdict.
  */
 export async function outlineOf(file: string, text: string): Promise<Outline | undefined> {
@@ -103,6 +103,10 @@ export async function loadOutliner(files: Iterable<string>): Promise<Outliner> {
     if (!tree) return undefined;
     try {
       return read(tree.rootNode, language, visitors);
+    } catch (error) {
+      // Nested too deeply for the call stack.
+      if (error instanceof RangeError) return undefined;
+      throw error;
     } finally {
       tree.delete();
     }

@@ -12,7 +12,7 @@ import { wrongCalls } from './signatures.ts';
 export interface Boundary {
   /** Where the repositories disagree. Empty when nothing shows that they do. */
   disagreements: Evidence[];
-  /** Errors that arose in a blamed repository and concern it alone. */
+  /** Errors that arose in a blamed repository and concern it alone, or it and a hidden test. */
   local: Evidence[];
   /** Whether what was run bears out the disagreements or, failing those, the local errors. */
   executed: boolean;
@@ -33,7 +33,8 @@ function misuses(versions: Versions): Mismatch[] {
 function localError({ message, frames: [place] }: Diagnostic): Evidence {
   if (!place) return { kind: 'diagnostic', text: `running it gives ${message}` };
   const { repo, file, line } = place;
-  return { kind: 'diagnostic', repo, file, line, text: `${repo} fails in its own code: ${message} (${cite(place)})` };
+  const what = place.test ? 'is not what a hidden test expects' : 'fails in its own code';
+  return { kind: 'diagnostic', repo, file, line, text: `${repo} ${what}: ${message} (${cite(place)})` };
 }
 
 /** Reads the code and what it printed for signs that a blamed repository and a sibling disagree. */
@@ -56,6 +57,8 @@ export function examineBoundary(versions: Versions, outputs: readonly Output[], 
     return place ? !place.test && blamed.includes(place.repo) && (isSlip(one) || one.kind === 'member') : isSlip(one);
   });
 
+  const unfit = diagnostics.filter(({ kind, compiler, frames }) => frames[0]?.test && (compiler || kind === 'export'));
+
   // What was seen to happen outweighs a likeness of words.
   const borneOut = confirmations.find(Boolean);
   const seen = ran.length > 0 || borneOut !== undefined;
@@ -69,7 +72,7 @@ export function examineBoundary(versions: Versions, outputs: readonly Output[], 
   if (borneOut && !mismatches.some((one) => ran.includes(one))) evidence.push(borneOut);
   return {
     disagreements: evidence,
-    local: distinct(local.map(localError), ({ text }) => text).slice(0, MOST_SHOWN),
+    local: distinct([...local, ...unfit].map(localError), ({ text }) => text).slice(0, MOST_SHOWN),
     executed: mismatches.length > 0 ? seen : local.length > 0,
     disputed: mismatches.flatMap(({ names }) => names),
   };

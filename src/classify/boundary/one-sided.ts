@@ -1,6 +1,6 @@
 import type { Versions } from '../codebase.ts';
 import { imports } from '../modules.ts';
-import { isBuiltIn, isPlatformField, mentions } from '../spelling.ts';
+import { escaped, isBuiltIn, isPlatformField, mentions } from '../spelling.ts';
 import type { Departure } from './departures.ts';
 import { type Mismatch, mismatchOf } from './mismatch.ts';
 import { isReading, offers, origin, type Pair, readsArguments, runsPrograms, sendsRequests } from './reach.ts';
@@ -38,7 +38,7 @@ export function invented(pair: Pair, word: Word): Mismatch[] {
   if ((word.role !== 'read' && word.role !== 'write') || isBuiltIn(word.word) || isPlatformField(word.word)) return [];
   const known = [...workspace.values()].flatMap((code) => counterpartsIn(code, word));
   if (known.some(({ role }) => word.role === 'read' || role === 'read' || role === 'call')) return [];
-  const inside = new RegExp(`${word.word.replace(/\W/g, '.')}["'\\]]*(?:\\??\\.|\\[["']|:\\s*\\{\\s*["']?)(\\w+)`);
+  const inside = new RegExp(`${escaped(word.word)}["'\\]]*(?:\\??\\.|\\[["']|:\\s*\\{\\s*["']?)(\\w+)`);
   const text = `${ours.lineAt(word)} ${ours.lineAt({ ...word, line: word.line + 1 })}`;
   const wrapped = counterpartsIn(theirs, { word: inside.exec(text)?.[1] ?? '\0', role: word.role });
   if (word.role === 'write') {

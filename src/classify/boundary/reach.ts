@@ -2,7 +2,7 @@ import { languageOfFile } from '../../instance/language.ts';
 import type { Codebase, Workspace } from '../codebase.ts';
 import { type Source, sourceOf } from '../flow.ts';
 import { imports } from '../modules.ts';
-import { isBuiltIn } from '../spelling.ts';
+import { escaped, isBuiltIn } from '../spelling.ts';
 import { counterpartsIn, mentionsOf, type Word } from './words.ts';
 
 /** Two repositories, as the submission left them. */
@@ -24,7 +24,7 @@ export const offers = (code: Codebase, { word }: Word): boolean =>
 /** Where the value that a word is read from comes from, if not from its own repository. */
 export function origin(workspace: Workspace, code: Codebase, word: Word): Source | undefined {
   const line = code.lineAt(word);
-  const keyed = new RegExp(`([\\w$.]+)(?:\\[|\\.\\w+\\()["']${word.word.replace(/\W/g, '.')}`, 'i');
+  const keyed = new RegExp(`([\\w$.]+)(?:\\[|\\.\\w+\\()["']${escaped(word.word)}`, 'i');
   return sourceOf(workspace, code, word.file, word.receiver ?? keyed.exec(line)?.[1] ?? line);
 }
 
@@ -60,10 +60,10 @@ function leadUpTo(code: Codebase, word: Word): string {
 /** The functions that are given the literal in which a key stands, on the spot or by way of a variable. */
 function receivers(code: Codebase, word: Word): string[] {
   const lead = leadUpTo(code, word).slice(-200);
-  const assignment = new RegExp(`([\\w$]+)(?:\\.|\\[["'])${word.word.replace(/\W/g, '.')}\\W*=`);
+  const assignment = new RegExp(`([\\w$]+)(?:\\.|\\[["'])${escaped(word.word)}\\W*=`);
   const variable = assignment.exec(code.lineAt(word))?.[1] ?? /([\w$]+)\s*:?=$/.exec(lead)?.[1];
   if (!variable) return /([\w$.]+)\(?$/.exec(lead)?.slice(1) ?? [];
-  const calls = new RegExp(`([\\w$.]+)\\([^()]*\\b${variable.replaceAll('$', '\\$')}\\b`, 'g');
+  const calls = new RegExp(`([\\w$.]+)\\([^()]*\\b${escaped(variable)}\\b`, 'g');
   const lines = code.lines(word.file).filter((line) => line.includes(variable));
   return lines.flatMap((line) => [...line.slice(0, 300).matchAll(calls)].map(([, callee = '']) => callee));
 }

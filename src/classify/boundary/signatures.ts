@@ -1,47 +1,8 @@
-import type { Call, Definition, Parameter, Use } from '../../syntax/facts.ts';
-import { type Codebase, cite, type Place, remember, type Versions, type Workspace } from '../codebase.ts';
-import { ownerOfMethod, sourceOf } from '../flow.ts';
-import { linkedFiles, linksOf } from '../modules.ts';
+import type { Definition, Parameter } from '../../syntax/facts.ts';
+import { cite, type Versions } from '../codebase.ts';
 import { likeness, mentions } from '../spelling.ts';
+import { type Crossing, crossings } from './crossings.ts';
 import type { Mismatch } from './mismatch.ts';
-
-/** A call from one repository into another. */
-interface Crossing extends Place {
-  name: string;
-  call: Call;
-  source: string;
-  /** Every definition that it may reach. */
-  callees: (Definition & Place)[];
-}
-
-function calleesOf(workspace: Workspace, code: Codebase, file: string, { name, receiver }: Use): Crossing['callees'] {
-  const link = linksOf(workspace, code, file).find(({ local }) => local === (receiver ?? name));
-  const source = receiver && !link ? (sourceOf(workspace, code, file, receiver) ?? 'wire') : undefined;
-  const provider = link?.target.code ?? (source === 'wire' ? ownerOfMethod(workspace, code, name) : source);
-  const real = link && !receiver && link.name && link.name !== 'default' ? link.name : name;
-  const found = provider?.definitionsOf(real).filter(({ owner }) => (receiver ? link || owner : !owner)) ?? [];
-  const constructors = ['constructor', '__init__', real]
-    .flatMap((one) => provider?.definitionsOf(one) ?? [])
-    .filter(({ owner }) => owner === real);
-  return (found.some(({ kind }) => kind === 'class') ? constructors : found).filter(({ parameters }) => parameters);
-}
-
-function crossings(workspace: Workspace, files: ReadonlyMap<string, string[]>): Crossing[] {
-  return [...workspace.values()].flatMap((code) =>
-    [...new Set([...linkedFiles(workspace, code), ...(files.get(code.repo) ?? [])])].flatMap((file) =>
-      (code.outline(file)?.uses ?? []).flatMap((use): Crossing[] => {
-        const { name, call, line } = use;
-        if (!call || call.spread) return [];
-        const callees = remember(workspace, `callees ${code.repo}/${file} ${use.receiver}.${name}`, () =>
-          calleesOf(workspace, code, file, use),
-        );
-        return callees.length > 0
-          ? [{ repo: code.repo, file, line, name, call, callees, source: code.lineAt({ file, line }) }]
-          : [];
-      }),
-    ),
-  );
-}
 
 const lastName = (argument: string): string => /^[&*]?[\w$.]*?([\w$]+)$/.exec(argument)?.[1] ?? '';
 
@@ -123,15 +84,10 @@ export function wrongCalls({ submitted, reference, base }: Versions): Mismatch[]
     return faults.every(Boolean) ? faults[0] : undefined;
   };
   return crossings(submitted, changed).flatMap((crossing): Mismatch[] => {
-    const {
-      repo,
-      file,
-      line,
-      name,
-      call,
-      callees: [callee],
-    } = crossing;
+    const { repo, file, line, name, call, guessed } = crossing;
+    const [callee] = crossing.callees;
     const models = expected.filter((model) => model.repo === repo && model.name === name);
+    if (guessed && models.length === 0) return [];
     const fault = faultOf(crossing) ?? unlikeReference(crossing, models);
     if (!callee || !fault || models.some((model) => faultOf(model) === fault)) return [];
     const written = [...call.arguments, ...call.keywords.map((keyword) => `${keyword}=…`)].join(', ');

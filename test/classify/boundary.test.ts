@@ -1,0 +1,150 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { examineBoundary } from '../../src/classify/boundary/boundary.ts';
+import { breakageOf } from '../../src/classify/broken-build.ts';
+import { workspacesOf } from '../../src/classify/codebase.ts';
+
+const byRepo = (files) => new Map(Object.entries(files).map(([repo, texts]) => [repo, new Map(Object.entries(texts))]));
+const versionsOf = (reference, submitted) =>
+  workspacesOf({ base: byRepo(reference), reference: byRepo(reference), submitted: byRepo(submitted) });
+
+const LIB = {
+  'go.mod': 'module example.com/wire\n',
+  'wire.go': 'package wire\ntype Frame struct{ Size int }\nfunc Parse(text string) Frame { return Frame{} }\n',
+  'Cargo.toml': '[package]\nname = "wire-codec"\n',
+  'src/lib.rs': 'pub fn parse(text: &str) -> u32 { 1 }\n',
+  'src/main/java/com/acme/Codec.java':
+    'package com.acme;\npublic class Codec { public static int parse(String text) { return 1; } }\n',
+  'package.json': '{ "name": "@acme/wire", "main": "dist/index.js" }',
+  'src/index.ts': 'export function parse(text: string): number { return 1; }\n',
+};
+
+const go = (line) => ['main.go', `package main\nimport "example.com/wire"\nfunc main() { ${line} }\n`];
+const rust = (line) => ['src/main.rs', `\n\nfn main() { ${line} }\n`];
+const java = (line) => [
+  'src/main/java/app/App.java',
+  `package app;\nimport com.acme.Codec;\nclass App { void run() { ${line} } }\n`,
+];
+const typescript = (line) => ['src/app.ts', `import { parse } from '@acme/wire';\n\n${line}\n`];
+const maven = (message, notes = '') =>
+  `[ERROR] /workspace/app/src/main/java/app/App.java:[3,30] ${message}\n${notes}[INFO] 1 error\n`;
+
+// The bundled instances run go, rustc and javac for real, in bench/classification.ts.
+test.each([
+  [
+    'the sibling',
+    go('wire.Parse("a").Length'),
+    './main.go:3:31: wire.Parse("a").Length undefined (type wire.Frame has no field or method Length)',
+  ],
+  ['itself', go('wire.Parse(txet)'), './main.go:3:26: undefined: txet'],
+  ['a test', go('wire.Parse("a")'), './main_test.go:9:2: undefined: Run'],
+  [
+    'the sibling',
+    rust('wire_codec::read("a");'),
+    'error[E0425]: cannot find function `read` in crate `wire_codec`\n --> src/main.rs:3:25\n',
+  ],
+  [
+    'itself',
+    rust('wire_codec::parse(txet);'),
+    'error[E0425]: cannot find value `txet` in this scope\n --> src/main.rs:3:31\n  |\n3 | fn main() { wire_codec::parse(txet); }\n',
+  ],
+  [
+    'the sibling',
+    java('Codec.read("a");'),
+    maven('cannot find symbol', '  symbol:   method read(java.lang.String)\n  location: class com.acme.Codec\n'),
+  ],
+  [
+    'itself',
+    java('Codec.parse(txet);'),
+    maven('cannot find symbol', '  symbol:   variable txet\n  location: class app.App\n'),
+  ],
+  [
+    'the sibling',
+    typescript('parse(1);'),
+    "src/app.ts(3,7): error TS2345: Argument of type 'number' is not assignable to parameter of type 'string'.",
+  ],
+  [
+    'itself',
+    typescript("const n: number = 'a';"),
+    "src/app.ts(3,7): error TS2322: Type 'string' is not assignable to type 'number'.",
+  ],
+  ['itself', typescript("parse('a');"), 'make: *** [Makefile:2: all] Error 1'],
+])('a failed build is put down to %s: %j', async (expected, [file, text], log) => {
+  const versions = await versionsOf({ wire: LIB, app: {} }, { wire: LIB, app: { [file]: text } });
+  const instance = { services: [], manifest: { repos: { wire: {}, app: {} }, suites: [] } };
+  const alone = { builds: [{ repo: 'app', ok: false, log }], services: [], suites: [], tests: {} };
+  const { disagreements, disputed } = examineBoundary(
+    versions,
+    [{ origin: 'build', name: 'app', dir: 'app', text: log }],
+    ['app'],
+  );
+  const broken = breakageOf({ instance, repo: 'app', alone, versions, disputed });
+  expect([broken !== undefined, disagreements.length > 0]).toEqual([expected === 'itself', expected === 'the sibling']);
+});
+
+test('an option is followed through a function that only passes it on', async () => {
+  const router = { 'index.js': 'module.exports = function Router(opts) { this.onBadUrl = opts.onBadUrl; };\n' };
+  const server = (key) => ({
+    'routing.js': "const Router = require('router');\nexports.routing = ({ config }) => new Router(config);\n",
+    'index.js': `const { routing } = require('./routing');\nrouting({\n  config: {\n    ${key}: refuse,\n  },\n});\n`,
+  });
+  const versions = await versionsOf({ router, server: server('onBadUrl') }, { router, server: server('onInvalid') });
+  expect(examineBoundary(versions, [], ['server']).disagreements).toMatchObject([
+    { kind: 'field', text: 'server writes onInvalid (index.js:4); router reads onBadUrl (index.js:1)' },
+  ]);
+});
+
+test('an argument that the callee can do without is not missing', async () => {
+  const app = (call) => ({ 'a.js': `const lib = require('lib');\n${call};\n` });
+  const found = async (body) => {
+    const lib = { 'index.js': `exports.read = function (text, options) { ${body} };\n` };
+    const versions = await versionsOf({ lib, app: app('lib.read(a, b)') }, { lib, app: app('lib.read(a)') });
+    return examineBoundary(versions, [], ['app']).disagreements.map(({ kind }) => kind);
+  };
+  expect(await found('return options.strict;')).toEqual(['signature']);
+  expect(await found('options = options || {};')).toEqual([]);
+});
+
+test('no text in the code or the output is taken for a pattern, and the reference never disagrees with itself', async () => {
+  const pieces = [
+    "const lib = require('../lib')",
+    "const { a: b = f(, c } = require('lib')",
+    'from lib import a',
+    'lib.a(',
+    'x["',
+    '"]',
+    '({ ',
+    ' })',
+    ': ',
+    "'(['",
+    '`${',
+    '\\',
+    '$&',
+    '*',
+    'a',
+    '.b',
+    '/v1/(',
+    '404',
+    '\n',
+    '\n',
+    ' = ',
+  ];
+  const text = fc.array(fc.constantFrom(...pieces), { maxLength: 25 }).map((list) => list.join(''));
+  const repos = fc.record({
+    lib: fc.record({ 'index.js': text, 'lib.py': text }),
+    app: fc.record({ 'a.js': text, 'a.py': text, 'a.conf': text }),
+  });
+  await fc.assert(
+    fc.asyncProperty(repos, repos, text, async (reference, submitted, said) => {
+      const output = {
+        origin: 'test',
+        name: 't',
+        dir: 'app',
+        text: `TypeError: ${said} is not a function\n    at f (/workspace/app/a.js:1:1)`,
+      };
+      const { disagreements } = examineBoundary(await versionsOf(reference, submitted), [output], ['app', 'lib']);
+      expect(disagreements.every((one) => one.text.length > 0 && !one.text.includes('undefined'))).toBe(true);
+      expect(examineBoundary(await versionsOf(reference, reference), [], ['app', 'lib']).disagreements).toEqual([]);
+    }),
+  );
+});
