@@ -109,7 +109,8 @@ class Resolver:
                 print(problem, file=sys.stderr)
                 warn('%s cannot be resolved with %s patched' % (root, ' and '.join(state) or 'nothing'))
         if lock:
-            link.write(os.path.join(link.VIEW, root, 'Cargo.lock'), lock)
+            # The Cargo that builds may be older than the one that resolved.
+            link.write(os.path.join(link.VIEW, root, 'Cargo.lock'), lock.replace('\nversion = 4\n', '\nversion = 3\n'))
 
     def keep(self):
         os.makedirs(REGISTRY + '/index')

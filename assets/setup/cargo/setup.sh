@@ -4,8 +4,10 @@ toolchain="$(rustc --print sysroot)/bin"
 python=$(python3 -c 'import sys; print(sys.executable)')
 
 # Only a Cargo that reads an index over HTTP can be shown that of a past date. An older one still does the building.
-resolver="$toolchain/cargo"
-if [ "$("$resolver" --version | cut -d. -f2)" -lt 68 ]; then
+resolver=$(IFS=: && for dir in "$toolchain" $PATH; do
+  if [ "$("$dir/cargo" --version | cut -d. -f2)" -ge 68 ]; then echo "$dir/cargo" && break; fi
+done 2>/dev/null)
+if [ -z "$resolver" ]; then
   if command -v rustup >/dev/null && RUSTUP_HOME="$downloads/rustup" rustup toolchain install 1.75.0 --profile minimal --no-self-update; then
     resolver=$(RUSTUP_HOME="$downloads/rustup" rustup which --toolchain 1.75.0 cargo)
   else

@@ -165,7 +165,8 @@ function proofScript(crate: Module, crates: readonly Module[]): string[] {
   if (siblings.length === 0) return [];
   const folders = commandLine([crate, ...siblings].map(({ path }) => path));
   return [
-    `(cd ${quote(crate.path)} && cargo metadata --format-version 1 --all-features) | python3 -B "${HOME}/prove.py" ${folders}`,
+    `metadata=$(cd ${quote(crate.path)} && cargo metadata --format-version 1 --all-features)`,
+    `printf %s "$metadata" | python3 -B "${HOME}/prove.py" ${folders}`,
   ];
 }
 

@@ -39,7 +39,8 @@ export function rustFor(crates: readonly Module[], date: Date): { image: string;
     toolchain: {
       name: 'rust',
       command: 'cargo',
-      fits: `cargo --version && rustc --version | grep -E '^rustc 1\\.(${accepted.join('|')})\\.'`,
+      // In a subshell, lest the shell remember this cargo once the wrapper is there.
+      fits: `(cargo --version) && rustc --version | grep -E '^rustc 1\\.(${accepted.join('|')})\\.'`,
       conda: [...accepted.slice(0, 4), minor - 1].map((each) => `rust=1.${each}`),
     },
   };
