@@ -71,3 +71,10 @@ export function siblingsAtBase(module: Module, modules: readonly Module[]): Modu
   const needed = module.before?.dependencies.map(({ name }) => name) ?? [];
   return modules.filter(({ repo, before }) => repo !== module.repo && before && needed.includes(before.name));
 }
+
+/** These, and all that they depend on, in the order of `modules`. */
+export function withDependencies(wanted: readonly Module[], modules: readonly Module[]): Module[] {
+  const found = new Set(wanted);
+  for (const module of found) for (const other of modules) if (dependsOn(module, other)) found.add(other);
+  return modules.filter((module) => found.has(module));
+}

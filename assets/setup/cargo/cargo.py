@@ -26,7 +26,8 @@ def main(arguments):
     config = link.settings()
     end = arguments.index('--') if '--' in arguments else len(arguments)
     own, passed_on = [word for word in arguments[:end] if not word.startswith('+')], arguments[end:]
-    if any(word in BUILDING for word in own[:3]):
+    words = [word for before, word in zip([''] + own, own) if word[:1] != '-' and before not in ('--config', '--color', '-Z')]
+    if words and words[0] in BUILDING:
         with open(os.path.join(link.TOOLS, 'lock'), 'w') as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
             manifests = link.refresh(json.loads(os.environ.pop('LOCKSTEP_CARGO_TESTS', '{}')))

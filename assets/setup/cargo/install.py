@@ -129,7 +129,9 @@ class Resolver:
 
 def main(toolchain, resolving_cargo):
     plan = json.loads(sys.stdin.buffer.read().decode())
-    config = {'bin': toolchain, 'links': plan['links'], 'crates': plan['crates'], 'roots': dict.fromkeys(plan['roots'])}
+    config = {key: plan[key] for key in ('links', 'crates', 'notForOthers')}
+    # Each root of a workspace, with the members that it is cut down to, if it has to be.
+    config.update(bin=toolchain, roots=dict.fromkeys(plan['roots']))
     with tempfile.TemporaryDirectory() as scratch:
         resolver = Resolver(plan, config, resolving_cargo, scratch)
         resolver.start()

@@ -87,16 +87,11 @@ def lay_over(table, addition):
 
 def crates_for(repo, manifests, config):
     """The folder of each crate that this repository takes from a checkout."""
-    crates = {}
-    for folder in sorted(manifests, key=len, reverse=True):
-        name = manifests[folder].get('package', {}).get('name')
-        if repo_of(folder) in config['links'][repo] and not re.search(r'/(examples?|tests?|fixtures?|benches|fuzz)/', folder + '/'):
-            crates[name] = folder
+    found = {manifests[folder].get('package', {}).get('name'): folder for folder in sorted(manifests, key=len, reverse=True)
+             if not re.search(config['notForOthers'], folder.partition('/')[2])}
     # A crate that one cell lacks must not come from the registry there.
-    crates.update({name: folder for name, folder in config['crates'].items()
-                   if repo_of(folder) in config['links'][repo] and name not in crates})
-    crates.pop(None, None)
-    return crates
+    crates = dict(config['crates'], **{name: folder for name, folder in found.items() if name})
+    return {name: folder for name, folder in crates.items() if repo_of(folder) in config['links'][repo]}
 
 
 def link_dependencies(table, crates, manifests, root):
@@ -122,6 +117,9 @@ def link(manifests, config, root):
         for holder in [table, table.get('workspace', {})] + list(table.get('target', {}).values()):
             for section in SECTIONS:
                 link_dependencies(holder.get(section, {}), crates, manifests, root)
+        # In a crate's folder, a command then means that crate.
+        if 'package' in table:
+            table.get('workspace', {}).pop('default-members', None)
         for patches in table.get('patch', {}).values():
             for key in [key for key in patches if patches[key].get('package', key) in crates]:
                 del patches[key]

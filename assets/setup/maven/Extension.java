@@ -17,6 +17,8 @@ public final class Extension extends AbstractMavenLifecycleParticipant {
   /** These judge or publish the code, and would stop a build that has tests to run. */
   private static final String CHECKS = ".*(enforcer|checkstyle|spotless|spotbugs|findbugs|pmd|jacoco|cobertura|animal-sniffer|japicmp"
       + "|revapi|clirr|apache-rat|license|formatter|fmt-|javaformat|impsort|sortpom|forbiddenapis|modernizer|javadoc|gpg|nexus-staging|central-publishing).*";
+  /** A folder with the lists `tests` and `uncompiled`, when a suite or setup's probe is being run. */
+  private static final String RUN = System.getenv("LOCKSTEP_MAVEN_RUN");
 
   @Override
   public void afterSessionStart(MavenSession session) throws MavenExecutionException {
@@ -48,24 +50,22 @@ public final class Extension extends AbstractMavenLifecycleParticipant {
 
   @Override
   public void afterProjectsRead(MavenSession session) {
-    String tested = System.getenv("LOCKSTEP_MAVEN_MODULE");
     for (MavenProject project : session.getProjects()) {
       Build build = project.getBuild();
       build.getPlugins().removeIf(plugin -> plugin.getArtifactId().matches(CHECKS));
       build.flushPluginMap();
       if (project.getProperties().getProperty("argLine") == null) project.getProperties().setProperty("argLine", "");
-      boolean isTested = tested != null && project.getBasedir().equals(new File(tested));
       for (Plugin plugin : build.getPlugins()) {
-        if (plugin.getArtifactId().equals("maven-compiler-plugin")) adjustCompiler(project, plugin, isTested);
-        if (plugin.getArtifactId().equals("maven-surefire-plugin") && isTested) adjustSurefire(plugin);
+        if (plugin.getArtifactId().equals("maven-compiler-plugin")) adjustCompiler(project, plugin);
+        if (plugin.getArtifactId().equals("maven-surefire-plugin") && RUN != null) adjustSurefire(plugin);
       }
-      if (isTested) prepareForTests(project);
+      if (RUN != null) prepareForTests(project);
     }
   }
 
   @Override
   public void afterSessionEnd(MavenSession session) throws MavenExecutionException {
-    if (listed("LOCKSTEP_MAVEN_PROBE").isEmpty() || session.getResult().hasExceptions()) return;
+    if (!isProbe() || session.getResult().hasExceptions()) return;
     try {
       Path target = Files.createDirectories(session.getTopLevelProject().getBasedir().toPath().resolve("target"));
       Files.write(target.resolve("lockstep-class-path"), session.getTopLevelProject().getTestClasspathElements());
@@ -74,9 +74,16 @@ public final class Extension extends AbstractMavenLifecycleParticipant {
     }
   }
 
-  private static List<String> listed(String variable) {
-    String value = System.getenv(variable);
-    return value == null || value.trim().isEmpty() ? Collections.emptyList() : Arrays.asList(value.trim().split("\\s*\n\\s*"));
+  private static boolean isProbe() {
+    return RUN != null && Files.exists(Paths.get(RUN, "probe"));
+  }
+
+  private static List<String> listed(String name) {
+    try {
+      return Files.readAllLines(Paths.get(RUN, name));
+    } catch (IOException error) {
+      throw new UncheckedIOException(error);
+    }
   }
 
   private static List<Xpp3Dom> configurationsOf(Plugin plugin) {
@@ -112,7 +119,7 @@ public final class Extension extends AbstractMavenLifecycleParticipant {
   }
 
   /** A newer compiler refuses the oldest language levels, and has more warnings to fail on. */
-  private static void adjustCompiler(MavenProject project, Plugin plugin, boolean isTested) {
+  private static void adjustCompiler(MavenProject project, Plugin plugin) {
     String java = System.getProperty("java.specification.version");
     int major = java.startsWith("1.") ? 8 : Integer.parseInt(java);
     String refused = major >= 20 ? "(1\\.)?[1-7]" : major >= 12 ? "(1\\.)?[1-6]" : major >= 9 ? "(1\\.)?[1-5]" : "";
@@ -128,7 +135,7 @@ public final class Extension extends AbstractMavenLifecycleParticipant {
         if ("-Werror".equals(child.getValue())) child.setValue("-g");
         for (Xpp3Dom argument : child.getChildren()) if ("-Werror".equals(argument.getValue())) argument.setValue("-g");
       }
-      if (isTested) setList(configuration, "testExcludes", listed("LOCKSTEP_MAVEN_UNCOMPILED"));
+      if (RUN != null) setList(configuration, "testExcludes", listed("uncompiled"));
     }
   }
 
@@ -139,16 +146,17 @@ public final class Extension extends AbstractMavenLifecycleParticipant {
     }
     for (Xpp3Dom configuration : configurationsOf(plugin)) {
       remove(configuration, "test|reportsDirectory|disableXmlReport|skipAfterFailureCount|rerunFailingTestsCount|failIfNo\\w+");
-      add(configuration, "test", String.join(",", listed("LOCKSTEP_MAVEN_TESTS")));
-      add(configuration, "reportsDirectory", System.getenv("LOCKSTEP_MAVEN_REPORTS"));
+      add(configuration, "test", String.join(",", listed("tests")));
+      add(configuration, "reportsDirectory", RUN + "/reports");
       add(configuration, "failIfNoTests", "false");
       add(configuration, "failIfNoSpecifiedTests", "false");
     }
   }
 
   private static void prepareForTests(MavenProject project) {
-    for (String root : listed("LOCKSTEP_MAVEN_PROBE")) project.addTestCompileSourceRoot(root);
-    for (String coordinates : listed("LOCKSTEP_MAVEN_DEPENDENCIES")) {
+    if (isProbe()) project.addTestCompileSourceRoot(RUN + "/probe");
+    for (String coordinates : System.getenv().getOrDefault("LOCKSTEP_MAVEN_DEPENDENCIES", "").split("\n")) {
+      if (coordinates.isEmpty()) continue;
       String[] parts = coordinates.split(":", 3);
       Dependency dependency = new Dependency();
       dependency.setGroupId(parts[0]);

@@ -1,6 +1,6 @@
 # Compiles the extension from $sources against this very Maven.
 home=$(unset JAVA_HOME && "$(cat "$tools/real")" --batch-mode --version | sed -n 's/^Maven home: //p')
-mkdir -p "$sources/classes/META-INF/plexus" "$sources/probe"
+mkdir -p "$sources/classes/META-INF/plexus" "$sources/run/probe"
 javac -nowarn -proc:none -cp "$home/lib/*" -d "$sources/classes" "$sources"/*.java
 cat >"$sources/classes/META-INF/plexus/components.xml" <<'XML'
 <component-set><components><component>
@@ -22,14 +22,15 @@ export LOCKSTEP_MAVEN_SETTINGS="$sources/settings.xml"
 } >"$LOCKSTEP_MAVEN_SETTINGS"
 
 # Surefire fetches what it needs only once it has a class to run. This one has no test, and needs nothing.
+echo 'public class LockstepProbe {}' >"$sources/run/probe/LockstepProbe.java"
+echo LockstepProbe >"$sources/run/tests"
+printf '%s\n' '*/*/**' '*Test*' >"$sources/run/uncompiled"
+
 # maven_fetch STATE MODULE
 maven_fetch() {
   [ -f "$2/pom.xml" ] || return 0
-  echo 'public class LockstepProbe {}' >"$sources/probe/LockstepProbe.java"
   (
-    export LOCKSTEP_MAVEN_MODULE="$(cd "$2" && pwd -P)" LOCKSTEP_MAVEN_PROBE="$sources/probe" LOCKSTEP_MAVEN_TESTS=LockstepProbe
-    export LOCKSTEP_MAVEN_REPORTS="$sources/reports" LOCKSTEP_MAVEN_UNCOMPILED='*/*/**
-*Test*'
+    export LOCKSTEP_MAVEN_RUN="$sources/run"
     cd "$2" && mvn --quiet --non-recursive -Dmaven.main.skip -Dmaven.test.failure.ignore test
   ) && return
   [ "$1" = mixed ] || { echo "could not download what the tests of $2 need" >&2 && return 1; }

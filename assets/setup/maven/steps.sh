@@ -16,29 +16,29 @@ maven_build() (
   mkdir -p "${stamp%/*}" && echo "$digest" >"$stamp"
 )
 
-# Runs the test classes in $LOCKSTEP_MAVEN_TESTS. Other test classes are compiled only if these use them. One source
-# file that does not compile stops them all, so such files are left out and the rest tried again.
-# maven_test MODULE
+# Other test classes are compiled only if these use them. One source file that does not compile stops them all, so
+# such files are left out and the rest tried again.
+# maven_test MODULE CLASSES
 maven_test() (
   cd "$WORKSPACE/$1" && mkdir -p "$REPORT" || exit
-  LOCKSTEP_MAVEN_MODULE=$(pwd -P) LOCKSTEP_MAVEN_REPORTS=$(mktemp -d) log=$(mktemp)
-  LOCKSTEP_MAVEN_UNCOMPILED=$(find src/test* -name '*Test*.java' -o -name '*IT.java' -o -name '*Suite.java' 2>/dev/null |
-    sed 's|^.*/java/||' | grep -vxF "$LOCKSTEP_MAVEN_TESTS")
-  export LOCKSTEP_MAVEN_MODULE LOCKSTEP_MAVEN_REPORTS LOCKSTEP_MAVEN_UNCOMPILED
+  run=$(mktemp -d)
+  export LOCKSTEP_MAVEN_RUN="$run"
+  printf '%s\n' "$2" >"$run/tests"
+  find src/test* -name '*Test*.java' -o -name '*IT.java' -o -name '*Suite.java' | sed 's|^.*/java/||' |
+    grep -vxFf "$run/tests" >"$run/uncompiled"
   for _ in 1 2 3 4 5 6; do
     rm -rf target/test-classes target/maven-status/*/testCompile
-    mvn --non-recursive -Dmaven.main.skip -Dmaven.test.failure.ignore test >"$log" 2>&1 && status=0 || status=1
-    cat "$log"
-    broken=$(sed -n 's|^\[ERROR\] /.*/src/test[^/]*/java/\([^:]*\.java\):.*|\1|p' "$log" | sort -u)
+    mvn --non-recursive -Dmaven.main.skip -Dmaven.test.failure.ignore test >"$run/log" 2>&1 && status=0 || status=1
+    cat "$run/log"
+    broken=$(sed -n 's|^\[ERROR\] /.*/src/test[^/]*/java/\([^:]*\.java\):.*|\1|p' "$run/log" | sort -u)
     [ $status = 1 ] && [ -n "$broken" ] || break
-    # A helper comes back in through the tests that use it.
-    users=$(printf '%s\n' "$broken" | sed 's|.*/||; s|\.java$||' | grep -rlwFf - src/test* | sed 's|^.*/java/||')
-    for file in $broken; do maven_unbuilt "$file" "$log" >"$REPORT/$(echo "$file" | tr / .).xml"; done
-    broken=$(printf '%s\n' "$broken" "$users")
-    LOCKSTEP_MAVEN_UNCOMPILED=$(printf '%s\n' "$LOCKSTEP_MAVEN_UNCOMPILED" "$broken")
-    LOCKSTEP_MAVEN_TESTS=$(printf '%s\n' "$LOCKSTEP_MAVEN_TESTS" | grep -vxF "$broken") || break
+    for file in $broken; do maven_unbuilt "$file" "$run/log" >"$REPORT/$(echo "$file" | tr / .).xml"; done
+    # A helper would come back in through the classes that use it.
+    echo "$broken" | sed 's|.*/||; s|\.java$||' | grep -rlwFf - src/test* | sed 's|^.*/java/||' >>"$run/uncompiled"
+    echo "$broken" >>"$run/uncompiled"
+    grep -vxFf "$run/uncompiled" "$run/tests" >"$run/left" && mv "$run/left" "$run/tests" || break
   done
-  for report in "$LOCKSTEP_MAVEN_REPORTS"/TEST-*.xml; do [ ! -f "$report" ] || mv "$report" "$REPORT"; done
+  for report in "$run"/reports/TEST-*.xml; do [ ! -f "$report" ] || mv "$report" "$REPORT"; done
   exit $status
 )
 

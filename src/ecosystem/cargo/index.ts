@@ -136,6 +136,7 @@ function installationOf(own: readonly RepoChange[], crates: readonly Module[], i
   return {
     links: Object.fromEntries(own.map((repo, index) => [repo.name, linksOf(repo, index)])),
     crates: Object.fromEntries(offered.map(({ name, path }) => [name, path])),
+    notForOthers: NOT_FOR_OTHERS.source,
     siblings: Object.fromEntries(
       offered.map(({ name, before, repo }) => [name, { version: before?.version ?? '0.0.0', date: timeOf(repo.date) }]),
     ),

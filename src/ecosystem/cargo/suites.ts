@@ -102,7 +102,7 @@ export function suiteOf(crate: Module, targets: readonly TestTarget[], prelude: 
   return {
     name: crate.path,
     dir: crate.path,
-    run: `${[prelude, 'mkdir "$REPORT"', ...runs].join('\n')}\n`,
+    run: `${['[ -f Cargo.toml ] || exit', prelude, 'mkdir "$REPORT"', ...runs].join('\n')}\n`,
     format: 'cargo',
   };
 }

@@ -1,8 +1,8 @@
 import { C_COMPILER } from '../c-compiler.ts';
 import type { Change, Ecosystem, Plan, RepoChange } from '../ecosystem.ts';
-import { changedModules, dependsOn, type Module, modulesOf, textIn } from '../modules.ts';
+import { changedModules, dependsOn, type Module, modulesOf, textIn, withDependencies } from '../modules.ts';
 import { goManifests } from './manifest.ts';
-import { buildScript, HOME, programsDir, proofScript, setupScript } from './scripts.ts';
+import { buildScript, HOME, linksOf, programsDir, proofScript, setupScript } from './scripts.ts';
 import { importsIn, isGoTest, packageOf, sourcesOf } from './source.ts';
 import { runsOf, SECONDS_PER_PACKAGE, suiteOf, testRequirements } from './suites.ts';
 import { goFor } from './version.ts';
@@ -26,7 +26,7 @@ function plan(own: readonly RepoChange[], change: Change): Plan {
     required: testRequirements(module, [...links.keys()]),
     programs: isRunByOthers(module, modules, change) ? programsOf(module) : [],
   }));
-  const linked = modules.filter((module) => changed.some((each) => each === module || dependsOn(each, module)));
+  const linked = withDependencies(changed, modules);
   const { image, toolchain } = goFor(linked, change.date);
   const usesC = (module: Module): boolean =>
     importsIn(module, sourcesOf(module)).some((name) => name === 'C' || NEEDS_CGO.test(name));
@@ -46,21 +46,12 @@ function plan(own: readonly RepoChange[], change: Change): Plan {
       `${HOME}/bin`,
       ...targets.flatMap(({ module, programs }) => (programs.length > 0 ? programsDir(module.repo) : [])),
     ],
-    setup: setupScript(own, targets, links),
+    setup: setupScript(own, targets, modules),
     linkProof: proofScript(changed, modules),
     builds: Object.fromEntries(own.map((repo) => [repo.name, buildScript(repo, targets)])),
     suites: targets.flatMap(({ module, runs, required }) => (runs.length > 0 ? suiteOf(module, runs, required) : [])),
     testSeconds: Math.max(600, ...targets.map(({ runs }) => 300 + SECONDS_PER_PACKAGE * runs.length)),
   };
-}
-
-/** The folder of each module path, under its old name too: a change can move a module to its next major version. */
-function linksOf(modules: readonly Module[]): Map<string, string> {
-  const pairs = modules.flatMap(({ name, before, path }) =>
-    [name, before?.name ?? name].map((each) => [each, path] as const),
-  );
-  // Of two with one name, the one nearer the root wins.
-  return new Map(pairs.reverse());
 }
 
 /** A repository that cannot import the module can only be running it, as a client's tests run a server. */

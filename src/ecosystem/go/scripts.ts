@@ -1,7 +1,7 @@
 import { commandLine, quote, quoteExpanding } from '../../sandbox/shell-words.ts';
 import { type RepoChange, TOOLS } from '../ecosystem.ts';
 import { inEveryState, writeText } from '../manifest-states.ts';
-import { dependsOn, filesIn, type Module, siblingsAtBase } from '../modules.ts';
+import { filesIn, type Module, siblingsAtBase, withDependencies } from '../modules.ts';
 import { setupAsset } from '../toolchain.ts';
 import { importsIn, isGoSource, isGoTest, packageOf, provides, sourcesOf } from './source.ts';
 import type { Run } from './suites.ts';
@@ -25,21 +25,25 @@ export function programsDir({ name }: RepoChange): string {
 export function setupScript(
   own: readonly RepoChange[],
   targets: readonly Target[],
-  links: ReadonlyMap<string, string>,
+  modules: readonly Module[],
 ): string {
+  const links = linksOf(modules);
   const isThirdParty = (name: string): boolean =>
     /^[^/.]+\./.test(name) && ![...links.keys()].some((sibling) => provides(sibling, name));
   const steps = targets.map(({ module, runs, required, programs }) => {
     const place = [module.path, required.join(' ')];
-    // The source is the base's in every state, so what the change will import has to be named.
-    const imported = importsIn(module, sourcesOf(module));
-    const upstream = targets.filter((other) => dependsOn(module, other.module)).map((other) => other.module);
-    const added = [...new Set([module, ...upstream].flatMap(addedImports))].filter(isThirdParty);
-    const missing = [...new Set([...imported.filter(isThirdParty), ...added])];
+    // The source is the base's in every state, so what the change imports has to be named.
+    const imported = withDependencies([module], modules).flatMap((each) =>
+      (['base', 'head'] as const).flatMap((end) => {
+        const files = sourcesOf(each, end).filter((file) => each === module || !isGoTest(file));
+        return importsIn(each, files, end);
+      }),
+    );
+    const missing = [...new Set(imported)].filter(isThirdParty);
     const used = [...new Set([...runs.map((run) => run.package), ...programs, ...builtPackages(module)])];
     return [
       `  go_fetch "$1" ${commandLine([...place, ...missing])}`,
-      `  [ "$1" = mixed ] || go_load ${commandLine([...place, '-export', '-test', ...used])} >/dev/null 2>&1 || :`,
+      `  go_warm "$1" ${commandLine([...place, ...used])}`,
     ].join('\n');
   });
   return [
@@ -51,10 +55,6 @@ export function setupScript(
     `download() {\n${steps.join('\n') || ':'}\n}`,
     inEveryState(own, (file) => /(^|\/)go\.mod$/.test(file), 'download'),
   ].join('\n');
-}
-
-function addedImports(module: Module): string[] {
-  return importsIn(module, changedCode(module));
 }
 
 function changedCode(module: Module): string[] {
@@ -95,4 +95,13 @@ export function buildScript(repo: RepoChange, all: readonly Target[]): string {
   if (steps.length === 0) return '';
   const clean = targets.some(({ programs }) => programs.length > 0) ? [`rm -rf ${bin}`] : [];
   return [COMPILE, ...clean, ...steps, '[ $failed = 0 ]'].join('\n');
+}
+
+/** The folder of each module path, under its old name too: a change can move a module to its next major version. */
+export function linksOf(modules: readonly Module[]): Map<string, string> {
+  const pairs = modules.flatMap(({ name, before, path }) =>
+    [name, before?.name ?? name].map((each) => [each, path] as const),
+  );
+  // Of two with one name, the one nearer the root wins.
+  return new Map(pairs.reverse());
 }

@@ -3,19 +3,13 @@ import type { Suite } from '../../instance/manifest.ts';
 import { commandLine, quote } from '../../sandbox/shell-words.ts';
 import { type RepoChange, TOOLS } from '../ecosystem.ts';
 import { inEveryState, writeText } from '../manifest-states.ts';
-import { dependsOn, type Module, siblingsAtBase, textIn } from '../modules.ts';
+import { type Module, siblingsAtBase, textIn, withDependencies } from '../modules.ts';
 import { setupAsset } from '../toolchain.ts';
 import { mavenManifests } from './manifest.ts';
 import { testDependencies } from './suites.ts';
 
 export const HOME = `${TOOLS}/maven`;
 const STEPS = `. "${HOME}/steps.sh"`;
-
-function withDependencies(wanted: readonly Module[], modules: readonly Module[]): Module[] {
-  const found = new Set(wanted);
-  for (const module of found) for (const other of modules) if (dependsOn(module, other)) found.add(other);
-  return modules.filter((module) => found.has(module));
-}
 
 /** The outermost project that builds the module as one of its own, whatever the profile. */
 function aggregatorOf(module: Module, modules: readonly Module[]): Module {
@@ -94,8 +88,7 @@ export function suiteOf(module: Module, classes: readonly string[], modules: rea
     STEPS,
     ...sharing.map((other) => commandLine(['maven_share_tests', other.path])),
     exportDependencies(module),
-    `export LOCKSTEP_MAVEN_TESTS=${quote(classes.join('\n'))}`,
-    `maven_test ${quote(module.path)}`,
+    `maven_test ${quote(module.path)} ${quote(classes.join('\n'))}`,
   ];
   // The module's own folder may be one that the change creates.
   return { name: module.path, dir: module.repo.name, run: `${script.join('\n')}\n`, format: 'junit' };

@@ -106,7 +106,10 @@ test.each([
   const before = {
     'pom.xml': pom('wire', '1', `<properties><maven.compiler.source>${level}</maven.compiler.source></properties>`),
   };
-  const after = { 'src/test/java/acme/WireTest.java': junit('WireTest', 'true') };
+  const after = {
+    'src/main/java/acme/Wire.java': java('Wire', ''),
+    'src/test/java/acme/WireTest.java': junit('WireTest', 'true'),
+  };
   const { manifest } = await planned([changed('acme/wire', before, after, { date: `${day}T00:00:00Z` })]);
   expect(manifest.environment.image).toBe(`maven:3.9-eclipse-temurin-${major}`);
 });
