@@ -28,14 +28,17 @@ def main(arguments):
     own, passed_on = [word for word in arguments[:end] if not word.startswith('+')], arguments[end:]
     words = [word for before, word in zip([''] + own, own) if word[:1] != '-' and before not in ('--config', '--color', '-Z')]
     if words and words[0] in BUILDING:
+        folder = os.path.relpath(os.getcwd(), link.WORKSPACE)
+        # Features to turn on, and after a minus, development dependencies to leave out.
+        choice = os.environ.pop('LOCKSTEP_CARGO_CHOICE', '').split()
+        unused = {folder: [word[1:] for word in choice if word[0] == '-']}
         with open(os.path.join(link.TOOLS, 'lock'), 'w') as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
-            manifests = link.refresh(json.loads(os.environ.pop('LOCKSTEP_CARGO_TESTS', '{}')))
+            manifests = link.refresh(json.loads(os.environ.pop('LOCKSTEP_CARGO_TESTS', '{}')), unused)
         own = [part for word in own for part in (word.split('=', 1) if word.startswith('--manifest-path=') else [word])]
         own = [in_view(word) if before == '--manifest-path' else word for before, word in zip([''] + own, own)]
         own = [word for word in own if word not in ('--locked', '--frozen')]
-        here = manifests.get(os.path.relpath(os.getcwd(), link.WORKSPACE), {})
-        features = existing_features(os.environ.pop('LOCKSTEP_CARGO_FEATURES', '').split(), here)
+        features = existing_features(choice, manifests.get(folder, {}))
         own += ['--features', ' '.join(features)] if features else []
         os.chdir(in_view(os.getcwd()))
     # Past rustup, which would fetch whatever toolchain a repository names.

@@ -158,14 +158,17 @@ def mirror(folder, own_folders):
         os.symlink(os.path.join(source, name), entry)
 
 
-def refresh(for_tests):
-    """`for_tests` holds, by folder, what the hidden tests need of a manifest."""
+def refresh(for_tests, unused):
+    """`for_tests` holds, by folder, what the hidden tests need of a manifest, and `unused` what they do not."""
     config = settings()
     texts = manifest_texts(config['links'])
     manifests = parse_all(texts)
     for folder, addition in for_tests.items():
         if folder in manifests:
             lay_over(manifests[folder], manifest.loads(addition))
+    for folder, names in unused.items():
+        for name in names:
+            manifests.get(folder, {}).get('dev-dependencies', {}).pop(name, None)
     link(manifests, config, VIEW)
     own_folders = {above for folder in texts for above in ancestors(folder)}
     for folder in sorted(own_folders):

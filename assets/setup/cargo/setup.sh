@@ -30,17 +30,17 @@ END
 chmod +x "$tools/bin/cargo" "$tools/lenient-rustc"
 hash -r
 
-# Compiles a crate's tests at the base, with the first choice of features that works, and notes which that was.
-# cargo_warm DIR TARGETS FEATURES...
+# Compiles a crate's tests at the base, with the first choice that works, and notes which that was.
+# cargo_warm DIR TARGETS CHOICE...
 cargo_warm() (
   dir=$1 targets=$2 choice=0 && shift 2
-  mkdir -p "$tools/choices/$dir" && echo 1 >"$tools/choices/$dir/features"
+  mkdir -p "$tools/choices/$dir" && echo 1 >"$tools/choices/$dir/number"
   cd "$dir" 2>/dev/null && [ -f Cargo.toml ] || exit 0
-  for features; do
+  for words; do
     choice=$((choice + 1))
-    export LOCKSTEP_CARGO_FEATURES="$features"
+    export LOCKSTEP_CARGO_CHOICE="$words"
     if cargo build --quiet && { [ -z "$targets" ] || cargo test --quiet --no-run $targets; }; then
-      echo $choice >"$tools/choices/$dir/features" && exit
+      echo $choice >"$tools/choices/$dir/number" && exit
     fi
   done >"$downloads/cargo.log" 2>&1
   tail -n 30 "$downloads/cargo.log" >&2

@@ -4,8 +4,8 @@ import { type Change, type Ecosystem, type Plan, type RepoChange, TOOLS } from '
 import { manifestEdits, manifestStates, writeText } from '../manifest-states.ts';
 import { changedModules, dependsOn, filesIn, type Module, modulesOf, siblingsAtBase, textIn } from '../modules.ts';
 import { setupAsset, type Toolchain } from '../toolchain.ts';
+import { choicesFor } from './choices.ts';
 import { isPythonExtension, manifestsForTests, rootOf } from './crates.ts';
-import { featureChoices } from './features.ts';
 import { cargoManifests } from './manifest.ts';
 import { isRustTest, splitRustFile } from './split.ts';
 import { SECONDS_PER_TARGET, suiteOf, type TestTarget, testsInSolution, testTargetsOf } from './suites.ts';
@@ -32,7 +32,8 @@ export const cargo: Ecosystem = {
 interface Target {
   crate: Module;
   tests: TestTarget[];
-  features: string[][];
+  /** As `choicesFor` gives them. */
+  choices: string[];
 }
 
 function plan(own: readonly RepoChange[], change: Change): Plan {
@@ -45,14 +46,7 @@ function plan(own: readonly RepoChange[], change: Change): Plan {
     .filter((crate) => !extensions.includes(crate))
     .map((crate): Target => {
       const tests = testTargetsOf(crate, change.tests);
-      return {
-        crate,
-        tests,
-        features: featureChoices(
-          crate,
-          tests.map(({ name }) => name),
-        ),
-      };
+      return { crate, tests, choices: choicesFor(crate, tests) };
     });
   const involved = [...new Set([...changed, ...extensions])];
   const forTests = manifestsForTests(targets.map(({ crate }) => crate));
@@ -87,9 +81,7 @@ function plan(own: readonly RepoChange[], change: Change): Plan {
     linkProof: involved.flatMap((crate) => proofScript(crate, crates)).join('\n'),
     builds: Object.fromEntries(own.map((repo) => [repo.name, buildScript(repo, targets)])),
     suites: targets.flatMap((target) =>
-      target.tests.length > 0
-        ? suiteOf(target.crate, target.tests, `${testEnvironment}\n${chooseFeatures(target)}`)
-        : [],
+      target.tests.length > 0 ? suiteOf(target.crate, target.tests, `${testEnvironment}\n${exportChoice(target)}`) : [],
     ),
     testSeconds: Math.max(1200, ...targets.map(({ tests }) => 600 + SECONDS_PER_TARGET * tests.length)),
     notes: [
@@ -146,19 +138,18 @@ function installationOf(own: readonly RepoChange[], crates: readonly Module[], i
   };
 }
 
-function warmScript({ crate, tests, features }: Target): string {
+function warmScript({ crate, tests, choices }: Target): string {
   const existing = tests.filter(
     ({ name, file }) => crate.before && (name === '' || textIn(crate, file, 'base') !== ''),
   );
   // With no test of its own yet, this still compiles the development dependencies.
   const flags = existing.length > 0 || tests.length === 0 ? existing.flatMap((test) => test.flags) : ['--tests'];
-  return commandLine(['cargo_warm', crate.path, flags.join(' '), ...features.map((choice) => choice.join(' '))]);
+  return commandLine(['cargo_warm', crate.path, flags.join(' '), ...choices]);
 }
 
-function chooseFeatures({ crate, features }: Target): string {
-  const choices = commandLine(features.map((choice) => choice.join(' ')));
-  const chosen = `"${HOME}/choices"/${quote(crate.path)}/features`;
-  return `export LOCKSTEP_CARGO_FEATURES="$(printf '%s\\n' ${choices} | sed -n "$(cat ${chosen})p")"`;
+function exportChoice({ crate, choices }: Target): string {
+  const chosen = `"${HOME}/choices"/${quote(crate.path)}/number`;
+  return `export LOCKSTEP_CARGO_CHOICE="$(printf '%s\\n' ${commandLine(choices)} | sed -n "$(cat ${chosen})p")"`;
 }
 
 function proofScript(crate: Module, crates: readonly Module[]): string[] {
@@ -176,7 +167,7 @@ function buildScript(repo: RepoChange, targets: readonly Target[]): string {
     .filter(({ crate }) => crate.repo === repo && filesIn(crate, repo.solution).length > 0)
     .map((target) => {
       const folder = `"$WORKSPACE"/${quote(target.crate.path)}`;
-      return `${chooseFeatures(target)}\n[ ! -f ${folder}/Cargo.toml ] || (cd ${folder} && cargo build --quiet) || failed=1`;
+      return `${exportChoice(target)}\n[ ! -f ${folder}/Cargo.toml ] || (cd ${folder} && cargo build --quiet) || failed=1`;
     });
   return steps.length > 0 ? ['failed=0', ...steps, '[ $failed = 0 ]'].join('\n') : '';
 }

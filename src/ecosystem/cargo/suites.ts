@@ -45,7 +45,8 @@ function unitTests(crate: Module): TestTarget[] {
   const files = filesIn(crate, crate.repo.head.files);
   const manifest = manifestOf(crate);
   const sources = files.filter((file) => file.endsWith('.rs') && !/^(tests|examples|benches)\//.test(file));
-  if (!sources.some((file) => /#\[(\w+::)*\w*test\b|cfg\(test\)/.test(textIn(crate, file)))) return [];
+  const hasTests = (text: string): boolean => rustTestNames(text).length > 0 || /^\s*#\[cfg\(test\)/m.test(text);
+  if (!sources.some((file) => hasTests(textIn(crate, file)))) return [];
   const hasProgram = manifest.bin !== undefined || files.some((file) => /^src\/(main\.rs|bin\/)/.test(file));
   return [
     ...(manifest.lib || files.includes('src/lib.rs') ? [{ name: '', flags: ['--lib'], file: 'src/lib.rs' }] : []),

@@ -52,6 +52,7 @@ test.skipIf(!hasBubblewrap || lacks('cargo', 'cc', 'python3'))(
       { name: 'plugin', vers: '1.0.0', code: 'pub fn jar() -> wire::Jar { wire::Jar }', needs: { wire: '0.3' } },
       { name: 'marks', vers: '1.0.0', code: "pub const MARK: char = ';';", yanked: true },
       { name: 'marks', vers: '1.1.0', code: "pub const MARK: char = '?';", pubtime: later },
+      { name: 'timer', vers: '1.0.0', code: 'compile_error!("needs a nightly");' },
       { name: 'checks', vers: '1.0.0', code: 'pub const FINE: bool = true;' },
     ]);
     const wire = changed(
@@ -77,8 +78,9 @@ test.skipIf(!hasBubblewrap || lacks('cargo', 'cc', 'python3'))(
       'acme/gateway',
       { 'Cargo.toml': manifest('git = "file:///nowhere/wire"'), 'src/lib.rs': '' },
       {
-        'Cargo.toml': manifest('version = "0.3.3"', '[dev-dependencies]\nchecks = "1"'),
+        'Cargo.toml': manifest('version = "0.3.3"', '[dev-dependencies]\nchecks = "1"\ntimer = "1"'),
         'src/lib.rs': 'pub fn count(text: &str) -> usize { wire::many(text) }\n',
+        'benches/speed.rs': 'use timer;',
         'tests/count.rs':
           '#![cfg(feature = "lists")]\n#[test]\nfn counts() { assert_eq!(gateway::count("a;b"), 2); }\n',
         'tests/plugin.rs': '#[test]\nfn shares_types() { let _: wire::Jar = plugin::jar(); assert!(checks::FINE); }\n',
@@ -96,7 +98,7 @@ test.skipIf(!hasBubblewrap || lacks('cargo', 'cc', 'python3'))(
       'gateway::tests/plugin.rs::shares_types': { role: 'guard' },
     });
     expect(registry.requests.filter((url) => url.endsWith('/download')).sort()).toEqual(
-      ['checks', 'marks', 'plugin'].map((name) => `/crates/${name}/1.0.0/download`),
+      ['checks', 'marks', 'plugin', 'timer'].map((name) => `/crates/${name}/1.0.0/download`),
     );
   },
 );
