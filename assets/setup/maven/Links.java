@@ -9,7 +9,8 @@ import org.eclipse.aether.*;
 import org.eclipse.aether.artifact.Artifact;
 import org.eclipse.aether.repository.*;
 import org.eclipse.aether.resolution.*;
-import org.eclipse.aether.version.Version;
+import org.eclipse.aether.util.version.GenericVersionScheme;
+import org.eclipse.aether.version.*;
 
 /** Answers for a sibling with its checkout, at any version, and for someone else's snapshot with a release. */
 final class Links implements WorkspaceReader {
@@ -23,7 +24,8 @@ final class Links implements WorkspaceReader {
 
   Links(RepositorySystem system, RepositorySystemSession session, List<RemoteRepository> remotes) throws IOException {
     this.system = system;
-    this.unlinked = new DefaultRepositorySystemSession(session);
+    // It is used inside another resolution, whose locks it would wait for.
+    this.unlinked = new DefaultRepositorySystemSession(session).setConfigProperty("aether.syncContext.named.factory", "noop");
     this.remotes = remotes;
     for (String line : Files.readAllLines(tools.resolve("modules"))) {
       String[] words = line.split(" ", 3);
@@ -52,8 +54,8 @@ final class Links implements WorkspaceReader {
     }
     if (!artifact.isSnapshot() && isForPlugin()) {
       // The checkout may be what this plugin is about to build. A release candidate could hold the change.
-      String older = module[0].endsWith("-SNAPSHOT") ? module[0].replace("SNAPSHOT", "alpha") + ")" : module[0] + "]";
-      return standIn(artifact, "(," + older, "(," + older);
+      String older = "(," + (module[0].endsWith("-SNAPSHOT") ? module[0].replace("SNAPSHOT", "alpha)") : module[0] + "]");
+      return isWithin(older, artifact.getVersion()) ? null : standIn(artifact, null, older);
     }
     Path folder = tools.getParent().getParent().resolve(module[1]);
     if (artifact.getExtension().equals("pom")) return folder.resolve("pom.xml").toFile();
@@ -64,23 +66,29 @@ final class Links implements WorkspaceReader {
     return artifact.getGroupId() + ":" + artifact.getArtifactId();
   }
 
+  private static boolean isWithin(String range, String version) {
+    try {
+      VersionScheme scheme = new GenericVersionScheme();
+      return scheme.parseVersionRange(range).containsVersion(scheme.parseVersion(version));
+    } catch (InvalidVersionSpecificationException error) {
+      return false;
+    }
+  }
+
   private static boolean isForPlugin() {
     return Arrays.stream(new Throwable().getStackTrace()).anyMatch(frame -> frame.getClassName().contains("PluginDependenciesResolver"));
   }
 
-  /** The first release in `from` that is not below the wanted version, or else the last in `below`. Kept for offline runs. */
+  /** The first release in the range `from`, if any, or else the last in `below`. Kept for offline runs. */
   private synchronized File standIn(Artifact artifact, String from, String below) {
     Path kept = tools.resolve("stand-ins").resolve(artifact.setVersion(artifact.getBaseVersion()).toString().replace(':', '_') + "." + artifact.getExtension());
     try {
       if (Files.exists(kept)) return kept.toFile();
       if (unlinked.isOffline()) return null;
-      List<String> releases = releases(artifact, from);
-      String release = artifact.isSnapshot() && !releases.isEmpty() ? releases.get(0) : artifact.getVersion();
-      if (!releases.contains(release)) {
-        releases = releases(artifact, below);
-        if (releases.isEmpty()) return null;
-        release = releases.get(releases.size() - 1);
-      }
+      List<String> later = from == null ? Collections.emptyList() : releases(artifact, from);
+      List<String> candidates = later.isEmpty() ? releases(artifact, below) : later.subList(0, 1);
+      if (candidates.isEmpty()) return null;
+      String release = candidates.get(candidates.size() - 1);
       ArtifactRequest request = new ArtifactRequest(artifact.setVersion(release), remotes, null);
       Files.createDirectories(kept.getParent());
       Files.copy(system.resolveArtifact(unlinked, request).getArtifact().getFile().toPath(), kept);
