@@ -1,12 +1,13 @@
 import { type Change, type Clue, labelOf } from './change.ts';
 import { append } from './collections.ts';
 import { issueKey, type Reference, repoOfTarget } from './references.ts';
+import { isRelease } from './screen.ts';
 
 /** An issue that more changes than this refer to is a hub, such as a roadmap: it ties nothing together. */
 export const MAX_CITERS = 8;
 
 /** A text that links more than this in other repositories is a list, such as release notes. */
-export const MAX_FOREIGN_REFERENCES = 10;
+const MAX_FOREIGN_REFERENCES = 10;
 
 export interface Citation {
   other: Change;
@@ -15,8 +16,11 @@ export interface Citation {
   clue: Clue;
 }
 
-export function isListOfLinks({ repo, references }: Pick<Change, 'repo' | 'references'>): boolean {
-  return references.filter(({ target }) => repoOfTarget(target) !== repo.toLowerCase()).length > MAX_FOREIGN_REFERENCES;
+/** Less the asides, and less the plain mentions of a release or a list. */
+export function tellingReferences({ repo, references, title }: Change): Reference[] {
+  const foreign = references.filter(({ target }) => repoOfTarget(target) !== repo.toLowerCase());
+  const isList = foreign.length > MAX_FOREIGN_REFERENCES || isRelease(title);
+  return references.filter(({ relation }) => relation !== 'aside' && !(isList && relation === 'mentions'));
 }
 
 /** Finds the changes of other repositories that a change refers to, that refer to it, or that refer to the same issue. */
@@ -36,7 +40,7 @@ export class CitationIndex {
     for (const change of changes) {
       const names = this.namesOf(change);
       for (const name of names) this.named.set(name, change);
-      for (const reference of this.referencesOf(change)) {
+      for (const reference of tellingReferences(change)) {
         if (!names.includes(reference.target)) append(this.citers, reference.target, { change, reference });
       }
     }
@@ -53,7 +57,7 @@ export class CitationIndex {
 
   around(change: Change): Citation[] {
     const names = this.namesOf(change);
-    const outgoing = this.referencesOf(change).flatMap((reference) => {
+    const outgoing = tellingReferences(change).flatMap((reference) => {
       const other = this.named.get(reference.target);
       if (other) return this.counts(reference) ? [direct(change, other, reference, other)] : [];
       return this.sharing(reference.target);
@@ -80,10 +84,6 @@ export class CitationIndex {
     return citers.map(({ change }) => ({ other: change, side: undefined, clue }));
   }
 
-  private referencesOf(change: Change): Reference[] {
-    return change.references.filter(({ relation }) => relation !== 'mentions' || !isListOfLinks(change));
-  }
-
   private namesOf(change: Change): string[] {
     const commits = this.commitsOf(change).map((id) => `${change.repo.toLowerCase()}@${id.slice(0, 7)}`);
     return change.pr === null ? commits : [issueKey(change.repo, change.pr), ...commits];
@@ -94,15 +94,17 @@ const WORDS = {
   needs: 'says that it depends on',
   'needed-by': 'says that it is needed by',
   companion: 'says that it goes with',
-  closes: 'refers to',
-  mentions: 'refers to',
 } as const;
 
 function direct(from: Change, to: Change, { relation }: Reference, other: Change): Citation {
-  const detail = `${labelOf(from)} ${WORDS[relation]} ${labelOf(to)}`;
-  if (relation === 'closes' || relation === 'mentions') {
-    return { other, side: undefined, clue: { kind: 'reference', detail, weight: 3 } };
+  if (relation === 'closes' || relation === 'mentions' || relation === 'aside') {
+    return {
+      other,
+      side: undefined,
+      clue: { kind: 'reference', detail: `${labelOf(from)} refers to ${labelOf(to)}`, weight: 3 },
+    };
   }
+  const detail = `${labelOf(from)} ${WORDS[relation]} ${labelOf(to)}`;
   const isUpstream = (relation === 'needs') === (other === to);
   const side = isUpstream ? 'upstream' : 'downstream';
   return { other, side: relation === 'companion' ? undefined : side, clue: { kind: 'depends-on', detail, weight: 5 } };

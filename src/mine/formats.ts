@@ -22,6 +22,18 @@ export const minedCandidateSchema = z.object({
   evidence: z.array(evidenceSchema),
 });
 
+/** A line of the bundled catalogue: a candidate, with what `verify` said of it. */
+export const catalogueEntrySchema = z.strictObject({
+  ...candidateSchema.omit({ evidence: true }).shape,
+  family: z.string(),
+  languages: z.array(z.string()),
+  landedAt: z.iso.datetime(),
+  foundBy: z.enum(['mine', 'reading']),
+  verdict: z.literal('joint'),
+  /** How often each cell ran. */
+  repeat: z.number().int().positive(),
+});
+
 export const repoNameSchema = z.string().regex(/^[\w.-]+\/[\w.-]+$/, 'must be OWNER/REPO');
 export const ownerNameSchema = z.string().regex(/^[\w.-]+$/, 'must be the name of an organisation or a user');
 
@@ -41,6 +53,7 @@ export type MinedCandidate = z.output<typeof minedCandidateSchema>;
 export const STORED_FORMATS = {
   'github-journal': journalEntrySchema,
   'github-discussion': discussionSchema,
+  'catalogue-entry': catalogueEntrySchema,
   'mined-candidate': minedCandidateSchema,
   ecosystem: ecosystemFileSchema,
 };

@@ -89,7 +89,9 @@ export class ChangeGraph {
   /** An upstream change may be spread over several pull requests: takes in each that has evidence of its own. */
   private widened(best: Link, others: readonly Link[]): Upstream {
     const upstream: Upstream = { part: partOf(best.upstream), links: [best], odds: logOdds(best) };
-    for (const link of others.filter((each) => isSpecific(each) || isFollowUp(each, best))) {
+    for (const link of others.filter(
+      (each) => (isSpecific(each) && !isPassing(each, best)) || isFollowUp(each, best),
+    )) {
       const part = this.joined(upstream.part, partOf(link.upstream));
       if (part) Object.assign(upstream, { part, links: [...upstream.links, link] });
     }
@@ -111,9 +113,13 @@ export class ChangeGraph {
     const links: Link[] = [];
     // The loop reaches the parts that it adds.
     for (const { main } of parts.values()) {
-      for (const upstream of this.upstreamsOf(main)) {
+      const upstreams = this.upstreamsOf(main);
+      const strongest = upstreams[0]?.links[0];
+      for (const upstream of upstreams) {
         const { repo } = upstream.part.main;
-        const isWanted = upstream.links[0] === best.links[0] || upstream.links.some(isFirm);
+        const isWanted =
+          upstream.links[0] === best.links[0] ||
+          upstream.links.some((link) => isFirm(link) && !isPassing(link, strongest ?? link));
         if (!isWanted || repo === downstream.repo) continue;
         const taken = parts.get(repo);
         const part = taken ? this.joined(taken, upstream.part) : parts.size < MAX_REPOSITORIES && upstream.part;
@@ -150,6 +156,12 @@ function isSpecific(link: Link): boolean {
     (link.downstream.vocabulary ? logOdds(link) >= 0 : tieOf(link) >= JOINS_UNREAD) &&
     hasClue(link, ['identifiers', 'reference', 'shared-issue', 'pin', 'branch'], 1.5)
   );
+}
+
+/** A plain mention, beside a link that is much stronger. */
+function isPassing(link: Link, strongest: Link): boolean {
+  const hasMore = hasClue(link, ['depends-on', 'shared-issue', 'branch', 'bump', 'submodule', 'pin', 'identifiers']);
+  return !hasMore && tieOf(link) < tieOf(strongest) - RIVALS;
 }
 
 /** A later change in the same bump that mends the best one. */

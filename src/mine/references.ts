@@ -2,8 +2,8 @@
 export interface Reference {
   /** `owner/repo#12` or `owner/repo@0123abc`, in lower case. */
   target: string;
-  /** What the words before it say: this needs the target, the target needs this, or they go together. */
-  relation: 'needs' | 'needed-by' | 'companion' | 'closes' | 'mentions';
+  /** What the words before it say: this needs the target, the target needs this, they go together, or they do not. */
+  relation: 'needs' | 'needed-by' | 'companion' | 'closes' | 'aside' | 'mentions';
 }
 
 const REPO = String.raw`[\w.-]{1,100}\/[\w.-]{1,100}`;
@@ -17,14 +17,17 @@ const LINK = new RegExp(
 );
 
 const WORDING: [Reference['relation'], RegExp][] = [
-  ['mentions', /\b(not|no longer|n't|unrelated|similar|supersedes|instead of)\b/i],
+  ['aside', /(\bnot|n't|\bno longer) (related|depend|need|require|block)|\b(unrelated|similar|inspired|supersedes)\b/i],
   ['needed-by', /\b((needed|required|used)[- ](by|for|in)|(un)?blocks|prerequisite (for|of)|downstream)\b/i],
-  ['needs', /\b(depend(s|ent|ing)?[- ](up)?on|requires?|needs|blocked (by|on)|waiting (for|on)|relies on|upstream)\b/i],
+  [
+    'needs',
+    /\b(depend(s|ent|ing)?[- ](up)?on|requires?|needs|blocked (by|on)|waiting (for|on)|relies on|upstream|until|once)\b/i,
+  ],
   ['companion', /\b(companion|counterpart|sibling|sister|(together|along|goes|pairs?|paired) with|corresponding)\b/i],
   ['closes', /\b(close[sd]?|fix(e[sd])?|resolve[sd]?):?\s*$/i],
 ];
 
-const STRENGTH: Reference['relation'][] = ['mentions', 'closes', 'companion', 'needed-by', 'needs'];
+const STRENGTH: Reference['relation'][] = ['mentions', 'aside', 'closes', 'companion', 'needed-by', 'needs'];
 
 /** The links in a text written in `repo`. Given a host, URLs of other hosts are left out. */
 export function referencesIn(text: string, repo: string, host?: string): Reference[] {

@@ -28,6 +28,8 @@ export function isRevert(title: string): boolean {
 }
 
 export function isRelease(title: string): boolean {
+  if (/^\W*(\S+ ){0,2}release notes\b|^\W*changelog for\b/i.test(title)) return true;
+  // A title that merely ends in a version, such as "Support 1.2", is no release.
   return (
     /^\W*(\w+(\([^)]*\))?: *)?(v?\d|prep|bump|release|version|publish|\[?maven)/i.test(title) && RELEASE.test(title)
   );

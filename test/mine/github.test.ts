@@ -89,6 +89,13 @@ describe('links', () => {
     expect((await run()).ids).toEqual(['base-1+wire-2+app-3', 'base-1+wire-2']);
   });
 
+  test('a passing mention adds no repository to a pair', async () => {
+    const world = new World();
+    for (const key of ['acme/jar#1', 'acme/cup#1', 'acme/wire#1']) world.pull(key);
+    world.pull('acme/app#2', { body: 'Depends on acme/wire#1. See acme/jar#1. Unrelated to acme/cup#1.' });
+    expect((await mined(world)).ids).toEqual(['wire-1+app-2']);
+  });
+
   test('an upstream change over several pull requests is one range', async () => {
     const world = new World();
     const [first, , last] = [1, 2, 3, 4].map((number) => world.pull(`acme/wire#${number}`));
@@ -137,8 +144,9 @@ describe('what is set aside', () => {
       body: '<!-- Depends on acme/lib1#1 -->',
       comments: [{ author: 'ci[bot]', body: 'acme/lib2#1' }],
     });
-    const { ids, dropped } = await mined(world);
-    expect([ids, dropped['a hub']]).toEqual([[], 1]);
+    world.issue('acme/app#101', { title: 'Release notes for June', body: 'acme/app#3 and acme/lib3#1' });
+    const { ids, dropped } = await mined(world, { orgs: ['acme'] });
+    expect([ids, dropped['a hub']]).toEqual([[], 2]);
   });
 });
 

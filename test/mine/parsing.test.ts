@@ -11,7 +11,8 @@ import { referencesIn } from '../../src/mine/references.ts';
 test.each([
   ['Fixes #12', 'acme/app#12 closes'],
   ['This depends on Acme/Wire#3. See also #4', 'acme/app#4 mentions, acme/wire#3 needs'],
-  ['It does not depend on acme/wire#3', 'acme/wire#3 mentions'],
+  ['It does not depend on acme/wire#3', 'acme/wire#3 aside'],
+  ["It won't pass until acme/wire#3 is out", 'acme/wire#3 needs'],
   ['Required by https://git.example/acme/ui/pull/5#issuecomment-1', 'acme/ui#5 needed-by'],
   ['Companion PR: acme/ui#5', 'acme/ui#5 companion'],
   ['Copies acme/wire@0123abcdef', 'acme/wire@0123abc mentions'],

@@ -59,7 +59,11 @@ export function resolversOf(world, { maxPage }) {
     closingIssuesReferences: (page) => connection(world.closedBy(own).map(item))(page),
     timelineItems: (page) =>
       connection(
-        world.mentionersOf(own).map((each) => ({ __typename: 'CrossReferencedEvent', source: () => item(each) })),
+        world.mentionersOf(own).map(({ source, author }) => ({
+          __typename: 'CrossReferencedEvent',
+          actor: actor(author),
+          source: () => item(source),
+        })),
       )(page),
   });
   const repository = (repo) => {

@@ -67,7 +67,7 @@ export class World {
   }
 
   mentionersOf({ repo, number }) {
-    return [...(this.#mentioners.get(`${repo.id}#${number}`) ?? [])].filter((each) => !each.repo.isHidden);
+    return (this.#mentioners.get(`${repo.id}#${number}`) ?? []).filter(({ source }) => !source.repo.isHidden);
   }
 
   closedBy({ repo, body, closes = [] }) {
@@ -102,10 +102,12 @@ export class World {
       ...fields,
     };
     repo.items.set(item.number, item);
-    const text = [item.body, item.editedAway, ...item.comments.map(({ body }) => body)].join(' ');
-    for (const [, cited, citedNumber] of text.matchAll(/([\w.-]+\/[\w.-]+)?(?:#|\/pull\/|\/issues\/)(\d+)/g)) {
-      const target = `${(cited ? this.repos.get(cited.toLowerCase()) : repo)?.id}#${citedNumber}`;
-      this.#mentioners.set(target, (this.#mentioners.get(target) ?? new Set()).add(item));
+    for (const { author = 'reader', body } of [item, { body: item.editedAway ?? '' }, ...item.comments]) {
+      const shown = body.replace(/<!--.*-->/g, '');
+      for (const [, cited, citedNumber] of shown.matchAll(/([\w.-]+\/[\w.-]+)?(?:#|\/pull\/|\/issues\/)(\d+)/g)) {
+        const target = `${(cited ? this.repos.get(cited.toLowerCase()) : repo)?.id}#${citedNumber}`;
+        this.#mentioners.set(target, [...(this.#mentioners.get(target) ?? []), { source: item, author }]);
+      }
     }
     return item;
   }

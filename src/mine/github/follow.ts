@@ -1,12 +1,12 @@
 import type { Change } from '../change.ts';
-import { isListOfLinks, MAX_CITERS } from '../citations.ts';
+import { MAX_CITERS, tellingReferences } from '../citations.ts';
 import { issueKey, type Reference, repoOfTarget, strongestOf } from '../references.ts';
-import { reasonToDrop } from '../screen.ts';
+import { isRelease, reasonToDrop } from '../screen.ts';
 import type { Item } from './items.ts';
 import type { Merged } from './landing.ts';
 import type { Repository } from './repositories.ts';
 import type { GitHubSession } from './session.ts';
-import { changeOf, mentionsOf, referencesOf } from './threads.ts';
+import { changeOf, isByBot, mentionsOf, referencesOf } from './threads.ts';
 
 export interface Node extends Merged {
   change: Change;
@@ -74,9 +74,7 @@ export class Web {
 
   private stepsFrom(from: Node): Step[] {
     const own = keyOf(from);
-    const cited = from.change.references.filter(
-      ({ relation }) => relation !== 'mentions' || !isListOfLinks(from.change),
-    );
+    const cited = tellingReferences(from.change);
     const mentions = mentionsOf(from.pull);
     for (const { key, isPull } of mentions) this.ties.push(isPull ? [key, own] : [own, key]);
     const isForeign = (key: string): boolean => repoOfTarget(key) !== repoOfTarget(own);
@@ -95,7 +93,7 @@ export class Web {
     if (!repository || item?.__typename !== 'Issue') return [];
     const issue = issueKey(repository.name, item.number);
     const members = this.membersOf(item, repository);
-    if (members.length > MAX_CITERS) {
+    if (members.length > MAX_CITERS || isByBot(item) || isRelease(item.title)) {
       this.hubs.add(issue);
       return [];
     }

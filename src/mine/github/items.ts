@@ -27,6 +27,7 @@ const ADDRESS = 'number repository { nameWithOwner }';
 const address = z.object({ number: z.number(), repository: z.object({ nameWithOwner: z.string() }) });
 
 const mention = z.object({
+  actor: author,
   source: address
     .extend({ __typename: z.string(), title: z.string(), author, mergedAt: z.string().nullish() })
     .nullish(),
@@ -40,7 +41,7 @@ export const CONNECTIONS = {
   timelineItems: {
     first: 40,
     filter: ', itemTypes: [CROSS_REFERENCED_EVENT]',
-    node: `... on CrossReferencedEvent { source { __typename
+    node: `... on CrossReferencedEvent { actor { __typename login } source { __typename
       ... on Issue { ${ADDRESS} title ${AUTHOR} } ... on PullRequest { ${ADDRESS} title ${AUTHOR} mergedAt } } }`,
   },
 } as const;

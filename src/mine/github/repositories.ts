@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { askInBatches } from './batch.ts';
+import { askInBatches, Sizer } from './batch.ts';
 import type { GitHubClient } from './client.ts';
 import { list, PAGE } from './items.ts';
 import { Journal } from './journal.ts';
@@ -77,12 +77,15 @@ export class Repositories {
 
   private async listOwned(kind: 'organization' | 'user', login: string): Promise<string[] | undefined> {
     const own = kind === 'user' ? ', ownerAffiliations: [OWNER]' : '';
-    const query = `query($login: String!, $after: String) { owner: ${kind}(login: $login) {
-      repositories(first: 100, after: $after${own}) { ${PAGE} nodes { nameWithOwner isFork } } } }`;
+    const query = `query($login: String!, $first: Int!, $after: String) { owner: ${kind}(login: $login) {
+      repositories(first: $first, after: $after${own}) { ${PAGE} nodes { nameWithOwner isFork } } } }`;
     const names: string[] = [];
+    const sizer = new Sizer(100);
     let after: string | null | undefined = null;
     do {
-      const page: z.output<typeof ownerSchema> = await this.client.query(query, { login, after }, ownerSchema);
+      const page: z.output<typeof ownerSchema> = await sizer.attempt((first) =>
+        this.client.query(query, { login, first, after }, ownerSchema),
+      );
       if (!page.owner) return undefined;
       for (const { isFork, nameWithOwner } of page.owner.repositories.nodes) if (!isFork) names.push(nameWithOwner);
       after = page.owner.repositories.pageInfo?.hasNextPage ? page.owner.repositories.pageInfo.endCursor : null;

@@ -40,9 +40,9 @@ export interface Mention {
 
 /** The issues and merged pull requests in which people mentioned this one. */
 export function mentionsOf(item: Item): Mention[] {
-  return item.timelineItems.nodes.flatMap(({ source }) => {
+  return item.timelineItems.nodes.flatMap(({ source, actor }) => {
     const isPull = source?.__typename === 'PullRequest';
-    if (!source || isByBot(source) || (isPull && !source.mergedAt)) return [];
+    if (!source || isByBot(source) || isByBot({ author: actor }) || (isPull && !source.mergedAt)) return [];
     return [
       {
         key: keyOfAddress(source),
