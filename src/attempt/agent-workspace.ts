@@ -23,6 +23,8 @@ export interface AgentWorkspace {
   builds: Execution['builds'];
   /** Ends every process, then reads back what changed since the workspace was opened. */
   capture(): Promise<Work>;
+  /** What has changed so far. The session goes on. */
+  checkpoint(): Promise<Patches>;
 }
 
 /** What is laid over the repositories, and what may be done to them. */
@@ -33,7 +35,11 @@ export interface View extends Restrictions {
 }
 
 /** What the manifest allows, and with a focus, every other repository read-only. */
-export function viewFor({ instance, focus }: Pick<AttemptJob, 'instance' | 'focus'>): View {
+export function viewFor({
+  instance,
+  focus,
+  revealTests,
+}: Pick<AttemptJob, 'instance' | 'focus' | 'revealTests'>): View {
   const repos = Object.entries(instance.manifest.repos);
   const isOther = (name: string): boolean => focus !== undefined && focus.repo !== name;
   return {
@@ -42,7 +48,7 @@ export function viewFor({ instance, focus }: Pick<AttemptJob, 'instance' | 'focu
       .filter(([name, { access }]) => access === 'readonly' || (access === 'readwrite' && isOther(name)))
       .map(([name]) => name),
     solved: focus?.mode === 'single-side' ? changedRepos(instance).filter(isOther) : [],
-    hiddenTests: focus?.mode === 'challenge',
+    hiddenTests: focus?.mode === 'challenge' || revealTests === true,
   };
 }
 
@@ -66,7 +72,11 @@ export async function openAgentWorkspace(bench: Workbench, signal: AbortSignal, 
       const source = await sourceOf(repo);
       starts.push({ repo, source, before: await takeSnapshot(session, source) });
     }
-    return { session, builds, capture: () => capture(session, starts) };
+    const capture = async (): Promise<Work> => {
+      await session.halt();
+      return readWork(session, starts);
+    };
+    return { session, builds, capture, checkpoint: async () => (await readWork(session, starts)).patches };
   } catch (error) {
     await session.close();
     throw error;
@@ -86,8 +96,7 @@ async function sourceOf(repo: RepoBase): Promise<SnapshotSource> {
   return { ...repo, isIgnored: (file) => ignored(file) && !reference.has(file) };
 }
 
-async function capture(session: Session, starts: readonly Start[]): Promise<Work> {
-  await session.halt();
+async function readWork(session: Session, starts: readonly Start[]): Promise<Work> {
   const work: Work = { patches: {}, setAside: [] };
   for (const { repo, source, before } of starts) {
     const after = await takeSnapshot(session, source);

@@ -41,11 +41,11 @@ async function runAgent(bench: Workbench, job: AttemptJob, options: AttemptOptio
   const install = secondsSince(start);
 
   const opening = performance.now();
-  const { session, capture } = await openAgentWorkspace({ ...bench, environment }, signal, viewFor(job));
+  const { session, capture, checkpoint } = await openAgentWorkspace({ ...bench, environment }, signal, viewFor(job));
   try {
     const copies = step ? await findCopies(session, changedRepos(job.instance)) : [];
     const before = { ...(step && { install }), environment: secondsSince(opening) };
-    const turn = await new Turn(session, job, { signal, watcher, isolated: environment.isolated }).run();
+    const turn = await new Turn(session, job, { signal, watcher, checkpoint, isolated: environment.isolated }).run();
     const capturing = performance.now();
     const work = await capture();
     const seconds = { ...before, ...turn.effort.seconds, capture: secondsSince(capturing) };

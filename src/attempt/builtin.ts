@@ -92,7 +92,7 @@ function withCacheMark(messages: ModelMessage[]): ModelMessage[] {
 }
 
 /** The same way as every other agent's, so that it is metered and recorded in the same way. */
-function through(gateway: Gateway): Transport {
+export function through(gateway: Gateway): Transport {
   return async (request) => {
     const answer = { status: 502, body: '' };
     await gateway.call(request, {

@@ -8,6 +8,7 @@ import type { Preset } from './presets.ts';
 
 export type AgentSpec =
   | { kind: 'none' | 'reference' | 'builtin' }
+  | { kind: 'ace'; retries: number }
   | { kind: 'command'; command: string }
   | { kind: 'preset'; name: string; preset: Preset };
 
@@ -25,6 +26,8 @@ export interface AgentSetup {
   /** Variables for the agent. Null stands for the value that one has where the job runs. */
   env?: Record<string, string | null>;
   allowHosts?: string[];
+  /** The hidden tests' files are in view. Edits to them still do not count. */
+  revealTests?: boolean | undefined;
 }
 
 /**
@@ -56,6 +59,8 @@ export interface Progress {
 
 export interface Attempt extends Progress {
   patches: Patches;
+  /** For an agent that works in rounds: its work at the end of each but the last. */
+  rounds?: Patches[];
   /** Edits that the patches leave out. */
   setAside: SetAside[];
   /** The run's cost cap ended it, so it must not be scored. */

@@ -9,7 +9,7 @@ import type { AttemptJob } from './job.ts';
 const FIELDS = ['task', 'workspace', 'repositories', 'services'] as const;
 const FIELD = /\{\{\s*(\w+)\s*\}\}/g;
 
-type Assignment = Pick<AttemptJob, 'instance' | 'focus'>;
+type Assignment = Pick<AttemptJob, 'instance' | 'focus' | 'revealTests'>;
 
 export function defaultPrompt(): Promise<string> {
   return readFile(packagePath('assets/agents/prompt.md'), 'utf8');
@@ -25,18 +25,18 @@ export async function readPrompt(file: string): Promise<string> {
 }
 
 /** The instance's task, with what a focus adds to it. */
-export function taskOf({ instance, focus }: Assignment): string {
-  if (!focus) return instance.task;
-  const confined = `Change only the repository \`${focus.repo}\`. The others are read-only`;
-  if (focus.mode === 'single-side') return `${instance.task}\n---\n\n${confined}, and their part is done already.\n`;
+export function taskOf(job: Assignment): string {
+  const { instance, focus } = job;
+  const confined = `Change only the repository \`${focus?.repo}\`. The others are read-only`;
   const suites = instance.manifest.suites.map(({ dir, run }) => `- in \`${dir}\`: \`${run.trim()}\``);
-  return [
-    instance.task,
-    '---\n',
-    `${confined}, and will stay as they are. Any design is allowed that makes every test pass.`,
-    'The tests are in place, and edits to them do not count. They are run like this, and write their report to $REPORT:\n',
-    `${suites.join('\n')}\n`,
-  ].join('\n');
+  const additions = [
+    focus?.mode === 'single-side' && `${confined}, and their part is done already.`,
+    focus?.mode === 'challenge' &&
+      `${confined}, and will stay as they are. Any design is allowed that makes every test pass.`,
+    viewFor(job).hiddenTests &&
+      `The tests are in place, and edits to them do not count. They are run like this, and write their report to $REPORT:\n\n${suites.join('\n')}`,
+  ].filter(Boolean);
+  return additions.length === 0 ? instance.task : `${instance.task}\n---\n\n${additions.join('\n')}\n`;
 }
 
 export function renderPrompt(template: string, job: Assignment, workspace: string): string {

@@ -1,4 +1,5 @@
 import { InfrastructureError, InputError } from '../instance/errors.ts';
+import type { Patches } from '../instance/instance.ts';
 import { ATIF_VERSION, type Trajectory } from '../instance/trajectory.ts';
 import { type StopReason, UNKNOWN_EFFORT } from '../instance/trial.ts';
 import { endpointOf, parseModel } from '../model/endpoint.ts';
@@ -9,6 +10,7 @@ import type { Session } from '../sandbox/sandbox.ts';
 import { randomId } from '../store/files.ts';
 import { packageVersion } from '../store/package.ts';
 import { type Access, givenVariables, openAccess, withoutSecrets } from './access.ts';
+import { viewFor } from './agent-workspace.ts';
 import { Clock } from './clock.ts';
 import { endingOf, type TurnFacts } from './ending.ts';
 import type { Attempt, AttemptJob, AttemptWatcher, Progress } from './job.ts';
@@ -22,6 +24,7 @@ const NO_TIMEOUT_SECONDS = 2_000_000;
 export interface TurnOptions {
   signal: AbortSignal;
   isolated: boolean;
+  checkpoint(): Promise<Patches>;
   watcher?: AttemptWatcher | undefined;
 }
 
@@ -35,6 +38,7 @@ export class Turn {
   readonly #log = new CappedLog(LOG_BYTES);
   readonly #stop = new AbortController();
   readonly #started = performance.now();
+  readonly #rounds: Patches[] = [];
   #gateway: Gateway | undefined;
   #clock: Clock | undefined;
   #halt: TurnFacts['halt'];
@@ -59,7 +63,8 @@ export class Turn {
     }
     const opened = { env: Object.keys(this.#given).sort(), hosts: this.#job.allowHosts ?? [] };
     const isOpen = opened.env.length + opened.hosts.length > 0;
-    return { ...progress, unfinished: 'unfinished' in ending, ...(isOpen && { opened }) };
+    const rounds = this.#job.agent.kind === 'ace' && { rounds: this.#rounds };
+    return { ...progress, ...rounds, unfinished: 'unfinished' in ending, ...(isOpen && { opened }) };
   }
 
   async #work(): Promise<TurnFacts> {
@@ -73,7 +78,7 @@ export class Turn {
       const log = (line: string): void => this.#note(line);
       // The builtin agent calls its model from the host, so its commands need no way there.
       access = await openAccess(this.#session, this.#job, {
-        gateway: agent.kind === 'builtin' ? undefined : gateway,
+        gateway: agent.kind === 'builtin' || agent.kind === 'ace' ? undefined : gateway,
         isolated,
         log,
       });
@@ -124,7 +129,7 @@ export class Turn {
     const model = job.model ? parseModel(job.model) : undefined;
     const env = {
       ...variables,
-      ...(job.focus?.mode === 'challenge' && suiteVariables(session.scratch)),
+      ...(viewFor(job).hiddenTests && suiteVariables(session.scratch)),
       LOCKSTEP_TASK: `${session.scratch}/task.md`,
       LOCKSTEP_PROMPT: `${session.scratch}/prompt.md`,
       ...(model && { LOCKSTEP_PROVIDER: model.provider, LOCKSTEP_MODEL: model.name }),
@@ -136,12 +141,17 @@ export class Turn {
       if (exitCode) this.#note(`The agent ended with status ${exitCode}.`);
       return exitCode === 0 ? 'finished' : 'crashed';
     }
-    if (!gateway || !model) throw new InputError('The builtin agent needs a model.');
-    const { runBuiltin } = await import('./builtin.ts');
+    if (!gateway || !model) throw new InputError(`The ${job.agent.kind} agent needs a model.`);
     const services = job.instance.services.map(({ name }) => name);
     // Nothing else would end a call that the loop is waiting for.
     stop.addEventListener('abort', () => void gateway.close({ wait: true }));
-    return runBuiltin({ session, services, env, stop }, { gateway, model, prompt }, (text) => this.#say(text));
+    const bench = { session, services, env, stop };
+    const say = (text: string): void => this.#say(text);
+    if (job.agent.kind !== 'ace')
+      return (await import('./builtin.ts')).runBuiltin(bench, { gateway, model, prompt }, say);
+    const endRound = async (): Promise<void> => void this.#rounds.push(await this.#options.checkpoint());
+    const assignment = { gateway, model, prompt, instance: job.instance, retries: job.agent.retries, endRound };
+    return (await import('./ace.ts')).runAce(bench, assignment, say);
   }
 
   #end(halt: NonNullable<TurnFacts['halt']>): void {

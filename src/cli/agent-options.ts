@@ -2,10 +2,12 @@ import { type Command, Option } from 'commander';
 import { positiveInteger, positiveNumber, repeated } from './options.ts';
 
 export const DEFAULT_MAX_STEPS = 500;
+export const DEFAULT_RETRIES = 2;
 
 export interface AgentFlags {
   agent?: string;
   agentCommand?: string;
+  retries?: number;
   model?: string;
   prompt?: string;
   presets?: string;
@@ -17,16 +19,21 @@ export interface AgentFlags {
   allowHost?: string[];
 }
 
+function wholeNumber(text: string): number {
+  return text === '0' ? 0 : positiveInteger(text);
+}
+
 /** The flags of every command that runs an agent. */
 export function withAgentFlags(command: Command, { required }: { required: boolean }): Command {
   const names =
-    'builtin, command, reference, none, or a preset: mini-swe-agent, pi, opencode, codex, claude-code, gemini-cli';
+    'builtin, ace, command, reference, none, or a preset: mini-swe-agent, pi, opencode, codex, claude-code, gemini-cli';
   return command
     .addOption(new Option('--agent <name>', names).makeOptionMandatory(required))
     .option(
       '--agent-command <shell>',
       'for --agent command: runs in $WORKSPACE, with the task in the file $LOCKSTEP_TASK',
     )
+    .option('--retries <n>', `for --agent ace: rounds of testing and repair (default: ${DEFAULT_RETRIES})`, wholeNumber)
     .option('--model <provider/name>', 'openai/NAME (any compatible server), anthropic/NAME or google/NAME')
     .option('--prompt <file>', 'a template of your own for what the agent is told')
     .option('--presets <file>', 'more agents, in YAML')

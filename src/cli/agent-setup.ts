@@ -5,7 +5,7 @@ import { InputError } from '../instance/errors.ts';
 import { parseAllowedHost } from '../model/allowed-hosts.ts';
 import { endpointOf, PROVIDERS, parseModel } from '../model/endpoint.ts';
 import { isScripted } from '../run/agent-plan.ts';
-import { type AgentFlags, DEFAULT_MAX_STEPS } from './agent-options.ts';
+import { type AgentFlags, DEFAULT_MAX_STEPS, DEFAULT_RETRIES } from './agent-options.ts';
 import { note } from './terminal.ts';
 
 /** With `temporal`, keys and variables are the workers' own, and cannot be checked from here. */
@@ -31,17 +31,19 @@ export async function agentSetupOf(flags: Flags): Promise<AgentSetup> {
   };
 }
 
-async function agentOf({ agent: name = '', agentCommand, presets: file }: AgentFlags): Promise<AgentSpec> {
+async function agentOf({ agent: name = '', agentCommand, retries, presets: file }: AgentFlags): Promise<AgentSpec> {
+  if (retries !== undefined && name !== 'ace') throw new InputError('--retries goes with --agent ace');
   if (name === 'command') {
     if (!agentCommand) throw new InputError('--agent command needs --agent-command');
     return { kind: name, command: agentCommand };
   }
   if (agentCommand) throw new InputError('--agent-command goes with --agent command');
   if (name === 'reference' || name === 'none' || name === 'builtin') return { kind: name };
+  if (name === 'ace') return { kind: name, retries: retries ?? DEFAULT_RETRIES };
   const presets = await readPresets(file);
   const preset = presets.get(name);
   if (preset) return { kind: 'preset', name, preset };
-  const known = ['builtin', 'command', 'reference', 'none', ...presets.keys()];
+  const known = ['builtin', 'ace', 'command', 'reference', 'none', ...presets.keys()];
   throw new InputError(`there is no agent "${name}". The agents are ${known.join(', ')}.`);
 }
 

@@ -5,6 +5,7 @@ import { runBuilds } from '../workspace/builds.ts';
 import { type Layout, layOut, withHiddenTests, writerFor } from '../workspace/layout.ts';
 import type { Workbench } from '../workspace/workbench.ts';
 import type { CachePolicy, EvaluationCache } from './cache.ts';
+import { casesOf, runCases } from './cases.ts';
 import { runSuite } from './suite.ts';
 
 const NOTHING_RAN: Execution = { format: 1, builds: [], services: [], suites: [], tests: {}, seconds: 0 };
@@ -45,7 +46,10 @@ async function execute(
     const suites: Execution['suites'] = [];
     const tests: Execution['tests'] = {};
     for (const suite of instance.manifest.suites) {
-      const result = await runSuite(session, suite, instance.manifest.limits.testSeconds);
+      const seconds = instance.manifest.limits.testSeconds;
+      const result = await (suite.format === 'cases'
+        ? runCases(session, suite, await casesOf(instance, suite), seconds)
+        : runSuite(session, suite, seconds));
       suites.push(result.suite);
       Object.assign(tests, result.tests);
     }

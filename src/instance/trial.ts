@@ -34,6 +34,8 @@ export const trialSchema = z.object({
   status: z.enum(['resolved', 'unresolved', 'error', 'pending']),
   /** The share of target and guard tests passed. Null unless the trial was scored. */
   score: z.number().nullable(),
+  /** For an agent that works in rounds: the score after each, of which the last is `score`. Null until graded. */
+  rounds: z.array(z.number().nullable()).optional(),
   failure: failureSchema.nullable(),
   error: z.string().nullable(),
   /** Repositories with an edit that counted. */

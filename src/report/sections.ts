@@ -1,6 +1,7 @@
 import { PROPERTIES, verdictOf } from '../audit/audit-record.ts';
 import type { Flip } from './compare.ts';
 import { type Figures, type KnownMean, REPORTED_MODES } from './figures.ts';
+import { EARLY_STEPS } from './generation.ts';
 import { dollars, NO_VALUE, percent, range, signedPercent, whole } from './numbers.ts';
 import type { AgentFigures, Comparison, Report } from './report.ts';
 import type { RunTrial } from './results.ts';
@@ -93,6 +94,23 @@ function flags({ agents }: Report): Section[] {
   return section('Worth a look', 2, ['Agent', 'Flag', 'Trials'], rows);
 }
 
+function earlyStops({ agents }: Report): Section[] {
+  const rows = agents.flatMap(({ stoppedEarly: early, ...row }) =>
+    early ? [[nameOf(row), `${early.count}/${early.trials}`, percent(early.count / early.trials)]] : [],
+  );
+  const note = `The agent declared an unresolved generation or port task done in under ${EARLY_STEPS} steps.`;
+  return section('Stopped early (%)', 1, ['Agent', 'Trials', 'Share'], rows, [note]);
+}
+
+function rounds({ agents }: Report): Section[] {
+  const most = Math.max(0, ...agents.map(({ roundScores }) => roundScores.length));
+  const names = Array.from({ length: most }, (_, round) => (round === 0 ? 'First draft' : `Retry ${round}`));
+  const rows = agents
+    .filter(({ roundScores }) => roundScores.length > 0)
+    .map((row) => [nameOf(row), ...names.map((_, round) => percent(row.roundScores[round] ?? null))]);
+  return section('Score per round (%)', 1, ['Agent', ...names], rows);
+}
+
 function sides(report: Report): Section[] {
   const head = ['Agent', 'Instances', 'Joint', 'Single-side', 'Difference', '95% interval', 'Every side'];
   const rows = report.sides.map((row) => [
@@ -143,7 +161,14 @@ export function comparisonSections(report: Report): Section[] {
 
 /** The tables that the page shows as they are. It draws the others. */
 export function furtherSections(report: Report): Section[] {
-  return [...passAtKs(report), ...sides(report), ...audits(report), ...skipped(report)];
+  return [
+    ...passAtKs(report),
+    ...earlyStops(report),
+    ...rounds(report),
+    ...sides(report),
+    ...audits(report),
+    ...skipped(report),
+  ];
 }
 
 export function sectionsOf(report: Report): Section[] {

@@ -15,6 +15,7 @@ const DIMENSIONS = {
   category: (instance) => instance.category ?? 'uncategorised',
   repositories: (instance) => String(instance.changed.length),
   kind: (instance) => instance.kind,
+  difficulty: ({ metadata }) => (typeof metadata.difficulty === 'string' ? metadata.difficulty : null),
   audit: (instance) => auditGroup(instance.audit),
 } satisfies Record<string, (instance: ReportInstance) => string | null>;
 
@@ -29,7 +30,7 @@ export const DIMENSION_NAMES = Object.keys(DIMENSIONS) as Dimension[];
 
 /** By name, but the plain case before the hard one. */
 function compareGroups(a: string, b: string): number {
-  const rank = (group: string): number => ['same-language', 'cross-language'].indexOf(group);
+  const rank = (group: string): number => ['same-language', 'cross-language', 'easy', 'medium', 'hard'].indexOf(group);
   return rank(a) - rank(b) || a.localeCompare(b, 'en', { numeric: true });
 }
 

@@ -33,6 +33,9 @@ export function checkHasTask(instances: readonly Instance[], agent: AgentSpec): 
 export function agentPlan(instances: readonly Instance[], executor: Executor, options: AgentRunOptions): RunPlan {
   const { label = agentName(options.agent), attempts = 1, mode = 'joint', maxCostUsd, ...setup } = options;
   checkHasTask(instances, setup.agent);
+  const unshown =
+    setup.revealTests && instances.find(({ manifest }) => manifest.suites.some((s) => s.format === 'cases'));
+  if (unshown) throw new InputError(`--reveal-tests: the cases of ${unshown.id} never enter a sandbox`);
   // A value may be a secret, so only its digest is stored.
   const env = Object.entries(setup.env ?? {}).map(([name, value]) => [
     name,

@@ -67,8 +67,16 @@ async function takeTurn(
   if (attempt.unfinished) return;
   const { patches, setAside, effort, flags = [], opened } = attempt;
   await folder.writePatches(record.trial.id, patches);
+  for (const [round, work] of (attempt.rounds ?? []).entries())
+    await folder.writePatches(roundOf(record.trial, round), work);
+  if (attempt.rounds) record.trial = { ...record.trial, rounds: [...attempt.rounds, patches].map(() => null) };
   record.trial = { ...record.trial, ...effort, setAside, flags: opened ? [...flags, 'opened-access'] : flags, opened };
   await folder.writeTrial(record.trial);
+}
+
+/** Each earlier round has a folder inside its trial's. */
+function roundOf({ id }: Trial, round: number): string {
+  return `${id}/rounds/${round}`;
 }
 
 async function grade(trial: Trial, { instance, verification, executor, folder }: TrialContext): Promise<Trial> {
@@ -78,6 +86,11 @@ async function grade(trial: Trial, { instance, verification, executor, folder }:
   const evaluation = await executor.evaluate({ instance, patches: { ...patches, ...referenceFor(given) }, repeat: 1 });
   await folder.writeEvaluation(trial.id, evaluation);
   const score = scoreOf(verification, evaluation);
+  const rounds: number[] = [];
+  while (rounds.length + 1 < (trial.rounds?.length ?? 0)) {
+    const work = { ...(await folder.readPatches(roundOf(trial, rounds.length))), ...referenceFor(given) };
+    rounds.push(scoreOf(verification, await executor.evaluate({ instance, patches: work, repeat: 1 })).score);
+  }
   const start = performance.now();
   const failure =
     score.status === 'unresolved'
@@ -86,6 +99,7 @@ async function grade(trial: Trial, { instance, verification, executor, folder }:
   return {
     ...trial,
     ...score,
+    ...(trial.rounds && { rounds: [...rounds, score.score] }),
     failure,
     touched: score.touched.filter((repo) => !given.includes(repo)),
     setAside: withoutRepeats([...score.setAside, ...trial.setAside]),

@@ -1,4 +1,5 @@
 import { candidateSchema } from '../instance/candidate.ts';
+import { caseSchema } from '../instance/case.ts';
 import { evaluationSchema } from '../instance/evaluation.ts';
 import { manifestSchema } from '../instance/manifest.ts';
 import { predictionSchema } from '../instance/prediction.ts';
@@ -9,6 +10,7 @@ import { verificationSchema } from '../instance/verification.ts';
 export const STORED_FORMATS = {
   instance: manifestSchema,
   candidate: candidateSchema,
+  case: caseSchema,
   prediction: predictionSchema,
   verification: verificationSchema,
   evaluation: evaluationSchema,

@@ -4,7 +4,7 @@ import path from 'node:path';
 
 const NOT_CONTENT = new Set(['.git', '.DS_Store']);
 const ANSWERS =
-  /^(solution|tests|submissions|workaround|challenge|instance\.ya?ml|task\.md|(verification|audit)\.json)(\/|$)/;
+  /^(solution|tests|submissions|workaround|challenge|instance\.ya?ml|task\.md|cases\.jsonl|(verification|audit)\.json)(\/|$)/;
 
 /** Whether a path, relative to its instance, holds answers or results. No image may be built from these. */
 export function isAnswerFile(file: string): boolean {

@@ -1,8 +1,10 @@
 import { readdir, realpath, stat } from 'node:fs/promises';
 import path from 'node:path';
+import { CASES_FILE } from '../instance/case.ts';
 import { InputError } from '../instance/errors.ts';
 import type { Instance, Overlay } from '../instance/instance.ts';
 import { type Manifest, manifestSchema } from '../instance/manifest.ts';
+import { readCases } from './cases.ts';
 import { type Composition, readCompose } from './compose.ts';
 import { exists, unlessMissing } from './files.ts';
 import { readText } from './input.ts';
@@ -59,6 +61,9 @@ export async function loadInstance(folder: string, options: LoadOptions = {}): P
   const paths = new InstancePaths(dir, options.allowHostAccess ?? false);
   const manifest = await readYaml(await paths.resolve(MANIFEST_FILE, dir), manifestSchema);
   await checkNamedFiles(manifest, paths, file);
+  if (manifest.suites.some(({ format }) => format === 'cases')) {
+    await readCases(await paths.resolve(CASES_FILE, file), manifest.suites);
+  }
   const hasTask = await exists(path.join(dir, 'task.md'));
   const task = hasTask ? await readText(await paths.resolve('task.md', dir)) : '';
   const solution = await findOverlays('solution', manifest, paths);

@@ -15,7 +15,7 @@ const READERS: Record<ReportFormat, () => Promise<Reader>> = {
   go: async () => (await import('./go.ts')).readGo,
   cargo: async () => (await import('./cargo.ts')).readCargo,
   cases: async () => {
-    throw new InputError('This version of Lockstep cannot read reports in the format "cases".');
+    throw new InputError('A suite in the format "cases" writes no report: its output is compared case by case.');
   },
 };
 

@@ -3,12 +3,16 @@ import ignore, { type Ignore } from 'ignore';
 import { readBlobs, type TreeEntry } from '../git/objects.ts';
 
 const ALWAYS_IGNORED = 'node_modules/\n__pycache__/\n.pytest_cache/\n*.pyc\n';
+/** A repository that starts empty has no rules of its own, and what its tools leave behind is nobody's work. */
+const LEFT_BY_TOOLS =
+  '/target/ /build/lib*/ /build/bdist*/ *.egg-info/ .venv/ /venv/ .tox/ .mypy_cache/ .ruff_cache/ .coverage /coverage/';
 
 /** Whether git would ignore a new file, by the rules of this tree alone: editing a .gitignore later changes nothing. */
 export async function ignoreRules(
   store: string,
   files: ReadonlyMap<string, TreeEntry>,
 ): Promise<(file: string) => boolean> {
+  if (files.size === 0) return matcherFor(new Map([['.', LEFT_BY_TOOLS.replaceAll(' ', '\n')]]));
   const sources = [...files].filter(([file]) => path.basename(file) === '.gitignore');
   const texts = await readBlobs(
     store,

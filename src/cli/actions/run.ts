@@ -10,12 +10,12 @@ import { finishRun, showProgress } from '../print/run.ts';
 import { note } from '../terminal.ts';
 
 export async function run(paths: string[], flags: RunFlags): Promise<void> {
-  const { label, attempts, mode, maxCost } = flags;
+  const { label, attempts, mode, maxCost, revealTests } = flags;
   const setup = await agentSetupOf(flags);
   const all = await loadInstances(paths, flags);
   const executor = await executorFor(flags, { scripted: isScripted(setup.agent) });
   const selected = await selectInstances(all, flags, executor);
   const instances = flags.audited ? await keepAudited(selected, note) : selected;
-  const plan = agentPlan(instances, executor, { ...setup, label, attempts, mode, maxCostUsd: maxCost });
+  const plan = agentPlan(instances, executor, { ...setup, label, attempts, mode, revealTests, maxCostUsd: maxCost });
   finishRun(await executeRun(plan, executor, flags.out, showProgress()), flags.json);
 }

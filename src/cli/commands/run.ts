@@ -17,6 +17,7 @@ export interface RunFlags extends ExecutionFlags, AgentFlags {
   category?: string[];
   language?: string[];
   audited?: boolean;
+  revealTests?: boolean;
   out: string;
 }
 
@@ -45,6 +46,7 @@ export function register(program: Command): void {
         .choices(['joint', 'single-side'])
         .default('joint'),
     )
+    .option('--reveal-tests', 'let the agent see the hidden tests, as an ablation')
     .option('--id <glob>', 'only instances with this id (repeatable)', listed)
     .option('--category <name>', 'only instances of this category (repeatable)', listed)
     .option('--language <name>', 'only instances that change a repository in this language (repeatable)', listed)

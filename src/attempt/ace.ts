@@ -1,0 +1,116 @@
+import { generateText, tool } from 'ai';
+import { z } from 'zod';
+import { CASE_SECONDS, checkCase } from '../evaluate/cases.ts';
+import { InfrastructureError, messageOf } from '../instance/errors.ts';
+import { changedRepos, type Instance } from '../instance/instance.ts';
+import type { StopReason } from '../instance/trial.ts';
+import type { ModelId } from '../model/endpoint.ts';
+import type { Gateway } from '../model/gateway.ts';
+import { languageModel, outputLimit } from '../model/sdk.ts';
+import { lastLines } from '../sandbox/capped-log.ts';
+import { runBuilds } from '../workspace/builds.ts';
+import { runBuiltin, through } from './builtin.ts';
+import type { Workbench } from './builtin-tools.ts';
+
+const MOST_CASES = 50;
+const MOST_FAILURES_SHOWN = 10;
+
+const casesSchema = z.object({
+  cases: z.array(
+    z.object({
+      command: z.string().describe('A shell command.'),
+      stdout: z.string().describe('All that it must print, with its last newline.'),
+    }),
+  ),
+});
+
+type OwnCase = z.output<typeof casesSchema>['cases'][number];
+
+export interface Assignment {
+  gateway: Gateway;
+  model: ModelId;
+  prompt: string;
+  instance: Instance;
+  retries: number;
+  /** Keeps the work as it stands, to be scored when the turn is over. */
+  endRound(): Promise<void>;
+}
+
+/** The builtin agent writes the code. Then, each round, a tester adds cases and the agent repairs what fails them. */
+export async function runAce(
+  bench: Workbench,
+  assignment: Assignment,
+  log: (text: string) => void,
+): Promise<StopReason> {
+  const { prompt, instance, retries, endRound } = assignment;
+  const cases: OwnCase[] = [];
+  const isOver = (): boolean => bench.stop.aborted || bench.session.lost;
+  let ending = await runBuiltin(bench, assignment, log);
+  for (let round = 1; round <= retries && ending === 'finished' && !isOver(); round++) {
+    await endRound();
+    cases.push(...(await writeCases(assignment, cases, bench.stop)));
+    if (isOver()) break;
+    const failures = await failuresOf(bench, instance, cases);
+    log(`[lockstep] Round ${round}: the tester has written ${cases.length} cases. Failures: ${failures.length}.`);
+    if (failures.length === 0) continue;
+    const request = [
+      prompt,
+      'An attempt is in place already. A tester, who read the task but not the code, found the failures below. ' +
+        'Repair the code. Where a case contradicts the task, the task is right.',
+      ...failures.slice(0, MOST_FAILURES_SHOWN),
+    ];
+    ending = await runBuiltin(bench, { ...assignment, prompt: request.join('\n\n') }, log);
+  }
+  return bench.session.lost ? 'crashed' : ending;
+}
+
+function homeOf(instance: Instance): string {
+  return changedRepos(instance)[0] ?? '.';
+}
+
+/** The tester sees the task and its own earlier commands: no code, and nothing that is hidden. */
+async function writeCases(
+  { gateway, model: id, instance }: Assignment,
+  earlier: readonly OwnCase[],
+  stop: AbortSignal,
+): Promise<OwnCase[]> {
+  const prompt = [
+    'You test a solution to the task below. Call submit_cases once, with up to 20 cases whose output the task settles, ' +
+      `edge cases among them. Each command runs in the folder ${homeOf(instance)}, after the build.`,
+    `<task>\n${instance.task}\n</task>`,
+    ...(earlier.length > 0 ? [`You have these already:\n${earlier.map(({ command }) => command).join('\n')}`] : []),
+  ].join('\n\n');
+  const tools = { submit_cases: tool({ description: 'Hands the cases in.', inputSchema: casesSchema }) };
+  const model = await languageModel(id, through(gateway));
+  try {
+    const { toolCalls } = await generateText({ model, tools, prompt, maxRetries: 0, ...outputLimit(id) });
+    const cases = toolCalls.flatMap(({ input }) => casesSchema.safeParse(input).data?.cases ?? []);
+    return cases.filter(({ command }) => command.trim() && !command.includes('\0')).slice(0, MOST_CASES);
+  } catch (error) {
+    if (stop.aborted) return [];
+    throw new InfrastructureError(`The tester gave no answer: ${gateway.meter.failure?.problem ?? messageOf(error)}`);
+  }
+}
+
+async function failuresOf(
+  { session, stop }: Workbench,
+  instance: Instance,
+  cases: readonly OwnCase[],
+): Promise<string[]> {
+  const builds = (await runBuilds(instance, session)).filter(({ repo }) => changedRepos(instance).includes(repo));
+  const failures = builds.flatMap(({ repo, ok, log }) =>
+    ok ? [] : `The build of ${repo} fails:\n${lastLines(log, 40)}`,
+  );
+  for (const { command, stdout } of cases) {
+    if (stop.aborted || session.lost) break;
+    const given = { format: 1 as const, name: command, args: [command], stdin: '', stdout };
+    const { status, message } = await checkCase(
+      session,
+      { run: 'sh -c "$1"', dir: homeOf(instance) },
+      given,
+      CASE_SECONDS,
+    );
+    if (status !== 'passed') failures.push(`$ ${command}\n${message}`);
+  }
+  return failures;
+}

@@ -1,0 +1,87 @@
+import { isUtf8 } from 'node:buffer';
+import { CASE_SECONDS, withInput } from '../../evaluate/cases.ts';
+import type { Case } from '../../instance/case.ts';
+import { InfrastructureError } from '../../instance/errors.ts';
+import { lastLines } from '../../sandbox/capped-log.ts';
+import { quote } from '../../sandbox/shell-words.ts';
+import { type DeriveOptions, Unsuitable, withDraft } from '../outcome.ts';
+import type { Driver } from './drivers.ts';
+import type { Original } from './original.ts';
+
+export interface Recording {
+  cases: Case[];
+  dropped: { name: string; reason: string }[];
+}
+
+/** The repository through which results leave the sandbox, as any agent's work does. */
+const RESULTS = 'lockstep-results';
+const MOST_BYTES = 1024 * 1024;
+const MOST_SECONDS = 7200;
+
+/** Runs every input on the original `runs` times, and keeps those that always end well and print the same. */
+export async function record(
+  original: Original,
+  driver: Driver,
+  runs: number,
+  options: DeriveOptions,
+): Promise<Recording> {
+  const { executor, cacheDir, image } = options;
+  const { repos, environment, ...rest } = original.manifest;
+  const manifest = {
+    ...rest,
+    repos: { ...repos, [RESULTS]: { empty: true } },
+    environment: { ...environment, ...(image && { image }) },
+  };
+  const files = await withDraft({ manifest, files: new Map() }, cacheDir, async (instance) => {
+    const agent = { kind: 'command' as const, command: scriptFor(original, driver, runs) };
+    const { patches, effort, log } = await executor.attempt({ instance, agent, limits: { seconds: MOST_SECONDS } });
+    if (effort.stopReason !== 'finished') {
+      throw new InfrastructureError(`the original could not be run (${effort.stopReason}): ${lastLines(log, 15)}`);
+    }
+    return executor.sources(instance, RESULTS, patches[RESULTS], () => true);
+  });
+  const failure = files.get('unbuilt');
+  if (failure !== undefined) throw new Unsuitable(`the driver does not compile:\n${lastLines(failure, 15)}`);
+  return sortOut(driver, files);
+}
+
+/** Round by round, with a pause after the first, so that output that tells the time in seconds is seen to vary. */
+function scriptFor(original: Original, driver: Driver, runs: number): string {
+  const { prepare, run } = original.commands(driver);
+  const limited = `timeout ${CASE_SECONDS} env ${run}`;
+  return `results="$WORKSPACE/${RESULTS}"
+cd "$(mktemp -d)" && command -v timeout base64 cmp || exit 1
+printf %s ${quote(driver.text)} >driver
+(:\n${prepare}\n) >log 2>&1 || { cp log "$results/unbuilt"; exit 0; }
+${driver.inputs.map((input, at) => `case_${at}() {\n${withInput(input, limited)}\n}`).join('\n')}
+for round in $(seq ${runs}); do
+  for at in $(seq 0 ${driver.inputs.length - 1}); do
+    [ ! -e "$results/$at.dropped" ] || continue
+    (ulimit -f ${(2 * MOST_BYTES) / 1024}; "case_$at" >output 2>log)
+    status=$?
+    if [ $status != 0 ]; then echo "it ended with status $status: $(tail -n 1 log | tr -d '\\0')" >"$results/$at.dropped"
+    elif [ "$round" = 1 ]; then base64 <output >"$results/$at.output"; mv output "first-$at"
+    elif ! cmp -s output "first-$at"; then echo "its output varies" >"$results/$at.dropped"
+    fi
+  done
+  [ "$round" != 1 ] || sleep 1
+done`;
+}
+
+function sortOut({ inputs }: Driver, files: ReadonlyMap<string, string>): Recording {
+  const recording: Recording = { cases: [], dropped: [] };
+  const seen = new Set<string>();
+  for (const [at, input] of inputs.entries()) {
+    const output = Buffer.from(files.get(`${at}.output`) ?? '', 'base64');
+    const key = JSON.stringify([input.args, input.stdin]);
+    const reason =
+      files.get(`${at}.dropped`)?.replace(/:?\s*$/, '') ??
+      (output.length === 0 ? 'it prints nothing, as any failure would' : undefined) ??
+      (seen.has(key) ? 'it repeats another' : undefined);
+    seen.add(key);
+    const printed = isUtf8(output) ? { stdout: output.toString() } : { stdoutBase64: output.toString('base64') };
+    if (reason) recording.dropped.push({ name: input.name, reason });
+    else recording.cases.push({ format: 1, ...input, ...printed });
+  }
+  return recording;
+}

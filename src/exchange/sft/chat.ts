@@ -1,0 +1,72 @@
+import { contentText, type Trajectory, type TrajectoryStep } from '../../instance/trajectory.ts';
+
+/** In the form that chat templates take: a tool call's arguments are an object, not text. */
+export interface ChatMessage {
+  role: 'system' | 'user' | 'assistant' | 'tool';
+  content: string;
+  reasoning_content?: string;
+  tool_calls?: { id: string; type: 'function'; function: { name: string; arguments: Record<string, unknown> } }[];
+  tool_call_id?: string;
+  name?: string;
+}
+
+export interface ChatTool {
+  type: 'function';
+  function: {
+    name: string;
+    description: string;
+    parameters: { type: 'object'; properties: object; required: string[] };
+  };
+}
+
+/** It ends with the model's last whole turn: nothing is learnt from what follows, and a call must have its result. */
+export function messagesOf({ steps }: Pick<Trajectory, 'steps'>): ChatMessage[] {
+  const last = steps.findLastIndex((step) => step.source === 'agent' && isAnswered(step));
+  return steps.slice(0, last + 1).flatMap((step): ChatMessage[] => {
+    const content = contentText(step.message);
+    if (step.source !== 'agent') return [{ role: step.source, content }];
+    const calls = (step.tool_calls ?? []).filter(({ tool_call_id }) => resultOf(step, tool_call_id) !== undefined);
+    if (calls.length === 0 && !content) return [];
+    const reply: ChatMessage = { role: 'assistant', content };
+    if (step.reasoning_content) reply.reasoning_content = step.reasoning_content;
+    if (calls.length > 0) {
+      reply.tool_calls = calls.map((call) => ({
+        id: call.tool_call_id,
+        type: 'function',
+        function: { name: call.function_name, arguments: call.arguments },
+      }));
+    }
+    const results = calls.map(({ tool_call_id, function_name: name }): ChatMessage => {
+      return { role: 'tool', tool_call_id, name, content: resultOf(step, tool_call_id) ?? '' };
+    });
+    return [reply, ...results];
+  });
+}
+
+function resultOf({ observation }: TrajectoryStep, id: string): string | undefined {
+  const result = observation?.results.find(({ source_call_id }) => source_call_id === id);
+  return result && contentText(result.content);
+}
+
+function isAnswered(step: TrajectoryStep): boolean {
+  return (step.tool_calls ?? []).every(({ tool_call_id }) => resultOf(step, tool_call_id) !== undefined);
+}
+
+/** A trajectory does not hold the tools' schemas, so they are told from the calls. */
+export function toolsOf(messages: readonly ChatMessage[]): ChatTool[] {
+  const calls = messages.flatMap(({ tool_calls = [] }) => tool_calls.map((call) => call.function));
+  return [...new Set(calls.map(({ name }) => name))].map((name) => {
+    const given = calls.filter((call) => call.name === name).map((call) => call.arguments);
+    const entries = given.flatMap(Object.entries).map(([key, value]) => [key, { type: typeOf(value) }]);
+    const properties = Object.fromEntries(entries);
+    const required = Object.keys(properties).filter((key) => given.every((each) => Object.hasOwn(each, key)));
+    return {
+      type: 'function',
+      function: { name, description: '', parameters: { type: 'object', properties, required } },
+    };
+  });
+}
+
+function typeOf(value: unknown): string {
+  return value === null ? 'null' : Array.isArray(value) ? 'array' : typeof value;
+}
