@@ -88,7 +88,9 @@ function setupOf(repos: readonly Cooked[], plans: readonly Plan[]): string {
     ...ofRecipes('setup'),
     ...plans.map((plan) => plan.linkProof),
   ];
-  return `${[provideToolchains(toolchainsOf(plans)), ...steps.filter((step) => step.trim()).map(subshell)].join('\n\n')}\n`;
+  // The shell remembers where it found a toolchain, and would miss the wrapper that a step puts before it.
+  const toolchains = `${provideToolchains(toolchainsOf(plans))}\nhash -r`;
+  return `${[toolchains, ...steps.filter((step) => step.trim()).map(subshell)].join('\n\n')}\n`;
 }
 
 function submoduleLinks(repo: RepoChange, all: readonly RepoChange[]): string[] {
