@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
-import { EXIT, LockstepError, messageOf } from '../instance/errors.ts';
+import { codeOf, EXIT, LockstepError, messageOf } from '../instance/errors.ts';
 import { packageVersion } from '../store/package.ts';
 import { interruption } from './interrupt.ts';
 import { note } from './terminal.ts';
@@ -37,7 +37,13 @@ export async function runProgram(args: string[]): Promise<number> {
   } catch (error) {
     if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.done : EXIT.badInput;
     if (interruption.aborted) return EXIT.interrupted;
-    note(`lockstep: ${process.env.LOCKSTEP_DEBUG && error instanceof Error ? error.stack : messageOf(error)}`);
+    note(`lockstep: ${process.env.LOCKSTEP_DEBUG && error instanceof Error ? error.stack : explain(error)}`);
     return error instanceof LockstepError ? error.exitCode : EXIT.infrastructure;
   }
+}
+
+function explain(error: unknown): string {
+  const message = messageOf(error);
+  if (codeOf(error) !== 'ENOSPC') return message;
+  return `the disk is full (${message}). What was finished is kept: make room, and run the same command again.`;
 }

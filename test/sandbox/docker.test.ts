@@ -4,22 +4,12 @@ import { OWNER_LABEL } from '../../src/sandbox/docker/engine.ts';
 import { randomId } from '../../src/store/files.ts';
 import { loadInstance } from '../../src/store/instances.ts';
 import { lockstep, startLockstep } from '../support/command.ts';
+import { dockerResourcesOf } from '../support/engine.ts';
 import { folder } from '../support/files.ts';
 import { executor, instanceFolder } from '../support/instance.ts';
 import { hasDocker, IMAGE } from '../support/machine.ts';
 
 const SLEEPER = { 'compose.yaml': 'services: { api: { command: sleep 600 } }' };
-
-async function resourcesOf(pid) {
-  const docker = new Docker();
-  const filters = { label: [OWNER_LABEL] };
-  const all = [
-    ...(await docker.listContainers({ all: true, filters })),
-    ...(await docker.listNetworks({ filters })),
-    ...((await docker.listVolumes({ filters })).Volumes ?? []),
-  ];
-  return all.filter(({ Labels }) => Labels[OWNER_LABEL].endsWith(`-${pid}`));
-}
 
 async function evaluate(description) {
   const instance = await loadInstance(instanceFolder(description));
@@ -30,7 +20,8 @@ async function evaluate(description) {
 async function startHangingVerify() {
   const dir = instanceFolder({ checks: { hangs: 'sleep 600' }, files: SLEEPER });
   const started = startLockstep(['verify', dir, '--sandbox', 'docker', '--concurrency', '1']);
-  const running = async () => (await resourcesOf(started.child.pid)).filter(({ State }) => State === 'running').length;
+  const running = async () =>
+    (await dockerResourcesOf(started.child.pid)).filter(({ State }) => State === 'running').length;
   await expect.poll(running, { timeout: 200_000, interval: 300 }).toBe(2);
   return started;
 }
@@ -43,7 +34,7 @@ describe.skipIf(!hasDocker)('the Docker sandbox', () => {
     };
     const { tests } = await evaluate({ checks });
     expect(Object.values(tests)).toEqual([{ status: 'passed' }, { status: 'passed' }]);
-    expect(await resourcesOf(process.pid)).toEqual([]);
+    expect(await dockerResourcesOf(process.pid)).toEqual([]);
   });
 
   it('builds Dockerfiles without the answers, and copies in the files that a service mounts', async () => {
@@ -61,7 +52,7 @@ describe.skipIf(!hasDocker)('the Docker sandbox', () => {
     });
     expect(tests).toEqual({ 'checks::no answers': { status: 'passed' } });
     expect(services).toMatchObject([{ name: 'db', ok: true, log: 'seed\nconf\nold\n' }]);
-    expect(await resourcesOf(process.pid)).toEqual([]);
+    expect(await dockerResourcesOf(process.pid)).toEqual([]);
   });
 
   it('lets a service use a repository that the agent cannot see', async () => {
@@ -84,7 +75,7 @@ describe.skipIf(!hasDocker)('the Docker sandbox', () => {
     const { child, done } = await startHangingVerify();
     child.kill('SIGINT');
     expect((await done).status).toBe(130);
-    expect(await resourcesOf(child.pid)).toEqual([]);
+    expect(await dockerResourcesOf(child.pid)).toEqual([]);
   });
 
   it("cleans up after a killed process, and leaves other people's volumes alone", async () => {
@@ -95,7 +86,7 @@ describe.skipIf(!hasDocker)('the Docker sandbox', () => {
     child.kill('SIGKILL');
     await done;
     expect((await lockstep(['clean'])).status).toBe(0);
-    expect(await resourcesOf(child.pid)).toEqual([]);
+    expect(await dockerResourcesOf(child.pid)).toEqual([]);
     await expect(docker.getVolume(Name).remove()).resolves.toBeDefined();
   });
 

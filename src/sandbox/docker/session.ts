@@ -1,6 +1,5 @@
 import { Duplex, PassThrough, Readable } from 'node:stream';
 import type Docker from 'dockerode';
-import { InfrastructureError } from '../../instance/errors.ts';
 import type { Instance } from '../../instance/instance.ts';
 import { memoryBytes } from '../../instance/manifest.ts';
 import type { Service } from '../../instance/service.ts';
@@ -13,6 +12,7 @@ import { setupNetwork } from './images.ts';
 import type { Project } from './project.ts';
 import { DockerServiceHost, type ServiceImages } from './service-host.ts';
 import { attach, demultiplex } from './streams.ts';
+import { requireEndedFromInside } from './unexpected-end.ts';
 
 export interface DockerSessionOptions extends SessionOptions {
   /** With network, with no services, and kept after it ends so that it can be saved as an image. */
@@ -145,7 +145,9 @@ export class DockerSession extends DrivenSession {
       socket.destroy();
       throw error;
     });
+    const { docker } = this.project;
     let killed: Promise<void> | undefined;
+    let diagnosed: Promise<void> | undefined;
     const kill = async (): Promise<void> => {
       if (disposable) await this.project.remove(container).finally(() => socket.destroy());
       else await callUnless([404, 409], 'stop a container', container.kill()).finally(() => socket.destroy());
@@ -155,10 +157,7 @@ export class DockerSession extends DrivenSession {
       stdout,
       stderr,
       kill: () => (killed ??= kill()),
-      diagnose: async () => {
-        const facts = await callUnless([404], 'keep a container running', container.inspect());
-        if (!facts && !disposable) throw new InfrastructureError('the container was removed while it was in use');
-      },
+      diagnose: () => (diagnosed ??= killed ? Promise.resolve() : requireEndedFromInside(docker, container)),
     };
     this.driver = await Driver.start(shell, SCRATCH, signal);
   }

@@ -1,0 +1,40 @@
+import { readFileSync } from 'node:fs';
+import { beforeAll, describe, expect, it } from 'vitest';
+import { commandAgent, runAgent, SOLVE } from '../support/agent.ts';
+import { lockstep } from '../support/command.ts';
+import { folder } from '../support/files.ts';
+import { instanceFolder } from '../support/instance.ts';
+import { SANDBOXES } from '../support/machine.ts';
+
+// Each does its work first, so a resolved trial shows that the harness outlived the rest and kept that work.
+describe.for(SANDBOXES)('in the %s sandbox, an agent is graded on what it left', (kind) => {
+  const sandbox = ['--sandbox', kind];
+  const dir = instanceFolder({ manifest: { limits: { agentSeconds: 4, memory: '256m' } } });
+  const run = (command) => runAgent(dir, commandAgent(`${SOLVE}; ${command}`), { sandbox });
+  beforeAll(() => lockstep(['verify', dir, '--repeat', '1', ...sandbox]));
+
+  it('when it kills its own environment', async () => {
+    expect((await run('kill -9 -1; sleep 600')).trial).toMatchObject({ status: 'resolved', stopReason: 'crashed' });
+  });
+
+  it('when it forks until it is stopped', async () => {
+    // Bounded, so that a broken limit fails this test and not the machine.
+    const { trial, read } = await run('for n in $(seq 3000); do sleep 600 & done; echo "all $n started"; wait');
+    expect(trial.status).toBe('resolved');
+    expect(read('agent.log')).not.toContain('all 3000 started');
+  });
+
+  it('when it floods its output, of which a little is kept', async () => {
+    const { trial, read } = await run('yes');
+    expect(trial).toMatchObject({ status: 'resolved', stopReason: 'time-limit' });
+    expect(read('agent.log').length).toBeLessThan(1_100_000);
+  });
+
+  it('when it links to a file of the host, which is neither read nor written', async () => {
+    const outside = folder({ 'checks.sh': 'kept on the host\n' });
+    const { trial, read } = await run(`ln -s ${outside}/checks.sh lib/copy; ln -s ${outside} lib/test`);
+    expect(trial).toMatchObject({ status: 'resolved', setAside: [{ repo: 'lib', path: 'test' }] });
+    expect(read('patches/lib.patch')).not.toContain('kept on the host');
+    expect(readFileSync(`${outside}/checks.sh`, 'utf8')).toBe('kept on the host\n');
+  });
+});
