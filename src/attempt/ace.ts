@@ -93,7 +93,7 @@ async function writeCases(
 }
 
 async function failuresOf(
-  { session, stop }: Workbench,
+  { session, stop, env }: Workbench,
   instance: Instance,
   cases: readonly OwnCase[],
 ): Promise<string[]> {
@@ -104,12 +104,11 @@ async function failuresOf(
   for (const { command, stdout } of cases) {
     if (stop.aborted || session.lost) break;
     const given = { format: 1 as const, name: command, args: [command], stdin: '', stdout };
-    const { status, message } = await checkCase(
-      session,
-      { run: 'sh -c "$1"', dir: homeOf(instance) },
-      given,
-      CASE_SECONDS,
-    );
+    const { status, message } = await checkCase(session, { run: 'sh -c "$1"', dir: homeOf(instance) }, given, {
+      timeoutSeconds: CASE_SECONDS,
+      stop,
+      env,
+    });
     if (status !== 'passed') failures.push(`$ ${command}\n${message}`);
   }
   return failures;

@@ -91,12 +91,18 @@ export function shortfalls(audit: Audit): string[] {
 /** Keeps the instances whose present files have passed an audit of both properties, and says why of the others. */
 export async function keepAudited(instances: readonly Instance[], onSkip: (text: string) => void): Promise<Instance[]> {
   const kept: Instance[] = [];
-  for (const instance of instances) {
-    const audit = await readAudit(instance);
-    const reason = audit ? shortfalls(audit).join(', ') : 'its present files have not been audited';
-    if (reason) onSkip(`Skipping ${instance.id}: ${reason}.`);
-    else kept.push(instance);
-  }
+  for (const instance of instances)
+    if (passesAudit(instance.id, await readAudit(instance), onSkip)) kept.push(instance);
+  return someAudited(kept);
+}
+
+export function passesAudit(id: string, audit: Audit | undefined, onSkip: (text: string) => void): boolean {
+  const reason = audit ? shortfalls(audit).join(', ') : 'its present files have not been audited';
+  if (reason) onSkip(`Skipping ${id}: ${reason}.`);
+  return !reason;
+}
+
+export function someAudited<T>(kept: T[]): T[] {
   if (kept.length === 0) throw new InputError('--audited: no instance has passed. See "lockstep audit".');
   return kept;
 }

@@ -7,7 +7,7 @@ import { BuildError } from '../ecosystem/ecosystem.ts';
 import { InfrastructureError } from '../instance/errors.ts';
 import type { Instance } from '../instance/instance.ts';
 import { type ManifestInput, manifestSchema } from '../instance/manifest.ts';
-import { isKept, type Verification } from '../instance/verification.ts';
+import { gradedTests, isKept, type Verification } from '../instance/verification.ts';
 import type { Executor } from '../jobs/executor.ts';
 import { withScratch } from '../store/cache.ts';
 import { writeAtomically } from '../store/files.ts';
@@ -16,6 +16,8 @@ import { loadInstance } from '../store/instances.ts';
 import { verifyAndSave } from '../verify/stored.ts';
 import { verifyInstance } from '../verify/verify.ts';
 import type { Source } from './source.ts';
+
+export type Check = 'size' | 'tests' | 'copies';
 
 export interface DeriveOptions {
   /** Each instance is written to a folder in this one, named by its id. */
@@ -27,6 +29,8 @@ export interface DeriveOptions {
   recipes?: Recipes | undefined;
   /** Runs of each cell in the verification. */
   repeat?: number | undefined;
+  /** Checks whose failure is only noted. */
+  waive?: readonly Check[] | undefined;
   onStep?(text: string): void;
 }
 
@@ -55,6 +59,12 @@ export class Unsuitable extends Error {
   override readonly name = 'Unsuitable';
 }
 
+/** Gives the reason as a note if the check is waived, and otherwise throws it. */
+export function failCheck(check: Check, reason: string, { waive }: DeriveOptions): string {
+  if (waive?.includes(check)) return reason;
+  throw new Unsuitable(`${reason}. To go on, pass --waive ${check}.`);
+}
+
 /** Bad input and an interrupt still reject. */
 export async function orRefusal<T>(id: string, signal: AbortSignal, make: () => Promise<T>): Promise<T | Refused> {
   try {
@@ -69,14 +79,18 @@ export async function orRefusal<T>(id: string, signal: AbortSignal, make: () => 
   }
 }
 
+export function some(items: readonly string[]): string {
+  return `${items.slice(0, 3).join(', ')}${items.length > 3 ? ', …' : ''}`;
+}
+
 export function difficultyBySize(lines: number): Difficulty {
   return lines <= 1500 ? 'easy' : lines <= 4000 ? 'medium' : 'hard';
 }
 
 export async function provenanceOf(source: Source): Promise<Record<string, string | null>> {
-  const { url, gitDir, head, date, isPlainFolder } = source;
+  const { url, remote, gitDir, head, date, isPlainFolder } = source;
   const licence = await licenceAt(gitDir, head.commit);
-  return isPlainFolder ? { licence } : { url, commit: head.commit, date: date.toISOString(), licence };
+  return isPlainFolder ? { licence } : { url: remote ?? url, commit: head.commit, date: date.toISOString(), licence };
 }
 
 export interface Draft {
@@ -105,10 +119,12 @@ export async function verifyKept(instance: Instance, { executor, repeat }: Deriv
   return verification;
 }
 
-/** Writes a draft that has been verified, with its verification, and gives its folder. */
-export async function publish(draft: Draft, { out, executor, repeat }: DeriveOptions): Promise<string> {
+/** Writes a draft only if it is kept, and its verification with it. */
+export async function publish(draft: Draft, options: DeriveOptions): Promise<Pick<Derived, 'dir' | 'tests'>> {
+  const { out, executor, repeat, cacheDir } = options;
+  const verification = await withDraft(draft, cacheDir, (instance) => verifyKept(instance, options));
   const dir = path.resolve(out, draft.manifest.id);
   await writeInstance(dir, filesOf(draft));
   await verifyAndSave(await loadInstance(dir), executor, { repeat });
-  return dir;
+  return { dir, tests: gradedTests(verification).length };
 }

@@ -3,6 +3,7 @@ import path from 'node:path';
 import { type Revision, readRevisions } from '../build/snapshot.ts';
 import { EMPTY_TREE } from '../git/changes.ts';
 import { checkOut } from '../git/checkout.ts';
+import { remotesOf, repoOfUrl } from '../git/clones.ts';
 import { git, tryGit } from '../git/git.ts';
 import { gitDirOf, localPathOf, type MirrorOptions, mirrorWith, withoutCredentials } from '../git/mirror.ts';
 import { InputError } from '../instance/errors.ts';
@@ -17,6 +18,8 @@ export interface Source {
   name: string;
   /** What git can clone. For a plain folder it is a checkout in the cache, which no stored instance may name. */
   url: string;
+  /** Where it is published, if that is known. */
+  remote?: string | undefined;
   isPlainFolder: boolean;
   gitDir: string;
   head: Revision;
@@ -38,12 +41,15 @@ export async function readSource(given: string, options: MirrorOptions): Promise
     const dir = path.resolve(local);
     const gitDir = await gitDirOf(dir);
     if (!gitDir && revision) throw new InputError(`${place} is not a git repository, so it has no ${revision}`);
-    return gitDir ? fromGit(dir, gitDir, revision ?? 'HEAD') : fromFolder(dir, options);
+    if (!gitDir) return fromFolder(dir, options);
+    const remote = (await remotesOf(gitDir)).find(repoOfUrl);
+    return { ...(await fromGit(dir, gitDir, revision ?? 'HEAD')), remote: remote && withoutCredentials(remote) };
   }
   if (local !== undefined && !/^\w[\w-]*\/[\w.-]+$/.test(place)) throw new InputError(`${place}: no such folder`);
   const url = local === undefined ? place : `https://github.com/${place}`;
   const gitDir = await mirrorWith(url, [], options);
-  return fromGit(withoutCredentials(url), gitDir, revision ?? (await defaultBranch(gitDir)));
+  const remote = withoutCredentials(url);
+  return { ...(await fromGit(remote, gitDir, revision ?? (await defaultBranch(gitDir)))), remote };
 }
 
 /** A mirror has the remote's branches, but not its HEAD. */

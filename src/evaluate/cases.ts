@@ -4,7 +4,7 @@ import type { Execution, TestOutcome } from '../instance/evaluation.ts';
 import type { Instance } from '../instance/instance.ts';
 import type { Suite } from '../instance/manifest.ts';
 import { secondsSince } from '../sandbox/deadline.ts';
-import type { ExecResult, Session } from '../sandbox/sandbox.ts';
+import type { ExecOptions, ExecResult, Session } from '../sandbox/sandbox.ts';
 import { commandLine, quote } from '../sandbox/shell-words.ts';
 import { readCases } from '../store/cases.ts';
 import { randomId } from '../store/files.ts';
@@ -35,7 +35,7 @@ export async function runCases(
     tests[`${suite.name}::${each.name}`] =
       left() <= 0 || session.lost
         ? failed('The suite ended before this case was run.', { unreached: true })
-        : await checkCase(session, suite, each, Math.min(CASE_SECONDS, Math.ceil(left())));
+        : await checkCase(session, suite, each, { timeoutSeconds: Math.min(CASE_SECONDS, Math.ceil(left())) });
   }
   const failure = Object.entries(tests).find(([, { status }]) => status !== 'passed');
   const log = failure ? `${failure[0]}: ${failure[1].message}` : '';
@@ -48,12 +48,12 @@ export async function checkCase(
   session: Session,
   { run, dir }: Pick<Suite, 'run' | 'dir'>,
   given: Case,
-  timeoutSeconds: number,
+  limits: Pick<ExecOptions, 'timeoutSeconds' | 'stop' | 'env'>,
 ): Promise<TestOutcome> {
   const expected = expectedOutput(given);
   const output = `${session.scratch}/output-${randomId()}`;
-  const result = await session.exec(`{\n${withInput(given, run)}\n} >${quote(output)}`, { dir, timeoutSeconds });
-  if (result.timedOut) return failed(`It was stopped after ${timeoutSeconds} seconds.`);
+  const result = await session.exec(`{\n${withInput(given, run)}\n} >${quote(output)}`, { dir, ...limits });
+  if (result.timedOut) return failed(`It was stopped after ${limits.timeoutSeconds} seconds.`);
   if (session.lost) return failed('It ended the environment.');
   const files = await session.read(output, expected.length + SPARE_BYTES);
   if (files === 'too-large') return failed('It printed far more than was expected.');

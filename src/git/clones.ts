@@ -55,7 +55,7 @@ export function cloneOf(clones: readonly Clone[], repo: string): Clone | undefin
 }
 
 /** In a fork's clone, `upstream` is where the pull requests are, so it comes before `origin`. */
-async function remotesOf(gitDir: string): Promise<string[]> {
+export async function remotesOf(gitDir: string): Promise<string[]> {
   const { stdout } = await tryGit(gitDir, ['config', '--local', '--get-regexp', String.raw`^remote\..*\.url$`]);
   const rank = (name: string | undefined): number => ['origin', 'upstream'].indexOf(name ?? '');
   return [...stdout.toString().matchAll(/^remote\.(.*)\.url (.+)$/gm)]

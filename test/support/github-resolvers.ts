@@ -80,6 +80,7 @@ export function resolversOf(world, { maxPage }) {
       id: repo.id,
       nameWithOwner: repo.name,
       url: repo.url ?? `https://github.com/${repo.name}`,
+      stargazerCount: repo.stars ?? 0,
       isFork: repo.isFork ?? false,
       issue: numbered('Issue'),
       pullRequest: numbered('PullRequest'),

@@ -1,10 +1,11 @@
 import { readRecipes } from '../../build/recipes.ts';
-import type { DeriveOptions } from '../../derive/outcome.ts';
+import type { Check, DeriveOptions } from '../../derive/outcome.ts';
 import { derivePort, type PortResult } from '../../derive/port/port.ts';
 import { readSource, type Source } from '../../derive/source.ts';
-import { type Check, deriveSpec, type SpecResult } from '../../derive/spec/spec.ts';
+import { deriveSpec, type SpecResult } from '../../derive/spec/spec.ts';
 import { EXIT, InputError } from '../../instance/errors.ts';
 import { mapLimited } from '../../jobs/batch.ts';
+import { hostOf } from '../../mine/github/host.ts';
 import { modelClient } from '../../model/client.ts';
 import { endpointOf } from '../../model/endpoint.ts';
 import { defaultCacheDir } from '../../store/cache.ts';
@@ -19,7 +20,7 @@ const CHECKS: readonly Check[] = ['size', 'tests', 'copies'];
 
 export async function spec(repos: string[], flags: SpecFlags): Promise<void> {
   const { model, rounds } = flags;
-  const waive = flags.waive?.map(checkNamed);
+  const host = hostOf(flags.host);
   if (model) endpointOf(model);
   else if (rounds) throw new InputError('--rounds goes with --model');
   if (flags.document && repos.length > 1) throw new InputError('--document is for one repository');
@@ -30,7 +31,7 @@ export async function spec(repos: string[], flags: SpecFlags): Promise<void> {
   const twin = sources.find(({ name }, at) => sources.findIndex((other) => other.name === name) !== at);
   if (twin) throw new InputError(`two of the repositories are named ${twin.name}. Give each its own --out.`);
   const results = await mapLimited(sources, options.executor.concurrency, async (source) =>
-    show(await deriveSpec(source, { ...options, siblings, waive, document, model, rounds }), flags),
+    show(await deriveSpec(source, { ...options, siblings, host, document, model, rounds }), flags),
   ).finally(() => status(''));
   finish(results, flags);
 }
@@ -63,6 +64,7 @@ async function optionsOf(flags: DeriveFlags): Promise<DeriveOptions> {
     image,
     repeat,
     recipes,
+    waive: flags.waive?.map(checkNamed),
     executor: await executorFor(flags),
     cacheDir: defaultCacheDir(),
     onStep: status,

@@ -6,11 +6,12 @@ export interface DeriveFlags extends ExecutionFlags {
   repeat?: number;
   recipes?: string;
   model?: string;
+  waive?: string[];
 }
 
 export interface SpecFlags extends DeriveFlags {
   with?: string[];
-  waive?: string[];
+  host?: string;
   document?: string;
   rounds?: number;
 }
@@ -40,6 +41,7 @@ function withDeriveFlags(command: Command): Command {
   command
     .requiredOption('--out <dir>', 'where to write the instances')
     .option('--repeat <n>', 'runs of each cell when an instance is verified (default: 3)', positiveInteger)
+    .option('--waive <check>', 'only note a failure of this check: size, tests or copies (repeatable)', repeated)
     .option('--recipes <file>', 'override how a repository is installed and tested');
   return withExecutionFlags(command);
 }
@@ -51,8 +53,8 @@ export function register(program: Command): void {
     .description('a library is to be written from a document, and is graded by its own tests')
     .argument('<repo...>', REPO)
     .option('--with <repo>', 'a sibling that stays, and that the library must fit (repeatable)', repeated)
-    .option('--waive <check>', 'only note a failure of this check: size, tests or copies (repeatable)', repeated)
     .addOption(new Option('--document <file>', 'check and use this document of your own').conflicts('model'))
+    .option('--host <url>', 'the GitHub Enterprise Server to ask for stars')
     .option('--model <model>', 'write the API guide, part by part, with a critic')
     .option('--rounds <n>', 'with --model: repairs of each part, at most (default: 3)', positiveInteger);
   withDeriveFlags(spec)

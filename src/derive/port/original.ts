@@ -3,14 +3,15 @@ import type { Recipes } from '../../build/recipes.ts';
 import { languageOfFile, mainLanguage } from '../../instance/language.ts';
 import type { ManifestInput } from '../../instance/manifest.ts';
 import { commandLine, quote } from '../../sandbox/shell-words.ts';
+import type { Sought } from '../copies.ts';
 import { blocks, fenced } from '../markdown.ts';
 import { Unsuitable } from '../outcome.ts';
 import { installedOriginal, NO_SUITE, unchanged } from '../plan.ts';
 import { readmeOf } from '../readme.ts';
 import { codeFiles, countLines, type Source } from '../source.ts';
-import { withoutLeaks } from '../spec/check.ts';
 import { referenceOf } from '../spec/document.ts';
 import { takeInventory } from '../spec/inventory.ts';
+import { withoutLeaks } from '../spec/leaks.ts';
 import type { Driver } from './drivers.ts';
 import type { Target } from './targets.ts';
 
@@ -22,6 +23,8 @@ export interface Original {
   /** Its whole interface, for a model that writes drivers. */
   manual: string;
   manifest: ManifestInput;
+  /** For a library that could be installed where the agent works. */
+  installable?: Sought;
   /** The part of the interface that a driver calls. */
   calledBy(driver: Driver): { names: string[]; reference: string };
   /** Both run in a folder where the file `driver` holds its text. `run` gets the arguments as "$@". */
@@ -32,9 +35,16 @@ type Particulars = Omit<Original, 'language' | 'lines'>;
 
 const LONGEST_MANUAL = 100_000;
 const PYTHON_ROOTS = ['src', 'lib'];
+const HEADER = /\.h(pp)?$/;
+const HAS_MAIN = /^(int\s+)?main\s*\(/m;
+const NOT_CALLS = /^(main|if|for|while|switch|return|sizeof|defined)$/;
 
 export async function readOriginal(source: Source, target: Target, recipes?: Recipes): Promise<Original> {
-  const code = codeFiles(source.head.files, target.from);
+  const isProgram = (file: string): boolean => /\.c\w*$/.test(file) && HAS_MAIN.test(source.head.text(file) ?? '');
+  const all = codeFiles(source.head.files, target.from);
+  // A library's only file may hold a `main` that is compiled on request.
+  const isSpare = all.some((file) => !isProgram(file) && !HEADER.test(file));
+  const code = isSpare ? all.filter((file) => !isProgram(file)) : all;
   const language = mainLanguage(code);
   if (!language)
     throw new Unsuitable(`it has no source in ${target.from.join(' or ')}, which ${target.title} is ported from`);
@@ -58,13 +68,15 @@ function callsIn({ text }: Driver): Set<string> {
 
 async function inPython(source: Source, code: readonly string[], recipes?: Recipes): Promise<Particulars> {
   const { head, name } = source;
-  const { modules } = await takeInventory({ head, code, tests: [], roots: PYTHON_ROOTS });
+  const inventory = await takeInventory({ head, code, tests: [], roots: PYTHON_ROOTS });
+  const { modules } = inventory;
   const needs = head.packages.filter(({ ecosystem, dir }) => ecosystem === 'python' && dir === '');
   const hasDependencies = needs.some(({ dependencies }) => dependencies.some(({ scope }) => scope === 'runtime'));
   const roots = ['.', ...PYTHON_ROOTS].map((root) => `"$WORKSPACE"/${quote(path.join(name, root))}`);
   return {
-    readme: withoutLeaks(readmeOf(head), modules),
+    readme: withoutLeaks(readmeOf(head), inventory),
     manual: referenceOf(modules),
+    installable: { ecosystem: 'python', head, code, roots: PYTHON_ROOTS },
     manifest: manifestOf(source, 'python:3.12-bookworm', hasDependencies, recipes),
     calledBy(driver) {
       const [calls, words] = [callsIn(driver), new Set(driver.text.match(/\w+/g))];
@@ -75,7 +87,7 @@ async function inPython(source: Source, code: readonly string[], recipes?: Recip
         return { ...module, definitions, exports: [] };
       });
       const names = used.flatMap(({ definitions }) => definitions.flatMap(({ name }) => (calls.has(name) ? name : [])));
-      return { names: [...new Set(names)], reference: withoutLeaks(referenceOf(used), modules) };
+      return { names: [...new Set(names)], reference: withoutLeaks(referenceOf(used), inventory) };
     },
     commands: () => ({ prepare: '', run: `PYTHONUTF8=1 PYTHONPATH=${roots.join(':')} python3 driver "$@"` }),
   };
@@ -83,7 +95,7 @@ async function inPython(source: Source, code: readonly string[], recipes?: Recip
 
 function inC(source: Source, code: readonly string[], recipes?: Recipes): Particulars {
   const { head, name } = source;
-  const headers = code.filter((file) => /\.h(pp)?$/.test(file));
+  const headers = code.filter((file) => HEADER.test(file));
   const units = code.filter((file) => !headers.includes(file));
   const declarations = (headers.length > 0 ? headers : units).map((file) => head.text(file) ?? '').join('\n');
   const inRepo = (file: string): string => `"$WORKSPACE"/${quote(path.join(name, file))}`;
@@ -97,7 +109,7 @@ function inC(source: Source, code: readonly string[], recipes?: Recipes): Partic
     manifest: manifestOf(source, 'buildpack-deps:bookworm', false, recipes),
     calledBy(driver) {
       const found = [...callsIn(driver)].flatMap((call) => {
-        const declaration = call === 'main' ? undefined : declarationOf(call, declarations);
+        const declaration = NOT_CALLS.test(call) ? undefined : declarationOf(call, declarations);
         return declaration ? [{ call, declaration }] : [];
       });
       const reference = fenced(found.map(({ declaration }) => declaration).join('\n\n'), 'c');
@@ -117,8 +129,10 @@ function inC(source: Source, code: readonly string[], recipes?: Recipes): Partic
 
 /** A function's prototype or a macro's head, with the comment above it, and never its body. */
 export function declarationOf(name: string, text: string): string | undefined {
-  const start = String.raw`^[ \t]*(?:#\s*define\s+|(?!return\b|else\b)\w[\w \t*&:<>,]*(?:\([\w \t*]*\))?(?:[ \t*&]|\n)[ \t*&]*)`;
-  const found = new RegExp(String.raw`${start}${name}\s*\((?:[^()]|\([^()]*\))*\)`, 'm').exec(text);
+  const start = String.raw`^[ \t]*(?:#\s*define\s+|(?!return\b|else\b|do\b)\w[\w \t*&:<>,]*(?:\([\w \t*]*\))?(?:[ \t*&]|\n)[ \t*&]*)`;
+  const found = new RegExp(String.raw`${start}${name}\s*\((?:[^()]|\([^()]*\))*\)`, 'm').exec(
+    text.replace(/\/\*.*?\*\/|\/\/[^\n]*/gs, (comment) => comment.replace(/[^\n]/g, ' ')),
+  );
   if (!found) return undefined;
   const above = text.slice(0, found.index).replace(/\r?\n$/, '');
   const comment = above.endsWith('*/')

@@ -9,6 +9,7 @@ import { gradedTests } from '../../instance/verification.ts';
 import { mapLimited } from '../../jobs/batch.ts';
 import type { ModelClient } from '../../model/client.ts';
 import { commandLine } from '../../sandbox/shell-words.ts';
+import { findCopies } from '../copies.ts';
 import { blocks, fenced } from '../markdown.ts';
 import {
   type Derived,
@@ -16,10 +17,12 @@ import {
   DIFFICULTIES,
   type Difficulty,
   difficultyBySize,
+  failCheck,
   orRefusal,
   provenanceOf,
   publish,
   type Refused,
+  some,
   Unsuitable,
   verifyKept,
   withDraft,
@@ -90,6 +93,9 @@ async function derive(sample: Sample, options: PortOptions): Promise<PortResult>
   // An example is never graded, so there are only as many as can be spared.
   const examples = cases.filter(({ stdout }) => stdout).slice(0, Math.min(MOST_EXAMPLES, cases.length - LEAST_CASES));
   const hidden = cases.filter((each) => !examples.includes(each));
+  if (new Set(hidden.map((each) => each.stdout ?? each.stdoutBase64)).size === 1) {
+    throw new Unsuitable('every case prints the same, so the library is not needed to pass them');
+  }
   const task = taskOf(sample, target, examples);
   const difficulty = judges.length > 0 ? await vote(task, judges, options) : difficultyBySize(original.lines);
   const manifest: ManifestInput = {
@@ -101,6 +107,7 @@ async function derive(sample: Sample, options: PortOptions): Promise<PortResult>
     suites: [{ name: driver.name, dir: source.name, run: target.run, format: 'cases' }],
     metadata: {
       difficulty,
+      lines: original.lines,
       from: original.language,
       apis,
       runs,
@@ -114,13 +121,16 @@ async function derive(sample: Sample, options: PortOptions): Promise<PortResult>
     [CASES_FILE, hidden.map((each) => `${JSON.stringify(each)}\n`).join('')],
     [`solution/${source.name}.patch`, await patchOf(source.gitDir, EMPTY_TREE, replay, cacheDir)],
   ]);
-  const verification = await withDraft({ manifest, files }, cacheDir, (instance) => verifyKept(instance, options));
-  const tests = gradedTests(verification).length;
-  if (tests < hidden.length)
-    throw new Unsuitable(`${hidden.length - tests} cases fail even when their output is replayed`);
-  const dir = await publish({ manifest, files }, options);
-  const notes = examples.length > 0 ? [] : [`the task shows no example: those are the cases beyond ${LEAST_CASES}`];
-  return { id, status: 'derived', dir, difficulty, tests, dropped, notes: [...notes, ...verification.warnings] };
+  const copies = await withDraft({ manifest, files }, cacheDir, async (instance) => {
+    const lost = hidden.length - gradedTests(await verifyKept(instance, options)).length;
+    if (lost > 0) throw new Unsuitable(`${lost} of its cases fail even when their output is replayed`);
+    return original.installable ? findCopies(instance, original.installable, options.executor) : [];
+  });
+  const notes = [
+    ...(copies.length > 0 ? [failCheck('copies', `an agent could read a copy of it: ${some(copies)}`, options)] : []),
+    ...(examples.length > 0 ? [] : [`the task shows no example: those are the cases beyond ${LEAST_CASES}`]),
+  ];
+  return { id, status: 'derived', ...(await publish({ manifest, files }, options)), difficulty, dropped, notes };
 }
 
 function taskOf({ source: { name }, original, driver }: Sample, target: Target, examples: readonly Case[]): string {
@@ -134,6 +144,8 @@ function taskOf({ source: { name }, original, driver }: Sample, target: Target, 
       `\`${target.entry}\`, with any modules that it needs, so that \`${target.usage}\` prints exactly what the program ` +
       'prints, for the same arguments and standard input. Hidden cases compare standard output byte for byte.',
     target.rules,
+    target.build && `It is built like this:\n\n${fenced(target.build, 'sh')}`,
+    `Each case is run like this, in the repository:\n\n${fenced(target.run, 'sh')}`,
     '## The program',
     fenced(driver.text, driver.language),
     '## What it calls',

@@ -37,7 +37,7 @@ export const TARGETS: Record<TargetName, Target> = {
     entry: 'main.mjs',
     run: [
       'case $(node --version) in v2[0-2].*) limit=--experimental-permission ;; *) limit=--permission ;; esac',
-      'exec node --no-warnings $limit --allow-fs-read="$PWD" main.mjs "$@"',
+      'exec node --no-warnings $limit --allow-fs-read="$PWD" --allow-fs-read=/dev/stdin main.mjs "$@"',
     ].join('\n'),
     usage: 'node main.mjs',
     rules:

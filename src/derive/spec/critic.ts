@@ -8,9 +8,9 @@ import { withDraft } from '../outcome.ts';
 import { installedOriginal } from '../plan.ts';
 import { remembered } from '../remembered.ts';
 import type { Source } from '../source.ts';
-import { leaksIn, missingDefinitions, misstatements } from './check.ts';
-import { referenceOf, type Subject } from './document.ts';
-import type { Module } from './inventory.ts';
+import { copiedCode, missingDefinitions, misstatements } from './check.ts';
+import { referenceOf } from './document.ts';
+import type { Inventory, Module } from './inventory.ts';
 import type { SpecOptions } from './spec.ts';
 
 const DEFAULT_ROUNDS = 3;
@@ -31,7 +31,7 @@ type Options = SpecOptions & { model: string };
 /** The API guide, by divide and conquer. Each question goes to the builtin agent, in a sandbox that holds the original. */
 export function guideByModel(
   source: Source,
-  { inventory }: Subject,
+  inventory: Inventory,
   options: Options,
 ): Promise<{ text: string; notes: string[] }> {
   const manifest = installedOriginal(source, options.recipes);
@@ -43,7 +43,7 @@ export function guideByModel(
     const capabilities = parseCapabilities(await ask(splitQuestion(modules)), modules);
     const parts = await mapLimited(capabilities, options.executor.concurrency, (capability) => {
       options.onStep?.(`${source.name}: writing "${capability.title}"`);
-      return writePart(capability, ask, options.rounds ?? DEFAULT_ROUNDS);
+      return writePart(capability, inventory, ask, options.rounds ?? DEFAULT_ROUNDS);
     });
     return { text: blocks(...parts.map(({ text }) => text)), notes: parts.map(({ note }) => note) };
   });
@@ -81,6 +81,7 @@ export function parseCapabilities(answer: string, modules: readonly Module[]): C
 
 async function writePart(
   { title, modules }: Capability,
+  inventory: Inventory,
   ask: Ask,
   rounds: number,
 ): Promise<{ text: string; note: string }> {
@@ -99,10 +100,10 @@ async function writePart(
         shown,
       ),
     );
-    const untrue = [...missingDefinitions(text, modules), ...misstatements(text, modules)].map(
+    const untrue = [...missingDefinitions(text, modules), ...misstatements(text, inventory.modules)].map(
       ({ message }) => message,
     );
-    const copied = leaksIn(text, modules).map((leak) => `it copies the source, from "${leak.text}"`);
+    const copied = copiedCode(text, inventory).map(({ message }) => message);
     const faults = [...untrue, ...copied, ...(review.replace(/\W/g, '') === APPROVAL ? [] : [review])];
     if (faults.length === 0 || repairs === rounds) {
       const ending = faults.length === 0 ? 'was approved' : 'still had faults';

@@ -1,6 +1,8 @@
 import type { Recipes } from '../../build/recipes.ts';
 import { type Split, splitChange } from '../../build/split.ts';
 import { ECOSYSTEMS } from '../../ecosystem/index.ts';
+import { sourceRoots } from '../../ecosystem/python/modules.ts';
+import { projectsOf } from '../../ecosystem/python/project.ts';
 import { languageOfFile, mainLanguage } from '../../instance/language.ts';
 import { commandLine, quote } from '../../sandbox/shell-words.ts';
 import { Unsuitable } from '../outcome.ts';
@@ -11,7 +13,11 @@ import { codeFiles, only, type Source } from '../source.ts';
 export interface Emptied extends Planned {
   ecosystem: 'python' | 'npm';
   language: string;
+  gitDir: string;
   edits: Split;
+  hasTests: boolean;
+  /** The folders on Python's path. */
+  roots: string[];
   /** The files that hold the library itself. */
   code: string[];
 }
@@ -20,13 +26,8 @@ export function emptied(source: Source, recipes?: Recipes): Emptied {
   const whole = unchanged(source, recipes);
   const edits = splitChange(source.empty, source.head, ECOSYSTEMS, whole.recipe);
   const [solution, tests] = [[...edits.solution.keys()], [...edits.tests.keys()]];
-  const language =
-    mainLanguage(
-      codeFiles(
-        solution,
-        solution.flatMap((file) => languageOfFile(file) ?? []),
-      ),
-    ) ?? '';
+  const anyLanguage = solution.flatMap((file) => languageOfFile(file) ?? []);
+  const language = mainLanguage(codeFiles(solution, [...new Set(anyLanguage)])) ?? '';
   const found = ECOSYSTEMS.find(({ languages }) => languages.includes(language));
   if (found?.name !== 'python' && found?.name !== 'npm') {
     const what = language ? `it is written in ${language}` : 'it holds no source';
@@ -37,10 +38,11 @@ export function emptied(source: Source, recipes?: Recipes): Emptied {
     const manifest = ecosystem === 'npm' ? 'package.json' : 'pyproject.toml or setup.py';
     throw new Unsuitable(`it has no ${manifest} at its root, so it cannot be installed`);
   }
-  if (!tests.some((file) => languageOfFile(file))) throw new Unsuitable('it has no tests');
   const repo = { ...whole, solution, tests, recipe: { ecosystems: [ecosystem], ...whole.recipe } };
   const start = ecosystem === 'npm' ? npmStart(source, repo) : pythonStart(source);
-  return { ...repo, ...start, ecosystem, language, edits, code: codeFiles(solution, found.languages) };
+  const roots = projectsOf([repo]).flatMap(({ head }) => (head.dir === '' ? sourceRoots(head) : []));
+  const facts = { ecosystem, language, roots, gitDir: source.gitDir, edits, hasTests: tests.some(languageOfFile) };
+  return { ...repo, ...start, ...facts, code: codeFiles(solution, found.languages) };
 }
 
 /** npm installs from manifests, so they are there for as long as setup runs. */

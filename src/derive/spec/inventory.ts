@@ -1,25 +1,24 @@
-import path from 'node:path/posix';
 import type { Snapshot } from '../../ecosystem/ecosystem.ts';
-import { ImportGraph } from '../../ecosystem/npm/imports.ts';
 import { moduleName } from '../../ecosystem/python/modules.ts';
-import type { Definition, Import, Outline } from '../../syntax/facts.ts';
+import { languageOfFile } from '../../instance/language.ts';
+import type { Definition, Outline } from '../../syntax/facts.ts';
 import { loadOutliner } from '../../syntax/outline.ts';
+import { importedBy } from './imported.ts';
+import type { Parsed } from './leaks.ts';
 
-export interface Module {
-  file: string;
+export interface Module extends Parsed {
   /** As it is imported: a dotted name in Python, a path in JavaScript. */
   name: string;
   doc: string | undefined;
   /** What is public, and whatever else the tests reach for. */
   definitions: Definition[];
   exports: string[];
-  outline: Outline;
-  text: string;
 }
 
 export interface Inventory {
   modules: Module[];
-  /** The names that the tests take from the library, by the module that they take them from. */
+  tests: Parsed[];
+  /** The names that the tests and the siblings take from the library, by the module that they take them from. */
   imported: Map<string, Set<string>>;
 }
 
@@ -29,36 +28,73 @@ export interface Library {
   tests: readonly string[];
   /** The folders on Python's path. */
   roots: readonly string[];
+  /** The siblings. */
+  users?: readonly Snapshot[];
 }
 
 const LONGEST_VALUE = 80;
-const OF_EVERY_FUNCTION = ['call', 'apply', 'bind', 'prototype'];
+const ATTRIBUTE = /^\s*self\.(\w+)\s*(?::[^=]+)?=(?!=)/;
 
 export async function takeInventory(library: Library): Promise<Inventory> {
-  const { head, code, tests, roots } = library;
-  const outliner = await loadOutliner([...code, ...tests]);
-  const read = (files: readonly string[]): { file: string; text: string; outline: Outline }[] =>
+  const { head, code, tests, roots, users = [] } = library;
+  const outliner = await loadOutliner([...code, ...tests, ...users.flatMap(({ files }) => files.filter(isScript))]);
+  const read = (snapshot: Snapshot, files: readonly string[]): Parsed[] =>
     files.flatMap((file) => {
-      const text = head.text(file) ?? '';
+      const text = snapshot.text(file) ?? '';
       const outline = outliner(file, text);
       return outline ? [{ file, text, outline }] : [];
     });
-  const ofTests = read(tests);
-  const imported = importedBy(ofTests, library);
+  const [ofTests, ofUsers] = [read(head, tests), users.flatMap((user) => read(user, user.files.filter(isScript)))];
+  const imported = importedBy(ofTests, ofUsers, library);
   const reached = new Set([
     ...[...imported.values()].flatMap((names) => [...names]),
     ...ofTests.flatMap(({ outline }) => outline.uses.flatMap(({ name, receiver }) => (receiver ? [name] : []))),
   ]);
-  const modules = read(code).map(({ file, text, outline }) => ({
-    file,
-    name: moduleName(file, roots) ?? file,
-    doc: file.endsWith('.py') ? moduleDocstring(text, outline) : undefined,
-    definitions: shownDefinitions(outline, reached),
-    exports: /(?<!__init__)\.pyi?$/.test(file) ? [] : outline.exports.filter((name) => !/^[*_]/.test(name)),
-    outline,
-    text,
-  }));
-  return { modules, imported };
+  const modules = read(head, code).map((parsed) => {
+    const { file, text, outline } = parsed;
+    const isPython = /\.pyi?$/.test(file);
+    const all = isPython ? pythonDefinitions(parsed) : outline.definitions;
+    return {
+      ...parsed,
+      name: moduleName(file, roots) ?? file,
+      doc: isPython ? moduleDocstring(text, outline) : undefined,
+      definitions: shownDefinitions({ ...outline, definitions: all }, reached),
+      exports: isPython ? reexported(parsed) : outline.exports.filter((name) => !/^[*_]/.test(name)),
+    };
+  });
+  return { modules, tests: ofTests, imported };
+}
+
+function isScript(file: string): boolean {
+  return ['python', 'javascript', 'typescript'].includes(languageOfFile(file) ?? '');
+}
+
+/** What a package's `__init__.py` takes from the package's own modules. */
+function reexported({ file, outline }: Parsed): string[] {
+  const [, folder] = /(\w+)\/__init__\.pyi?$/.exec(file) ?? [];
+  const own = outline.imports.filter(
+    ({ module }) => folder && (module.startsWith('.') || module.split('.').includes(folder)),
+  );
+  return outline.exports.filter((name) => !name.startsWith('_') && own.some(({ local }) => local === name));
+}
+
+/** With what an outline leaves out and a caller must know: decorators, and the attributes that methods set. */
+function pythonDefinitions({ text, outline }: Parsed): Definition[] {
+  const lines = text.split(/\r?\n/);
+  const listed = new Set(outline.definitions.map(({ owner, name }) => `${owner}.${name}`));
+  return outline.definitions.flatMap((definition) => {
+    const { kind, owner, line, endLine, signature } = definition;
+    let top = line - 1;
+    while (/^\s*@[\w.]+(\(.*\))?\s*$/.test(lines[top - 1] ?? '')) top--;
+    const decorators = lines.slice(top, line - 1).map((each) => each.trim());
+    const set = kind === 'method' ? lines.slice(line, endLine).flatMap((each) => ATTRIBUTE.exec(each)?.[1] ?? []) : [];
+    const attributes = set
+      .filter((name) => listed.size < listed.add(`${owner}.${name}`).size)
+      .map(
+        (name): Definition => ({ name, owner, kind: 'field', public: name[0] !== '_', signature: name, line, endLine }),
+      );
+    return [{ ...definition, signature: [...decorators, signature].join('\n') }, ...attributes];
+  });
 }
 
 function moduleDocstring(text: string, { comments }: Outline): string | undefined {
@@ -83,51 +119,4 @@ function withoutValue(definition: Definition): Definition {
   const isLiteral = value !== undefined && /^(-?[\d_.xa-f]+|'[^']*'|"[^"]*"|true|false|none|null)$/i.test(value);
   if (isLiteral && value.length <= LONGEST_VALUE) return definition;
   return { ...definition, signature: head.length <= LONGEST_VALUE && !head.includes('(') ? head : definition.name };
-}
-
-function importedBy(tests: readonly { file: string; outline: Outline }[], library: Library): Inventory['imported'] {
-  const imported: Inventory['imported'] = new Map();
-  const [inPython, inJavaScript] = [pythonResolver(library), javaScriptResolver(library)];
-  for (const { file, outline } of tests) {
-    for (const entry of outline.imports) {
-      const module = (file.endsWith('.py') ? inPython : inJavaScript)(file, entry);
-      if (module === undefined) continue;
-      const names = imported.get(module) ?? new Set();
-      const isWhole = entry.name === undefined || entry.name === 'default';
-      const members = outline.uses.filter(({ receiver }) => isWhole && receiver && receiver === entry.local);
-      if (!isWhole && entry.name && entry.name !== '*') names.add(entry.name);
-      for (const { name } of members) if (!OF_EVERY_FUNCTION.includes(name)) names.add(name);
-      imported.set(module, names);
-    }
-  }
-  return imported;
-}
-
-/** The module of the library that a test's import names, if it names one. */
-type Resolver = (file: string, entry: Import) => string | undefined;
-
-function pythonResolver({ code, tests, roots }: Library): Resolver {
-  const ofTests = new Set(tests.flatMap((file) => moduleName(file, roots) ?? []));
-  const tops = new Set(code.flatMap((file) => moduleName(file, roots)?.split('.')[0] ?? []));
-  return (file, { module, name }) => {
-    const [, dots = '', rest = ''] = /^(\.*)(.*)$/.exec(module) ?? [];
-    const own = moduleName(path.join(path.dirname(file), 'x.py'), roots)?.split('.') ?? [];
-    const full = [...(dots ? own.slice(0, -dots.length) : []), rest].filter(Boolean).join('.');
-    const isOfTests = ofTests.has(full) || ofTests.has(`${full}.${name}`);
-    return tops.has(full.split('.')[0] ?? '') && !isOfTests ? full : undefined;
-  };
-}
-
-function javaScriptResolver({ head, tests }: Library): Resolver {
-  const graph = new ImportGraph(head);
-  const [ofTests, packages] = [new Set(tests), head.packages.filter(({ name }) => name)];
-  return (file, { module }) => {
-    if (packages.some(({ name }) => `${module}/`.startsWith(`${name}/`))) return module;
-    if (!module.startsWith('.')) return undefined;
-    const target = path.join(path.dirname(file), module).replace(/^\.\/?$|\/$/, '');
-    if (target.startsWith('..') || target.includes('node_modules')) return undefined;
-    // What is not tracked is made by the build, and the tests still name it.
-    const found = graph.resolve(target) ?? (target || 'package.json');
-    return ofTests.has(found) ? undefined : found;
-  };
 }

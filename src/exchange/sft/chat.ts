@@ -19,28 +19,50 @@ export interface ChatTool {
   };
 }
 
-/** It ends with the model's last whole turn: nothing is learnt from what follows, and a call must have its result. */
+/**
+ * One conversation, as strict chat templates want it: a system message only at the start, no two user messages in a
+ * row, a result for every call, and nothing after the model's last turn.
+ */
 export function messagesOf({ steps }: Pick<Trajectory, 'steps'>): ChatMessage[] {
-  const last = steps.findLastIndex((step) => step.source === 'agent' && isAnswered(step));
-  return steps.slice(0, last + 1).flatMap((step): ChatMessage[] => {
-    const content = contentText(step.message);
-    if (step.source !== 'agent') return [{ role: step.source, content }];
-    const calls = (step.tool_calls ?? []).filter(({ tool_call_id }) => resultOf(step, tool_call_id) !== undefined);
-    if (calls.length === 0 && !content) return [];
-    const reply: ChatMessage = { role: 'assistant', content };
-    if (step.reasoning_content) reply.reasoning_content = step.reasoning_content;
-    if (calls.length > 0) {
-      reply.tool_calls = calls.map((call) => ({
-        id: call.tool_call_id,
-        type: 'function',
-        function: { name: call.function_name, arguments: call.arguments },
-      }));
+  const messages: ChatMessage[] = [];
+  let waiting: TrajectoryStep[] = [];
+  for (const step of steps) {
+    if (step.source !== 'agent') {
+      waiting.push(step);
+      continue;
     }
-    const results = calls.map(({ tool_call_id, function_name: name }): ChatMessage => {
-      return { role: 'tool', tool_call_id, name, content: resultOf(step, tool_call_id) ?? '' };
-    });
-    return [reply, ...results];
+    const turn = turnOf(step);
+    const told = (wanted: boolean): string =>
+      waiting
+        .filter(({ source }) => (source === 'system' && messages.length === 0) === wanted)
+        .map(({ message }) => contentText(message))
+        .join('\n\n');
+    const prompts = [{ role: 'system', content: told(true) } as const, { role: 'user', content: told(false) } as const];
+    if (turn.length > 0) messages.push(...prompts.filter(({ content }) => content), ...turn);
+    // A call that got no result ends a side conversation, such as ace's tester's, and what it was asked goes with it.
+    if (turn.length > 0 || (step.tool_calls?.length && messages.length > 0)) waiting = [];
+  }
+  return messages;
+}
+
+function turnOf(step: TrajectoryStep): ChatMessage[] {
+  const content = contentText(step.message);
+  const calls = step.tool_calls ?? [];
+  if (!isAnswered(step)) return [];
+  if (calls.length === 0 && !content) return [];
+  const reply: ChatMessage = { role: 'assistant', content };
+  if (step.reasoning_content) reply.reasoning_content = step.reasoning_content;
+  if (calls.length > 0) {
+    reply.tool_calls = calls.map((call) => ({
+      id: call.tool_call_id,
+      type: 'function',
+      function: { name: call.function_name, arguments: call.arguments },
+    }));
+  }
+  const results = calls.map(({ tool_call_id, function_name: name }): ChatMessage => {
+    return { role: 'tool', tool_call_id, name, content: resultOf(step, tool_call_id) ?? '' };
   });
+  return [reply, ...results];
 }
 
 function resultOf({ observation }: TrajectoryStep, id: string): string | undefined {

@@ -1,15 +1,16 @@
-import { mkdir, open, realpath, rename, rm, stat } from 'node:fs/promises';
+import { mkdir, open, rename, rm, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { z } from 'zod';
+import { passesAudit, someAudited } from '../../audit/audit-record.ts';
 import { InputError } from '../../instance/errors.ts';
-import { contentText, type Trajectory, trajectorySchema } from '../../instance/trajectory.ts';
+import { contentText, type Trajectory, type TrajectoryStep } from '../../instance/trajectory.ts';
 import { isScored, type Trial } from '../../instance/trial.ts';
 import { groupBy } from '../../report/group.ts';
+import { combineRuns, type LoadedRun, loadRuns, type ReportInstance } from '../../report/results.ts';
 import { mean } from '../../report/statistics.ts';
 import { randomId, unlessMissing } from '../../store/files.ts';
-import { readJsonIfPresent } from '../../store/input.ts';
 import { readRecords } from '../../store/records.ts';
-import { RunFolder } from '../../store/run-folder.ts';
+import type { RunFolder } from '../../store/run-folder.ts';
 import { messagesOf, toolsOf } from './chat.ts';
 import {
   DEFAULT_THRESHOLDS,
@@ -28,11 +29,13 @@ export interface SftOptions {
   thresholds?: Thresholds | undefined;
   /** A file of `{ harder, easier }`, to which the weights are fitted. */
   comparisons?: string | undefined;
+  audited?: boolean | undefined;
+  onSkip(text: string): void;
 }
 
 export interface SftResult {
   kept: number;
-  dropped: Record<'unscored' | 'noTrajectory' | 'belowThreshold', number>;
+  dropped: Record<'notAudited' | 'unscored' | 'noTrajectory' | 'belowThreshold', number>;
   weights: Weights;
   instances: { id: string; difficulty: number; threshold: number; signals: Signals }[];
 }
@@ -45,6 +48,7 @@ interface Entry {
   effort: { steps: number; repairs: number } | null;
 }
 
+const ROUNDING = 1e-9;
 const comparisonSchema = z.object({ harder: z.string(), easier: z.string() });
 /** How the agents' tools, and common programs, say that a command failed. */
 const FAILURE = /\b(exit (status|code)|exited with code|returncode)\W{1,3}[1-9]|^Traceback \(|^\[Stopped after/im;
@@ -54,19 +58,23 @@ export async function exportSft(runs: readonly string[], options: SftOptions): P
   const { out, thresholds = DEFAULT_THRESHOLDS, comparisons } = options;
   if ((await unlessMissing(stat(out)))?.isDirectory())
     throw new InputError(`${out} is a folder, and --out must name a file`);
-  const all = await readEntries(runs);
+  const results = combineRuns(await loadRuns(runs));
+  const audited = options.audited && auditedOnly(results.instances.values(), options.onSkip);
+  const all = await readEntries(results.runs, ({ instance }) => !audited || audited.has(instance));
   const scored = all.filter(({ trial }) => isScored(trial));
   const recorded = scored.filter(({ effort }) => effort);
   const signals = new Map<string, Signals>();
-  for (const [id, own] of groupBy(recorded, ({ trial }) => trial.instance)) signals.set(id, await signalsOf(own));
+  for (const [id, own] of groupBy(recorded, ({ trial }) => trial.instance))
+    signals.set(id, await signalsOf(own, results.instances.get(id)));
   const normalised = normalise(signals);
   const weights = comparisons === undefined ? EQUAL_WEIGHTS : await fitTo(comparisons, normalised);
   const difficulty = (id: string): number => difficultyOf(normalised.get(id) ?? EQUAL_WEIGHTS, weights);
   const threshold = (id: string): number => thresholdAt(difficulty(id), thresholds);
 
-  const kept = recorded.filter(({ trial }) => (trial.score ?? 0) >= threshold(trial.instance));
+  const kept = recorded.filter(({ trial }) => (trial.score ?? 0) >= threshold(trial.instance) - ROUNDING);
   if (kept.length > 0) await writeConversations(out, kept, difficulty);
   const dropped = {
+    notAudited: results.trials.length - all.length,
     unscored: all.length - scored.length,
     noTrajectory: scored.length - recorded.length,
     belowThreshold: recorded.length - kept.length,
@@ -80,45 +88,46 @@ export async function exportSft(runs: readonly string[], options: SftOptions): P
   return { kept: kept.length, dropped, weights, instances };
 }
 
-async function readEntries(runs: readonly string[]): Promise<Entry[]> {
-  const [entries, seen] = [[] as Entry[], new Set<string>()];
-  for (const folder of runs.map((dir) => new RunFolder(dir))) {
-    const trials = await folder.readTrials(await folder.readRun());
-    if (seen.size === seen.add(await realpath(folder.dir)).size) throw new InputError(`${folder.dir} is named twice`);
-    for (const trial of trials) {
-      const trajectory = isScored(trial) ? await trajectoryOf({ folder, trial }) : undefined;
-      entries.push({
-        folder,
-        trial,
-        effort: trajectory && messagesOf(trajectory).length > 0 ? effortIn(trajectory) : null,
-      });
+/** As `run --audited`: only instances that passed an audit of both properties, in the version that was run. */
+function auditedOnly(instances: Iterable<ReportInstance>, onSkip: SftOptions['onSkip']): Set<string> {
+  const passed = [...instances].filter(({ id, audit }) => passesAudit(id, audit, onSkip));
+  return new Set(someAudited(passed).map(({ id }) => id));
+}
+
+async function readEntries(runs: readonly LoadedRun[], isWanted: (trial: Trial) => boolean): Promise<Entry[]> {
+  const entries: Entry[] = [];
+  for (const { folder, trials } of runs) {
+    for (const trial of trials.filter(isWanted)) {
+      const trajectory = isScored(trial) ? await folder.readTrajectory(trial.id) : undefined;
+      const effort = trajectory && messagesOf(trajectory).length > 0 ? effortIn(trajectory) : null;
+      entries.push({ folder, trial, effort });
     }
   }
   return entries;
 }
 
-function trajectoryOf({ folder, trial }: Pick<Entry, 'folder' | 'trial'>): Promise<Trajectory | undefined> {
-  return readJsonIfPresent(folder.trialFile(trial.id, 'trajectory.json'), trajectorySchema);
-}
-
-/** A repair is a step that follows a failed command. */
+/** A repair is a step that follows a failed command. An agent without tool calls is told of one as a user's message. */
 function effortIn({ steps }: Trajectory): Entry['effort'] {
-  const own = steps.filter(({ source }) => source === 'agent');
-  const failed = own
-    .slice(0, -1)
-    .filter(({ observation }) => observation?.results.some(({ content }) => FAILURE.test(contentText(content))));
-  return { steps: own.length, repairs: failed.length };
+  const followsFailure = (before: TrajectoryStep | undefined): boolean => {
+    const told =
+      before?.source === 'user' ? [before.message] : before?.observation?.results.map(({ content }) => content);
+    return told?.some((content) => FAILURE.test(contentText(content))) ?? false;
+  };
+  const own = [...steps.keys()].filter((at) => steps[at]?.source === 'agent');
+  return { steps: own.length, repairs: own.slice(1).filter((at) => followsFailure(steps[at - 1])).length };
 }
 
-async function signalsOf(entries: readonly Entry[]): Promise<Signals> {
+async function signalsOf(entries: readonly Entry[], instance: ReportInstance | undefined): Promise<Signals> {
   const average = (read: (entry: Entry) => number | null | undefined): number =>
     mean(entries.map((entry) => read(entry) ?? 0)) ?? 0;
   const [first] = entries;
   const reference = Object.values((await first?.folder.readReference(first.trial.instance)) ?? {}).join('');
+  // A derived instance knows its library's size. Its reference also holds documents and lock files, or is a replay.
+  const lines = instance?.metadata.lines;
   return {
     steps: average(({ effort }) => effort?.steps),
     repairs: average(({ effort }) => effort?.repairs),
-    lines: reference.match(/^[+-](?!\+\+ |-- )/gm)?.length ?? 0,
+    lines: typeof lines === 'number' && lines >= 0 ? lines : (reference.match(/^[+-](?!\+\+ |-- )/gm)?.length ?? 0),
     passRate: average(({ trial }) => trial.score),
   };
 }
@@ -146,7 +155,7 @@ async function writeConversations(
   try {
     for (const entry of kept) {
       const { instance, agent, attempt, model, score } = entry.trial;
-      const messages = messagesOf((await trajectoryOf(entry)) ?? { steps: [] });
+      const messages = messagesOf((await entry.folder.readTrajectory(entry.trial.id)) ?? { steps: [] });
       const about = { instance, agent, attempt, model, score, difficulty: difficulty(instance) };
       await file.appendFile(`${JSON.stringify({ format: 1, ...about, messages, tools: toolsOf(messages) })}\n`);
     }

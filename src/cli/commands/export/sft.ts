@@ -5,6 +5,7 @@ export interface SftFlags {
   minScore?: number;
   minScoreHardest?: number;
   comparisons?: string;
+  audited?: boolean;
   json?: boolean;
 }
 
@@ -27,6 +28,7 @@ export function registerSft(command: Command): void {
     .option('--min-score <share>', 'the least score that is kept on the easiest task (default: 0.9)', share)
     .option('--min-score-hardest <share>', 'and on the hardest (default: 0.6)', share)
     .option('--comparisons <file>', 'fit the weights of difficulty to lines of {"harder": ID, "easier": ID}')
+    .option('--audited', 'only trials on instances that have passed `lockstep audit`')
     .option('--json', 'print one JSON document')
     .addHelpText('after', SFT_EXAMPLES)
     .action(async (runs: string[], flags: SftFlags) => (await import('../../actions/export-sft.ts')).sft(runs, flags));

@@ -1,0 +1,62 @@
+import { patchOf } from '../../build/patch.ts';
+import { EMPTY_TREE } from '../../git/changes.ts';
+import { InputError } from '../../instance/errors.ts';
+import type { ManifestInput } from '../../instance/manifest.ts';
+import { quote } from '../../sandbox/shell-words.ts';
+import type { DeriveOptions, Draft } from '../outcome.ts';
+import { planFor, unchanged } from '../plan.ts';
+import type { Source } from '../source.ts';
+import type { Emptied } from './emptied.ts';
+
+const MOST_SIGNS = 20;
+
+/** The instance, all but its document. */
+export async function draftOf(
+  id: string,
+  repo: Emptied,
+  siblings: readonly Source[],
+  { recipes, image, cacheDir }: DeriveOptions,
+): Promise<Draft & { notes: string[] }> {
+  const { name, language, edits, gitDir } = repo;
+  checkSiblings(name, siblings);
+  const plan = planFor([repo, ...siblings.map((sibling) => unchanged(sibling, recipes))]);
+  const specOf = (each: string): ManifestInput['repos'][string] => {
+    const [sibling, build] = [siblings.find((other) => other.name === each), plan.builds[each]];
+    if (!sibling) return { empty: true, language, build };
+    return { url: sibling.url, commit: sibling.head.commit, access: 'readonly', build };
+  };
+  const manifest: ManifestInput = {
+    format: 1,
+    id,
+    kind: 'generation',
+    repos: Object.fromEntries(plan.order.map((each) => [each, specOf(each)])),
+    suites: plan.suites,
+    protect: plan.protect,
+    limits: { agentSeconds: 3600, ...plan.limits },
+    // Filled in later. It stands here to come before the long setup script.
+    metadata: {},
+    environment: { ...plan.environment, image: image ?? plan.environment.image },
+  };
+  const files: Draft['files'] = new Map();
+  for (const side of (['solution', 'tests'] as const).filter((each) => edits[each].size > 0)) {
+    files.set(`${side}/${name}.patch`, await patchOf(gitDir, EMPTY_TREE, edits[side], cacheDir));
+  }
+  return { manifest, files, notes: plan.notes };
+}
+
+function checkSiblings(name: string, siblings: readonly Source[]): void {
+  const names = [name, ...siblings.map((sibling) => sibling.name)];
+  const twice = names.find((each, at) => names.indexOf(each) !== at);
+  if (twice) throw new InputError(`two of the repositories are named ${twice}`);
+  const plain = siblings.find(({ isPlainFolder }) => isPlainFolder);
+  if (plain) throw new InputError(`the sibling ${plain.name} must be a git repository, so that it can be pinned`);
+}
+
+/** Some tests never touch the library. So that an empty repository scores nothing, none runs until something is written. */
+export function withNoFreePasses(draft: Draft, { name, code, ecosystem }: Emptied): Draft {
+  const outermost = code.toSorted((a, b) => a.split('/').length - b.split('/').length).slice(0, MOST_SIGNS);
+  const signs = [ecosystem === 'npm' ? 'package.json' : 'pyproject.toml', ...outermost];
+  const gate = `(cd "$WORKSPACE"/${quote(name)}; ${signs.map((file) => `[ -e ${quote(file)} ]`).join(' || ')}) || exit 1`;
+  const suites = draft.manifest.suites.map((suite) => ({ ...suite, run: `${gate}\n${suite.run}` }));
+  return { ...draft, manifest: { ...draft.manifest, suites } };
+}
