@@ -10,7 +10,8 @@ interface CommandModule {
   register(program: Command): void;
 }
 
-const HELP_ORDER = 'demo doctor mine build derive init verify audit run grade classify report show shell'.split(' ');
+const HELP_ORDER =
+  'demo doctor mine build derive init verify audit run grade classify report show shell import export'.split(' ');
 
 export async function createProgram(): Promise<Command> {
   const program = new Command('lockstep')

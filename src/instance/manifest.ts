@@ -11,7 +11,7 @@ export const CATEGORIES = [
   'test-conformance',
   'transitive',
 ] as const;
-export const REPORT_FORMATS = ['junit', 'tap', 'node', 'jest', 'mocha', 'go', 'cargo', 'cases'] as const;
+export const REPORT_FORMATS = ['junit', 'tap', 'node', 'jest', 'mocha', 'go', 'cargo', 'cases', 'log'] as const;
 
 export type Kind = (typeof KINDS)[number];
 export type Category = (typeof CATEGORIES)[number];
@@ -90,6 +90,8 @@ export const manifestSchema = z.strictObject({
     .array(suiteSchema)
     .min(1)
     .refine((suites) => new Set(suites.map((suite) => suite.name)).size === suites.length, 'names must differ'),
+  /** Another benchmark's lists, in its spelling. With them, no other test is graded. */
+  graded: z.strictObject({ failToPass: z.array(z.string()), passToPass: z.array(z.string()).default([]) }).optional(),
   protect: z.array(z.string().min(1)).default([]),
   limits: z
     .strictObject({

@@ -13,4 +13,16 @@ export const predictionSchema = z.object({
     .nullish(),
 });
 
+/** The id that `import` gives a row of Multi-SWE-bench. */
+export function pullRequestId(pull: { org?: unknown; repo?: unknown; number?: unknown }): string {
+  return `${pull.org}__${pull.repo}-${pull.number}`;
+}
+
+/** Also reads Multi-SWE-bench's `{ org, repo, number, fix_patch }`. */
+export const anyPredictionSchema = z.preprocess((given) => {
+  if (typeof given !== 'object' || given === null || !('fix_patch' in given) || 'model_patch' in given) return given;
+  const named = 'org' in given && 'repo' in given && 'number' in given;
+  return { ...given, ...(named && { instance_id: pullRequestId(given) }), model_patch: given.fix_patch };
+}, predictionSchema);
+
 export type Prediction = z.output<typeof predictionSchema>;

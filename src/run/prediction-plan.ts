@@ -2,7 +2,7 @@ import { submitted } from '../attempt/attempt.ts';
 import { restorePatch, splitByRepo } from '../git/patch-text.ts';
 import { InputError } from '../instance/errors.ts';
 import type { Instance, Patches } from '../instance/instance.ts';
-import { type Prediction, predictionSchema } from '../instance/prediction.ts';
+import { anyPredictionSchema, type Prediction } from '../instance/prediction.ts';
 import type { TrialKey } from '../instance/trial.ts';
 import type { Executor } from '../jobs/executor.ts';
 import { keyOf } from '../store/files.ts';
@@ -14,7 +14,7 @@ import { trialKey } from './trial-key.ts';
 const OUTSIDE = '(outside)';
 
 export function readPredictions(file: string): Promise<Located<Prediction>[]> {
-  return readRecords(file, predictionSchema, 'instance_id');
+  return readRecords(file, anyPredictionSchema, 'instance_id');
 }
 
 /** One trial for each prediction. Those of one agent for one instance that give no `attempt` are numbered in order. */

@@ -6,6 +6,10 @@ const NOT_CONTENT = new Set(['.git', '.DS_Store']);
 const ANSWERS =
   /^(solution|tests|submissions|workaround|challenge|instance\.ya?ml|task\.md|cases\.jsonl|(verification|audit)\.json)(\/|$)/;
 
+export function isContent(name: string): boolean {
+  return !NOT_CONTENT.has(name);
+}
+
 /** Whether a path, relative to its instance, holds answers or results. No image may be built from these. */
 export function isAnswerFile(file: string): boolean {
   return ANSWERS.test(file);
@@ -16,11 +20,18 @@ export async function listFiles(dir: string, prefix = ''): Promise<string[]> {
   const files: string[] = [];
   for (const entry of await readdir(path.join(dir, prefix), { withFileTypes: true })) {
     const name = path.posix.join(prefix, entry.name);
-    if (NOT_CONTENT.has(entry.name)) continue;
+    if (!isContent(entry.name)) continue;
     if (entry.isDirectory()) for (const file of await listFiles(dir, name)) files.push(file);
     else if (entry.isFile() || entry.isSymbolicLink()) files.push(name);
   }
   return prefix ? files : files.sort();
+}
+
+/** What a Dockerfile of the instance is built from. */
+export async function contextFiles(instance: { dir: string }, context: string): Promise<string[]> {
+  return (await listFiles(context)).filter(
+    (file) => !isAnswerFile(path.relative(instance.dir, path.join(context, file))),
+  );
 }
 
 export interface DiskFile {

@@ -13,6 +13,7 @@ const READERS: Record<ReportFormat, () => Promise<Reader>> = {
   jest: async () => (await import('./jest.ts')).readJest,
   mocha: async () => (await import('./mocha.ts')).readMocha,
   go: async () => (await import('./go.ts')).readGo,
+  log: async () => (await import('./log.ts')).readLog,
   cargo: async () => (await import('./cargo.ts')).readCargo,
   cases: async () => {
     throw new InputError('A suite in the format "cases" writes no report: its output is compared case by case.');

@@ -5,6 +5,7 @@ import type { Rule, Verification } from '../instance/verification.ts';
 import { mapLimited } from '../jobs/batch.ts';
 import type { Executor } from '../jobs/executor.ts';
 import { cellKey, planCells } from './cells.ts';
+import { decideListed } from './listed.ts';
 import { decide, type Findings, NO_FINDINGS, referenceFault } from './verdict.ts';
 
 const DEFAULT_REPEAT = 3;
@@ -26,10 +27,10 @@ export async function verifyInstance(
     const { environment, warnings } = await executor.prepare(instance);
     const runs = await evaluateCells(instance, executor, repeat, options.onProgress);
     const changed = changedRepos(instance);
-    const findings = decide(
-      { kind: instance.manifest.kind, rule, changed },
-      (patched) => runs.get(cellKey(patched)) ?? [],
-    );
+    const { kind, graded } = instance.manifest;
+    const findings = graded
+      ? decideListed({ kind, rule, changed }, runs, graded)
+      : decide({ kind, rule, changed }, (patched) => runs.get(cellKey(patched)) ?? []);
     if (environment.sandbox === 'local') checkPortsWereFree(instance, runs.get(cellKey(changed)) ?? []);
     const single = repeat === 1 ? ['Each cell ran once, so a flaky test cannot be told from a real one.'] : [];
     return record(instance, options, environment, {

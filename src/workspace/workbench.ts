@@ -103,7 +103,7 @@ export function languageOf({ instance }: Workbench, repo: RepoBase): string {
   return declared ?? mainLanguage(new Set(sources)) ?? UNKNOWN_LANGUAGE;
 }
 
-async function readPart(
+export async function readPart(
   overlay: Overlay | undefined,
   base: Tree,
   files: ReadonlyMap<string, TreeEntry>,

@@ -6,7 +6,7 @@ import { InfrastructureError } from '../../instance/errors.ts';
 import type { Instance } from '../../instance/instance.ts';
 import type { Service } from '../../instance/service.ts';
 import { keyOf } from '../../store/files.ts';
-import { digestOfFiles, isAnswerFile, listFiles } from '../../store/instance-files.ts';
+import { contextFiles, digestOfFiles } from '../../store/instance-files.ts';
 import { CappedLog } from '../capped-log.ts';
 import { proxySettings } from '../host-settings.ts';
 import type { PrepareOptions } from '../sandbox.ts';
@@ -61,9 +61,7 @@ export async function buildImage(
   build: NonNullable<Service['build']>,
   options: PrepareOptions,
 ): Promise<Image> {
-  const files = (await listFiles(build.context)).filter(
-    (file) => !isAnswerFile(path.relative(instance.dir, path.join(build.context, file))),
-  );
+  const files = await contextFiles(instance, build.context);
   const tag = `lockstep-build:${keyOf(await digestOfFiles(build.context, files), build.dockerfile, build.args)}`;
   const present = await findImage(docker, tag);
   if (present) return present;

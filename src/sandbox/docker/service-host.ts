@@ -11,10 +11,11 @@ import { packFiles } from '../archive.ts';
 import { CappedLog } from '../capped-log.ts';
 import { EXPIRED, within } from '../deadline.ts';
 import type { ServiceHost } from '../services.ts';
-import { hostVariable, WORKSPACE } from '../session.ts';
+import { WORKSPACE } from '../session.ts';
 import { call, callUnless, EngineError } from './engine.ts';
 import { type Image, tarOfFolder } from './images.ts';
 import type { Project } from './project.ts';
+import { serviceArgv, serviceVariables } from './service-process.ts';
 import { demultiplex } from './streams.ts';
 
 /** The service's own command is at fault, not the engine. */
@@ -102,14 +103,16 @@ export class DockerServiceHost implements ServiceHost {
   private async create(service: Service): Promise<Docker.Container> {
     const own = this.images.own[service.name];
     const config = (own ?? this.images.base).Config;
-    const entrypoint = service.entrypoint ?? [config.Entrypoint ?? []].flat();
-    const argv = [...entrypoint, ...(service.command ?? (service.entrypoint ? [] : (config.Cmd ?? [])))];
+    const inherited = (name: string): string | undefined =>
+      config.Env?.find((line) => line.startsWith(`${name}=`))?.slice(name.length + 1);
     const mounts = await Promise.all(service.mounts.map((mount, index) => this.mountOf(service, mount, index)));
     const container = await this.project.create(service.name, service.aliases, {
       Image: own?.Id ?? this.images.prepared,
-      Entrypoint: argv.length > 0 ? argv : ['true'],
+      Entrypoint: serviceArgv(service, config),
       Cmd: [],
-      Env: Object.entries(this.variables(service)).map(([name, value]) => `${name}=${value}`),
+      Env: Object.entries(serviceVariables(this.instance, service, inherited)).map(
+        ([name, value]) => `${name}=${value}`,
+      ),
       WorkingDir: service.workingDir ?? (own ? undefined : WORKSPACE),
       User: service.user,
       OpenStdin: false,
@@ -130,25 +133,6 @@ export class DockerServiceHost implements ServiceHost {
     return container;
   }
 
-  /** The instance's variables are for its own image: a database's PATH is its own business. */
-  private variables(service: Service): Record<string, string> {
-    const env = new Map<string, string>([['WORKSPACE', WORKSPACE]]);
-    for (const { name } of this.instance.services) env.set(hostVariable(name), name);
-    if (!this.images.own[service.name]) {
-      const inherited = (name: string): string | undefined =>
-        this.images.base.Config.Env?.find((line) => line.startsWith(`${name}=`))?.slice(name.length + 1);
-      const defaults: Record<string, string> = { PATH: DEFAULT_PATH, HOME: '/root' };
-      for (const [name, value] of Object.entries(this.instance.manifest.environment.env)) {
-        const lookUp = (other: string): string => env.get(other) ?? inherited(other) ?? defaults[other] ?? '';
-        env.set(
-          name,
-          value.replace(/\$([A-Za-z_]\w*)|\$\{([A-Za-z_]\w*)\}/g, (_, bare, braced) => lookUp(bare ?? braced)),
-        );
-      }
-    }
-    return { ...Object.fromEntries(env), ...service.env };
-  }
-
   private async mountOf(service: Service, mount: ServiceMount, index: number): Promise<Docker.MountSettings[]> {
     if (mount.kind === 'copy') return [];
     if (mount.kind === 'tmpfs') return [{ Type: 'tmpfs', Source: '', Target: mount.target }];
@@ -158,8 +142,6 @@ export class DockerServiceHost implements ServiceHost {
     return [{ Type: 'volume', Source, ...place }];
   }
 }
-
-const DEFAULT_PATH = '/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin';
 
 async function archiveOf({
   source,

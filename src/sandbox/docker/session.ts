@@ -2,7 +2,6 @@ import { Duplex, PassThrough, Readable } from 'node:stream';
 import type Docker from 'dockerode';
 import type { Instance } from '../../instance/instance.ts';
 import { memoryBytes } from '../../instance/manifest.ts';
-import type { Service } from '../../instance/service.ts';
 import { Driver } from '../driver.ts';
 import type { Restrictions, Services, SessionOptions } from '../sandbox.ts';
 import { ServiceGroup } from '../services.ts';
@@ -11,6 +10,7 @@ import { call, callUnless } from './engine.ts';
 import { setupNetwork } from './images.ts';
 import type { Project } from './project.ts';
 import { DockerServiceHost, type ServiceImages } from './service-host.ts';
+import { withImageHealth } from './service-process.ts';
 import { attach, demultiplex } from './streams.ts';
 import { requireEndedFromInside } from './unexpected-end.ts';
 
@@ -37,7 +37,9 @@ export class DockerSession extends DrivenSession {
     this.image = images.prepared;
     this.options = options;
     this.restrictions = options.restrictions ?? { readonly: [], hidden: [] };
-    const services = options.forSetup ? [] : instance.services.map((service) => withImageHealth(service, images));
+    const services = options.forSetup
+      ? []
+      : instance.services.map((service) => withImageHealth(service, images.own[service.name]?.Config));
     this.hasServices = services.length > 0;
     const host = new DockerServiceHost(project, instance, images, () => this.mounts('service'), options.signal);
     this.services = new ServiceGroup(services, host, instance.manifest.limits.testSeconds);
@@ -161,13 +163,4 @@ export class DockerSession extends DrivenSession {
     };
     this.driver = await Driver.start(shell, SCRATCH, signal);
   }
-}
-
-/** A service with no health check of its own has its image's. */
-function withImageHealth(service: Service, images: ServiceImages): Service {
-  const config: { Healthcheck?: Docker.HealthConfig } | undefined = images.own[service.name]?.Config as object;
-  const [form, ...rest] = config?.Healthcheck?.Test ?? [];
-  if (service.health !== undefined || !form || form === 'NONE') return service;
-  const argv = form === 'CMD-SHELL' ? ['sh', '-c', ...rest] : rest;
-  return { ...service, health: { argv, timeoutSeconds: 30, patienceSeconds: 120 } };
 }

@@ -2,7 +2,7 @@ import type { Duplex, Readable } from 'node:stream';
 import type { Instance } from '../../instance/instance.ts';
 import { Driver } from '../driver.ts';
 import type { Services, SessionOptions } from '../sandbox.ts';
-import { ServiceGroup } from '../services.ts';
+import { ServiceGroup, type ServiceHost } from '../services.ts';
 import { DrivenSession } from '../session.ts';
 import { quote } from '../shell-words.ts';
 import type { LocalShell } from './process.ts';
@@ -15,6 +15,8 @@ export interface Place {
   home: string;
   /** Where services are reached, when not by name. */
   address?: string;
+  /** What runs the services, when the session's own shell does not. */
+  serviceHost?: ServiceHost;
   startShell(readonly: readonly string[]): Promise<LocalShell>;
   dispose(): Promise<void>;
 }
@@ -35,7 +37,11 @@ export class LocalSession extends DrivenSession {
       driver: () => this.driver,
       prelude: (dir, env) => this.prelude(dir, env),
     });
-    this.services = new ServiceGroup(instance.services, host, instance.manifest.limits.testSeconds);
+    this.services = new ServiceGroup(
+      instance.services,
+      place.serviceHost ?? host,
+      instance.manifest.limits.testSeconds,
+    );
   }
 
   static async open(instance: Instance, place: Place, options: SessionOptions): Promise<LocalSession> {

@@ -1,0 +1,3 @@
+import { datasetRowSchema } from './dataset/row.ts';
+
+export const STORED_FORMATS = { 'dataset-row': datasetRowSchema };

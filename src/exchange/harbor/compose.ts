@@ -1,0 +1,104 @@
+import { stringify } from 'yaml';
+import type { Instance } from '../../instance/instance.ts';
+import { memoryBytes } from '../../instance/manifest.ts';
+import type { Service } from '../../instance/service.ts';
+import type { BaseFile } from '../../sandbox/docker/project.ts';
+import { WORKSPACE } from '../../sandbox/session.ts';
+import { hasOwnImage, OURS, type Side, serviceStage } from './dockerfile.ts';
+import { READY, RUN, RUNNER, SOCKETS, TOOLS } from './places.ts';
+
+const VOLUMES = { 'lockstep-workspace': WORKSPACE, 'lockstep-sockets': SOCKETS };
+
+export function serviceContext(index: number): string {
+  return `${OURS}/service-${index}`;
+}
+
+/** Only the main container's image fills the volumes. */
+function sharedVolumes(nocopy: boolean): object[] {
+  return Object.entries(VOLUMES).map(([source, target]) => ({ type: 'volume', source, target, volume: { nocopy } }));
+}
+
+function serviceOf({ manifest }: Instance, service: Service, index: number): object {
+  const mounts = service.mounts.flatMap((mount): object[] => {
+    if (mount.kind === 'copy') return [];
+    if (mount.kind === 'tmpfs') return [{ type: 'tmpfs', target: mount.target }];
+    const source = mount.kind === 'host' ? mount.source : mount.name;
+    return [
+      { type: mount.kind === 'host' ? 'bind' : 'volume', source, target: mount.target, read_only: mount.readOnly },
+    ];
+  });
+  const context = hasOwnImage(service) ? `./${serviceContext(index)}` : '.';
+  const lib = `${TOOLS}/lib`;
+  return {
+    build: { context, target: serviceStage(index), args: service.build?.args },
+    // Not through a shell, which the image may lack.
+    entrypoint: [
+      `${lib}/loader`,
+      '--library-path',
+      lib,
+      `${lib}/node`,
+      `${TOOLS}/${RUNNER}`,
+      'supervise',
+      service.name,
+    ],
+    depends_on: ['main'],
+    working_dir: service.workingDir,
+    user: service.user,
+    mem_limit: service.memoryBytes ?? memoryBytes(manifest.limits.memory),
+    shm_size: service.shmBytes,
+    volumes: [...sharedVolumes(true), ...mounts],
+    ...(service.privileged && { privileged: true }),
+    ...(service.capabilities.length > 0 && { cap_add: service.capabilities }),
+    ...(service.hostNetwork
+      ? { network_mode: 'host' }
+      : {
+          hostname: service.name.slice(0, 63),
+          networks: { default: { aliases: [service.name, ...service.aliases] } },
+        }),
+  };
+}
+
+function mainOf({ manifest }: Instance, side: Side): object {
+  const shared = { volumes: sharedVolumes(false), networks: { default: { aliases: ['workspace'] } } };
+  if (side === 'verifier') return shared;
+  const hidden = Object.entries(manifest.repos).filter(([, { access }]) => access === 'hidden');
+  return {
+    ...shared,
+    volumes: [...shared.volumes, ...hidden.map(([name]) => ({ type: 'tmpfs', target: `${WORKSPACE}/${name}` }))],
+    command: ['sh', '-c', `${RUN} start && exec sleep infinity`],
+    healthcheck: {
+      test: ['CMD-SHELL', `test -e ${READY}`],
+      interval: '1s',
+      retries: Math.ceil(2 * manifest.limits.testSeconds) + 60,
+    },
+  };
+}
+
+/** What Harbor lays over its own Compose file. The agent keeps its network, which it needs to reach its model. */
+export function composeFile(instance: Instance, side: Side, base: BaseFile): string {
+  const { services } = instance;
+  const { dns, ...limits } = base['x-every-service'];
+  const every = side === 'verifier' && services.length > 0 ? { ...limits, dns } : limits;
+  const alone = {
+    services: { main: { ...every, hostname: 'workspace', network_mode: side === 'verifier' ? 'none' : undefined } },
+  };
+  const named = services.flatMap(({ mounts }) =>
+    mounts.flatMap((mount) => (mount.kind === 'volume' && mount.name) || []),
+  );
+  const closed = { internal: true, driver_opts: { 'com.docker.network.bridge.inhibit_ipv4': 'true' } };
+  const together = {
+    services: Object.fromEntries([
+      ['main', { ...every, hostname: 'workspace', ...mainOf(instance, side) }],
+      ...services.map((service, index) => [
+        service.name.toLowerCase(),
+        { ...every, ...serviceOf(instance, service, index) },
+      ]),
+    ]),
+    volumes: Object.fromEntries([...Object.keys(VOLUMES), ...named].map((name) => [name, {}])),
+    networks: side === 'verifier' ? { default: closed } : undefined,
+  };
+  // Compose would fill in the host's variables.
+  const escaped = (_: unknown, value: unknown): unknown =>
+    typeof value === 'string' ? value.replaceAll('$', '$$$$') : value;
+  return stringify(services.length > 0 ? together : alone, escaped, { aliasDuplicateObjects: false, version: '1.1' });
+}

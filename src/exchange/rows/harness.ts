@@ -1,0 +1,86 @@
+import type { InstancePlan } from '../../build/plan.ts';
+import type { ReportFormat } from '../../instance/manifest.ts';
+import { quote } from '../../sandbox/shell-words.ts';
+import type { ForeignTask } from './task.ts';
+
+const PYTHON =
+  'pytest(_options|_v2)?|django|sympy|seaborn|matplotlib|astroid|flask|marshmallow|pvlib|pyvista|sqlfluff|xarray|pydicom|requests|pylint|astropy|scikit|sphinx';
+
+/** What reads the logs that each of SWE-bench's parsers reads. */
+const FORMATS: [RegExp, ReportFormat][] = [
+  [new RegExp(`^parse_log_(${PYTHON}|gotest|jest|jest_json|vitest|immutable_js)$`), 'log'],
+  [/^parse_log_cargo$/, 'cargo'],
+  [/^parse_log_tap$/, 'tap'],
+];
+
+const START = /^.*>>>>> Start Test Output.*$/m;
+const END = /^.*>>>>> End Test Output.*$/m;
+const APPLY = /^git apply [^\n]*<< *['"]?(\w+)['"]?\n.*?^\1$\n?/gms;
+const TRACING = /^set -\w*x.*$/gm;
+/** As SWE-bench allows. */
+const TEST_SECONDS = 1800;
+
+/**
+ * The row's script, less the steps that put the hidden tests in place: Lockstep has done that, and the script would
+ * undo it. Only what the tests print goes to the report.
+ */
+export function testScriptOf({ base, testPatch }: Pick<ForeignTask, 'base' | 'testPatch'>, script: string): string {
+  const patch = testPatch.toString();
+  const isPatched = (word: string): boolean => patch.includes(` b/${word.replace(/^['"]|['"]$/g, '')}\n`);
+  const isDropped = (line: string): boolean => {
+    const [program, ...words] = line.trim().split(/\s+/);
+    if (program === 'rm') return words.every((word) => word.startsWith('-') || isPatched(word));
+    if (program === 'git' && words[0] === 'checkout') return words.includes(base);
+    return /^(cd \/testbed\/?|git (status|show|-c core\.fileMode=false diff \w*|config --global --add safe\.directory \S+))\s*$/.test(
+      line,
+    );
+  };
+  const [whole = ''] = script
+    .replaceAll('\r\n', '\n')
+    .replace(APPLY, (step) => (patch.trim() ? '' : step))
+    .split(END);
+  const [before = '', tests] = whole
+    .replace(TRACING, (line) => line.replace('x', '').replace(/^set -( |$)/, ':$1'))
+    .split(START);
+  const kept = (part: string): string =>
+    part
+      .split('\n')
+      .filter((line) => !isDropped(line))
+      .join('\n')
+      .trim();
+  const steps = [tests !== undefined && kept(before), `{\n${kept(tests ?? before)}\n} 2>&1 | tee "$REPORT"`];
+  return `${steps.filter(Boolean).join('\n')}\n`;
+}
+
+/** The image has the repository at /testbed, built and installed. That becomes the checkout, without its history. */
+function setupOf(name: string): string {
+  return `if [ -d /testbed ] && [ ! -L /testbed ]; then
+  rm -rf /testbed/.git
+  cp -a /testbed/. ${quote(name)}/
+  rm -rf /testbed
+  ln -s "$WORKSPACE"/${quote(name)} /testbed
+fi
+`;
+}
+
+/** Runs the tests as the row says. Undefined where it does not, or its log cannot be read. */
+export function harnessPlan(task: ForeignTask, name: string): InstancePlan | undefined {
+  const { harness } = task;
+  const format = FORMATS.find(([parser]) => parser.test(harness?.parser ?? ''))?.[1];
+  if (!harness || !format) return undefined;
+  // The script activates the environment for the tests. This does it for the agent.
+  const [, conda] = /^source (\/[\w./-]+)\/bin\/activate$/m.exec(harness.script) ?? [];
+  const [, environment] = /^conda activate ([\w.-]+)$/m.exec(harness.script) ?? [];
+  return {
+    environment: {
+      image: harness.image,
+      setup: setupOf(name),
+      env: conda && environment ? { PATH: `${conda}/envs/${environment}/bin:$PATH` } : {},
+    },
+    builds: {},
+    suites: [{ name, dir: name, run: `exec bash -c ${quote(testScriptOf(task, harness.script))}`, format }],
+    protect: [],
+    limits: { testSeconds: TEST_SECONDS },
+    notes: [],
+  };
+}
