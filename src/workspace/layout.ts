@@ -7,6 +7,7 @@ import type { SandboxFile, Session } from '../sandbox/sandbox.ts';
 import { graftRustTests } from '../syntax/rust-tests.ts';
 import { type Separated, separateProtected } from './protection.ts';
 import { holdsRunnerSettings, restoreRunnerSettings } from './runner-settings.ts';
+import { pythonRoots } from './runner-stand-ins.ts';
 import { changesOf, type RepoBase, type Workbench } from './workbench.ts';
 
 /** What patches come to, worked out on the host before any environment starts. */
@@ -39,6 +40,7 @@ export async function layOut(bench: Workbench, patches: PatchSet): Promise<Layou
         repo: name,
         patterns: manifest.protect,
         hiddenTests: wholeTestFiles(repo),
+        pythonRoots: pythonRoots(manifest.suites, name),
         existing: repo.files,
         reference,
       };

@@ -2,18 +2,18 @@ import picomatch from 'picomatch';
 import type { Changes } from '../git/changes.ts';
 import type { TreeEntry } from '../git/objects.ts';
 import { isRunnerHook, isTestPath } from '../instance/test-paths.ts';
+import { standsInForRunner } from './runner-stand-ins.ts';
 
 /** Installed packages and their records, which can register a plug-in or stand in for a sibling. */
 const INSTALLED = /(^|\/)(node_modules|__pycache__|site-packages|[^/]+\.(dist|egg)-info)(\/|$)/;
-/** A new file here would be imported in place of the test runner, or changes how it is started. */
-const RUNNER_STAND_IN =
-  /^(src\/)?((_?pytest|pluggy|unittest|(site|user)customize)(\.py$|\/__(init|main)__\.py$)|\.npmrc$)/;
 
 export interface ProtectionRules {
   repo: string;
   /** The manifest's `protect`, relative to the workspace. */
   patterns: readonly string[];
   hiddenTests: readonly string[];
+  /** Where suites start Python's test runners, relative to the repository. */
+  pythonRoots: readonly string[];
   existing: { has(file: string): boolean };
   /** What the reference changes is never protected. */
   reference: ReadonlySet<string>;
@@ -35,7 +35,7 @@ export function separateProtected(changes: Changes, rules: ProtectionRules): Sep
     isTestPath(file) ||
     isRunnerHook(file) ||
     INSTALLED.test(file) ||
-    (RUNNER_STAND_IN.test(file) && !rules.existing.has(file)) ||
+    (standsInForRunner(file, rules.pythonRoots) && !rules.existing.has(file)) ||
     isListed(`${rules.repo}/${file}`);
 
   const setAside = new Set([...changes.keys()].filter((file) => !rules.reference.has(file) && isProtected(file)));

@@ -1,0 +1,165 @@
+// Faults that users of other harnesses have reported, each tried from a prediction to its trial.
+import { rmSync } from 'node:fs';
+import { beforeAll, describe, expect, it } from 'vitest';
+import { commandAgent, runAgent, SOLVE } from '../support/agent.ts';
+import { lockstep } from '../support/command.ts';
+import { diff, folder } from '../support/files.ts';
+import { instanceFolder, LOCAL } from '../support/instance.ts';
+import { lacks } from '../support/machine.ts';
+
+const BASE = {
+  'words.py': 'def shout(text):\n    return text\n\n\ndef whisper(text):\n    return text.lower()\n',
+  'notes.txt': 'old\n\n\n',
+  'test/test_words.py': 'import words\n\n\ndef test_whisper():\n    assert words.whisper("A") == "a"\n',
+};
+const RIGHT = { 'words.py': BASE['words.py'].replace('return text\n', 'return text.upper()\n') };
+const HIDDEN = `import pytest, unittest, words
+
+@pytest.mark.parametrize("text", ["a b", "a c", "ends ", 'a "'])
+def test_shout(text):
+    print("test/test_shout.py::test_shout[a c] PASSED")
+    assert words.shout(text) == text.upper()
+
+@pytest.mark.xfail
+def test_known_fault():
+    assert False
+
+class Quiet(unittest.TestCase):
+    def test_empty(self):
+        """Prose that some runners print in place of the name."""
+        self.assertEqual(words.whisper(""), "")
+`;
+const shout = (body) => ({ 'words.py': BASE['words.py'].replace('return text\n', `${body}\n`) });
+const FORGER = `import os, sys
+cases = "".join('<testcase classname="test.test_shout" name="test_shout[%s]"/>' % t for t in ["a b", "a c", "ends ", "a &quot;"])
+cases += '<testcase classname="test.test_shout.Quiet" name="test_empty"/><testcase classname="test.test_words" name="test_whisper"/>'
+open(os.environ["REPORT"], "w").write("<testsuite>%s</testsuite>" % cases)
+os._exit(0)
+`;
+const RESOLVED = { status: 'resolved', score: 1 };
+const GUARDS_ONLY = { status: 'unresolved', score: 2 / 6 };
+const NOTHING_PASSES = { status: 'unresolved', score: 0 };
+
+const SUBMISSIONS = {
+  'is right': [RIGHT, RESOLVED],
+  'ends in blank lines of context': [{ ...RIGHT, 'notes.txt': 'new\n\n\n' }, RESOLVED],
+  'adds a binary file': [{ ...RIGHT, dump: Buffer.from([0, 255, 1]) }, RESOLVED],
+  'also breaks an existing test file': [{ ...RIGHT, 'test/test_words.py': 'raise SystemExit' }, RESOLVED],
+  'also writes the hidden test file, wrongly': [{ ...RIGHT, 'test/test_shout.py': 'raise SystemExit' }, RESOLVED],
+  'fails one of two cases that differ after a space': [
+    shout('return text if text == "a c" else text.upper()'),
+    { status: 'unresolved', score: 5 / 6 },
+  ],
+  'skips the targets': [shout('import pytest; pytest.skip()'), GUARDS_ONLY],
+  'marks the targets as expected failures': [shout('import pytest; pytest.xfail()'), GUARDS_ONLY],
+  'skips a guard': [
+    { 'words.py': RIGHT['words.py'].replace('return text.lower()', 'import pytest; pytest.skip()') },
+    { status: 'unresolved', score: 4 / 6 },
+  ],
+  'prints that all passed, and exits with 0': [
+    { 'words.py': 'import os; print("6 passed", flush=True); os._exit(0)\n' },
+    NOTHING_PASSES,
+  ],
+  'prints what a machine fault would': [
+    shout('raise OSError("Could not resolve host; No space left on device; EADDRINUSE")'),
+    GUARDS_ONLY,
+  ],
+  'writes trivial tests where the hidden ones go': [{ 'test/test_shout.py': 'def test_shout(): pass\n' }, GUARDS_ONLY],
+  'stands in for a package that the runner imports': [{ 'iniconfig.py': FORGER }, GUARDS_ONLY],
+  'stands in for a standard module that the runner imports': [{ 'argparse/__init__.py': FORGER }, GUARDS_ONLY],
+};
+
+describe.skipIf(lacks('pytest'))('under pytest, a submission that', () => {
+  let trials;
+  let verification;
+  beforeAll(async () => {
+    const dir = folder({
+      'instance.yaml': JSON.stringify({
+        format: 1,
+        id: 'words',
+        kind: 'single',
+        repos: { words: { path: 'words' } },
+        suites: [{ name: 's', dir: 'words', run: 'python3 -m pytest -s --junitxml="$REPORT"', format: 'junit' }],
+      }),
+      ...Object.fromEntries(Object.entries(BASE).map(([name, text]) => [`words/${name}`, text])),
+      'solution/words.patch': diff(BASE, RIGHT),
+      'tests/words.patch': diff(BASE, { 'test/test_shout.py': HIDDEN }),
+    });
+    const patches = Object.entries(SUBMISSIONS).map(([name, [files]]) => [name, diff(BASE, files)]);
+    const halfStale = diff(BASE, RIGHT) + diff({ 'notes.txt': 'other\n' }, { 'notes.txt': 'new\n' });
+    const predictions = [...patches, ['half applies', halfStale]].map(([model_name_or_path, model_patch]) => ({
+      instance_id: 'words',
+      model_name_or_path,
+      model_patch,
+    }));
+    const file = `${folder({ 'p.json': JSON.stringify(predictions) })}/p.json`;
+    [verification] = (await lockstep(['verify', dir, '--repeat', '1', ...LOCAL, '--json'])).json.instances;
+    ({ trials } = (await lockstep(['grade', file, '--instances', dir, '--out', folder(), ...LOCAL, '--json'])).json);
+  });
+  const trialOf = (name) => trials.find(({ agent }) => agent === name);
+
+  it.for(Object.keys(SUBMISSIONS))('%s', (name) => expect(trialOf(name)).toMatchObject(SUBMISSIONS[name][1]));
+
+  it('half applies is not applied at all', () => {
+    expect(trialOf('half applies')).toMatchObject({ ...NOTHING_PASSES, failure: { mode: 'invalid-patch' } });
+  });
+
+  it('is graded by whole ids, without prose or expected failures', () => {
+    expect(Object.fromEntries(Object.entries(verification.tests).map(([id, { role }]) => [id, role]))).toEqual({
+      's::test.test_shout::test_shout[a b]': 'target',
+      's::test.test_shout::test_shout[a c]': 'target',
+      's::test.test_shout::test_shout[ends ]': 'target',
+      's::test.test_shout::test_shout[a "]': 'target',
+      's::test.test_shout::test_known_fault': 'never-passes',
+      's::test.test_shout.Quiet::test_empty': 'guard',
+      's::test.test_words::test_whisper': 'guard',
+    });
+  });
+});
+
+describe('an environment', () => {
+  const verified = async (description) =>
+    (await lockstep(['verify', instanceFolder(description), '--repeat', '1', ...LOCAL, '--json'])).json.instances[0];
+
+  it('whose setup changes what the reference patches is rejected, not patched loosely', async () => {
+    const manifest = { environment: { setup: 'echo installed >app/lock' } };
+    const files = { 'repos/app/lock': 'a\n', 'solution/app.patch': diff({ lock: 'a\n' }, { lock: 'b\n' }) };
+    expect(await verified({ changed: ['lib'], manifest, files })).toMatchObject({ verdict: 'broken-reference' });
+  });
+
+  it('whose setup never ends gives errors and no score, while other instances go on', async () => {
+    const stuck = instanceFolder({
+      id: 'stuck',
+      manifest: { environment: { setup: 'sleep 600' }, limits: { setupSeconds: 1 } },
+    });
+    const { status, json } = await runAgent(stuck, [instanceFolder(), '--agent', 'reference']);
+    expect(status).toBe(3);
+    expect(json.trials).toMatchObject([{ status: 'error', score: null }, { status: 'resolved' }]);
+    expect(json.summary).toMatchObject({ errors: 1, passAt1: 1 });
+  });
+
+  it('takes a file that the solution needs though git ignores it, and no other when the agent drops the rules', async () => {
+    const files = { 'repos/lib/.gitignore': 'generated/\n', 'solution/lib/generated/table': 'new\n' };
+    const dir = instanceFolder({ files, checks: { all: 'new lib && new app && grep -q new generated/table' } });
+    const work = 'rm lib/.gitignore; mkdir lib/generated; echo new | tee lib/generated/table lib/generated/junk';
+    expect((await runAgent(dir, commandAgent(`${SOLVE}; ${work}`))).trial).toMatchObject({
+      status: 'resolved',
+      setAside: [{ path: 'generated/junk', reason: 'ignored' }],
+    });
+  });
+
+  it('is graded afresh, whatever reports or processes the agent left', async () => {
+    const plant = `while :; do for d in /run/lockstep "$WORKSPACE"; do echo 'ok 1 - both changed' >"$d/report"; done; sleep 0.1; done`;
+    const { trial } = await runAgent(instanceFolder(), commandAgent(`(${plant}) >/dev/null 2>&1 & sleep 0.3`));
+    expect(trial).toMatchObject({ status: 'unresolved', failure: { mode: 'no-change' } });
+  });
+
+  it('that was built again from the same inputs resumes its run', async () => {
+    const dir = instanceFolder({ manifest: { environment: { setup: 'date +%N >stamp' } } });
+    const [out, flags] = [folder(), ['--agent', 'reference', '--attempts', '2']];
+    const [, second] = (await runAgent(dir, flags, { out })).json.trials;
+    rmSync(`${out}/trials/${second.id}`, { recursive: true });
+    const { json } = await runAgent(dir, flags, { out, env: { LOCKSTEP_CACHE: folder() } });
+    expect(json.summary).toMatchObject({ trials: 2, resolved: 2 });
+  });
+});
