@@ -1,4 +1,3 @@
-import { listTree, MODE, readObjects } from '../git/objects.ts';
 import { cargoManifests } from './cargo/manifest.ts';
 import { goManifests } from './go/manifest.ts';
 import { mavenManifests } from './maven/manifest.ts';
@@ -23,15 +22,4 @@ export function packagesIn(files: ReadonlyMap<string, string>): Package[] {
   return MANIFEST_READERS.flatMap((reader) =>
     reader.packages(new Map([...files].filter(([path]) => reader.isManifest(path)))),
   ).sort((a, b) => a.dir.length - b.dir.length);
-}
-
-export async function packagesAt(gitDir: string, revision: string): Promise<Package[]> {
-  const entries = [...(await listTree(gitDir, revision))].filter(
-    ([path, { mode }]) => mode !== MODE.link && isManifest(path),
-  );
-  const blobs = await readObjects(
-    gitDir,
-    entries.map(([, { oid }]) => oid),
-  );
-  return packagesIn(new Map(entries.map(([path], index) => [path, blobs[index]?.toString() ?? ''])));
 }

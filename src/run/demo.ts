@@ -1,15 +1,14 @@
-import { cp, readdir } from 'node:fs/promises';
+import { cp } from 'node:fs/promises';
 import path from 'node:path';
 import { z } from 'zod';
 import { submitted } from '../attempt/attempt.ts';
-import { FAILURE_MODES, type FailureMode } from '../instance/failure.ts';
+import type { FailureMode } from '../instance/failure.ts';
 import type { Instance } from '../instance/instance.ts';
 import type { Executor } from '../jobs/executor.ts';
 import { findProgram } from '../sandbox/local/host-view.ts';
 import { loadInstance, loadInstances } from '../store/instances.ts';
 import { packagePath } from '../store/package.ts';
-import { readPatches } from '../store/run-folder.ts';
-import { readYaml } from '../store/yaml.ts';
+import { readSubmissions } from '../store/submissions.ts';
 import type { RunPlan } from './run.ts';
 import { trialKey } from './trial-key.ts';
 
@@ -20,7 +19,6 @@ const SCRIPTS: Record<string, FailureMode[]> = {
 };
 
 const demoFactsSchema = z.object({ needs: z.array(z.string()).default([]), demo: z.boolean().default(false) });
-const labelSchema = z.object({ mode: z.enum(FAILURE_MODES) });
 
 export interface DemoInstances {
   instances: Instance[];
@@ -57,19 +55,9 @@ export function demoPlan(instances: readonly Instance[], executor: Executor): Ru
     obtain: async ({ agent }, instance) => {
       const modes = SCRIPTS[agent];
       if (!modes) return submitted((await executor.prepare(instance)).reference);
-      const submission = await submissionWith(instance, modes[instances.indexOf(instance) % modes.length]);
-      return submitted(submission ? await readPatches(submission) : {});
+      const mode = modes[instances.indexOf(instance) % modes.length];
+      const submissions = await readSubmissions(instance.dir);
+      return submitted((submissions.find(({ label }) => label.mode === mode) ?? submissions[0])?.patches ?? {});
     },
   };
-}
-
-/** The folder of a wrong submission that was written to fail in this way, or else of any. */
-async function submissionWith({ dir }: Instance, mode: FailureMode | undefined): Promise<string | undefined> {
-  const folders = (await readdir(path.join(dir, 'submissions')))
-    .sort()
-    .map((name) => path.join(dir, 'submissions', name));
-  for (const folder of folders) {
-    if ((await readYaml(path.join(folder, 'label.yaml'), labelSchema)).mode === mode) return folder;
-  }
-  return folders[0];
 }

@@ -6,6 +6,7 @@ import { predictionSchema } from '../instance/prediction.ts';
 import { runSchema } from '../instance/run.ts';
 import { trialSchema } from '../instance/trial.ts';
 import { verificationSchema } from '../instance/verification.ts';
+import { submissionLabelSchema } from './submissions.ts';
 
 export const STORED_FORMATS = {
   instance: manifestSchema,
@@ -16,4 +17,5 @@ export const STORED_FORMATS = {
   evaluation: evaluationSchema,
   run: runSchema,
   trial: trialSchema,
+  'submission-label': submissionLabelSchema,
 };

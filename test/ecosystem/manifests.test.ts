@@ -1,7 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { packagesAt, packagesIn } from '../../src/ecosystem/manifests.ts';
-import { commit, folder } from '../support/files.ts';
+import { packagesIn } from '../../src/ecosystem/manifests.ts';
 
 const read = (files) => packagesIn(new Map(Object.entries(files)));
 const brief = (files) =>
@@ -104,11 +103,4 @@ test('no text makes a reader throw', () => {
       for (const each of read(Object.fromEntries(paths.map((path) => [path, text])))) expect(each.dir).toBe('');
     }),
   );
-});
-
-test('the packages of a commit are read from git', async () => {
-  const dir = folder();
-  const first = commit(dir, { 'package.json': '{"name":"wire","version":"1.0.0"}' });
-  commit(dir, { 'package.json': '{"name":"wire","version":"2.0.0"}' });
-  expect(await packagesAt(dir, first)).toMatchObject([{ name: 'wire', version: '1.0.0' }]);
 });

@@ -1,7 +1,6 @@
-import { cpSync, readdirSync } from 'node:fs';
+import { cpSync } from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { z } from 'zod';
 import { FAILURE_MODES } from '../../src/instance/failure.ts';
 import { changedRepos } from '../../src/instance/instance.ts';
 import { isCrossLanguage, mainLanguage } from '../../src/instance/language.ts';
@@ -9,7 +8,7 @@ import { CATEGORIES } from '../../src/instance/manifest.ts';
 import { isJoining } from '../../src/instance/verification.ts';
 import { listFiles } from '../../src/store/instance-files.ts';
 import { loadInstance, loadInstances } from '../../src/store/instances.ts';
-import { readYaml } from '../../src/store/yaml.ts';
+import { readSubmissions } from '../../src/store/submissions.ts';
 import { lockstep } from '../support/command.ts';
 import { folder, git } from '../support/files.ts';
 import { LOCAL } from '../support/instance.ts';
@@ -17,24 +16,12 @@ import { lacks } from '../support/machine.ts';
 
 const LANGUAGES = ['go', 'java', 'javascript', 'python', 'rust'];
 
-const labelSchema = z.strictObject({
-  format: z.literal(1),
-  mode: z.enum(FAILURE_MODES),
-  blame: z.array(z.string()).min(1),
-  why: z.string().min(1),
-});
-
 async function describeInstance(instance) {
   const languages = {};
   for (const repo of changedRepos(instance)) {
     languages[repo] = mainLanguage(await listFiles(path.join(instance.dir, 'repos', repo)));
   }
-  const submissions = [];
-  for (const name of readdirSync(path.join(instance.dir, 'submissions'))) {
-    const dir = path.join(instance.dir, 'submissions', name);
-    submissions.push({ dir, ...(await readYaml(path.join(dir, 'label.yaml'), labelSchema)) });
-  }
-  return { ...instance, languages, submissions };
+  return { ...instance, languages, submissions: await readSubmissions(instance.dir) };
 }
 
 /** A copy, since `verify` writes beside the instance. */
@@ -89,7 +76,7 @@ describe('the bundled set', () => {
 
   test.each(LANGUAGES)('has a wrong submission for every failure mode in %s', (language) => {
     const modes = bundled.flatMap(({ languages, submissions }) =>
-      submissions.filter(({ blame }) => blame.some((repo) => languages[repo] === language)).map(({ mode }) => mode),
+      submissions.flatMap(({ label }) => (label.blame.some((repo) => languages[repo] === language) ? label.mode : [])),
     );
     expect(new Set(modes)).toEqual(new Set(FAILURE_MODES));
   });
@@ -111,9 +98,11 @@ describe.each(bundled.map((instance) => [instance.id, instance]))('%s', (_, inst
 
   test('has submissions whose patches all apply, but for those labelled invalid', () => {
     const repos = copyOf(path.join(instance.dir, 'repos'));
-    for (const { dir, mode, blame } of instance.submissions) {
-      const patched = readdirSync(dir).flatMap((file) => /^(.*)\.patch$/.exec(file)?.[1] ?? []);
-      const refused = patched.filter((repo) => !applies(path.join(repos, repo), path.join(dir, `${repo}.patch`)));
+    for (const { name, label, patches } of instance.submissions) {
+      const [dir, { mode, blame }] = [path.join(instance.dir, 'submissions', name), label];
+      const refused = Object.keys(patches).filter(
+        (repo) => !applies(path.join(repos, repo), path.join(dir, `${repo}.patch`)),
+      );
       expect(refused, dir).toEqual(mode === 'invalid-patch' ? blame : []);
       expect(changedRepos(instance), dir).toEqual(expect.arrayContaining(blame));
     }

@@ -21,10 +21,6 @@ export interface PullRequestOptions {
   signal?: AbortSignal;
 }
 
-export function isPullRequestUrl(argument: string): boolean {
-  return PULL_URL.test(argument);
-}
-
 /** The one change that these pull requests make. What was said in them is left in the cache, for the task. */
 export async function candidateFromPullRequests(
   urls: readonly string[],
