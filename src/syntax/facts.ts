@@ -25,6 +25,8 @@ export interface Definition {
   signature: string;
   /** For what can be called. A receiver (`self`, `this`) is not among them. */
   parameters?: Parameter[];
+  /** Python's, as written. */
+  decorators?: string[];
   doc?: string;
   /** A field's name once serialised, where a tag or an annotation gives one. */
   serialName?: string;

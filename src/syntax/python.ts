@@ -60,11 +60,20 @@ function definition(node: Node, outline: Outline): void {
   const doc = docstring(field(node, 'body'));
   // Comments between the colon and the first statement are no part of the signature.
   const body = node.children.findLast((child) => child.type === ':');
-  const common = { name, ...place, public: isPublic(name), doc: doc && dedent(stringValue(doc)), body };
+  const decorators = (node.parent?.type === 'decorated_definition' ? parts(node.parent) : []).flatMap(
+    ({ type, text }) => (type === 'decorator' ? text.trim() : []),
+  );
+  const common = {
+    name,
+    ...place,
+    public: isPublic(name),
+    doc: doc && dedent(stringValue(doc)),
+    body,
+    ...(decorators.length > 0 && { decorators }),
+  };
   if (node.type === 'class_definition') define(outline, node, { ...common, kind: 'class' });
   else {
-    const decorators = node.parent?.type === 'decorated_definition' ? parts(node.parent) : [];
-    const bound = place.owner && !decorators.some(({ text }) => text === '@staticmethod');
+    const bound = place.owner && !decorators.includes('@staticmethod');
     const parameters = parametersOf(node).filter(({ rest }, index) => !bound || index > 0 || rest);
     define(outline, node, { ...common, kind: place.owner ? 'method' : 'function', parameters });
   }

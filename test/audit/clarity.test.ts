@@ -64,7 +64,8 @@ it('passes over what the test and the reference share by chance', async () => {
       return fetch(url, { method: 'POST', body: page.toString('utf8') }); }`;
   const test = `test('no rows at all', () => { const page = helper2(); const helper = 1; // helperName
     assert.throws(f, RangeError); assert.equal(page.filter(Boolean).length, helper); fetch(u, { method: 'POST', body: read('utf8') }); });`;
-  expect(await findings({ reference: { 'a.js': ['', code] }, tests: { 'a.test.js': test } })).toEqual([]);
+  const found = await findings({ reference: { 'a.js': ['', code] }, tests: { 'a.test.js': test } });
+  expect(found).toMatchObject([{ kind: 'unstated-error', severity: 'note' }]);
 });
 
 it('accepts a message that the task wraps, or gives with a placeholder', async () => {
@@ -117,4 +118,13 @@ describe('a task that gives the solution away', () => {
 
 it('fails an empty task', async () => {
   expect(await faults({ task: '\n' })).toEqual(['task.md']);
+});
+
+it('notes a class of error that only the tests insist on', async () => {
+  const parts = {
+    reference: { 'a.py': ['def f(): raise RuntimeError()', 'def f(): raise TypeError()'] },
+    tests: { 'test_a.py': 'with pytest.raises(TypeError): f()' },
+  };
+  expect(await findings(parts)).toMatchObject([{ identifier: 'TypeError', severity: 'note' }]);
+  expect(await findings({ ...parts, task: 'Raise a `TypeError`.' })).toEqual([]);
 });

@@ -6,7 +6,7 @@ import { describeChange } from '../../src/build/task/index.ts';
 import { identifyLicence } from '../../src/build/task/licence.ts';
 import { scrub, squeezed } from '../../src/build/task/scrub.ts';
 import { modelClient } from '../../src/model/client.ts';
-import { folder } from '../support/files.ts';
+import { commit, folder } from '../support/files.ts';
 import { startGitHub, World } from '../support/github.ts';
 import { startProvider } from '../support/provider.ts';
 import { changed } from './support.ts';
@@ -32,6 +32,7 @@ describe('scrubbing', () => {
     ['Mail ann@corp.invalid about /home/ann/app.js', 'Mail someone@example.com about /home/user/app.js'],
     ['Try:\n```diff\n-a\n+b\n```\nor\n--- a/x\n+++ b/x\n@@ -1 +1 @@\n-a\n+b\nEnd', 'Try:\n\nor\nEnd'],
     [`Like so:\n~~~js\n  ${SOLUTION}\n~~~\n${SOLUTION}`, 'Like so:'],
+    ['Add [cookie\nlists](https://github.com/a/b) now (PR\n#12)', 'Add cookie lists now'],
     ['<!-- template -->Text\n- [x] I ran the tests', 'Text'],
   ])('%j', (text, expected) => {
     expect(scrub(text, secrets)).toBe(expected);
@@ -120,6 +121,45 @@ test('without a model, the task has the intent and the interface, and nothing of
       gateway: { license: 'Apache-2.0' },
     },
   });
+});
+
+test('a Python task tells properties, errors and templates as the tests use them, and skips commits to no source', async () => {
+  const jar = `from typing import Sized
+class Jar:
+    @property
+    def size(self):
+        return 1
+    @classmethod
+    def load(cls, code):
+        raise TypeError("code 0x%X, got %d" % (code, 1))
+`;
+  const tests = `from typing import Sized
+from jars import Jar
+def test_jar():
+    assert Jar().size == 1 and Sized
+    with raises(TypeError, match="code 0xFF, got 1"):
+        Jar.load(255)
+`;
+  const repo = changed(
+    'acme/jars',
+    { 'jars/__init__.py': '' },
+    { 'jars/__init__.py': jar, 'tests/test_jar.py': tests },
+  );
+  const head = commit(repo.url, { 'README.md': 'badge' }, 'Move the status badge');
+  const part = { ...repo, head, name: 'jars', gitDir: repo.url };
+  const { task } = await describeChange({
+    candidate: { id: 'jars', repos: [{ ...repo, head }] },
+    parts: [{ ...part, sourcePaths: ['jars/__init__.py'], testPaths: ['tests/test_jar.py'] }],
+  });
+  const expected = [
+    'Accept several cookies',
+    'New property of `Jar` in `jars/__init__.py`: `size`',
+    '`@classmethod def load(cls, code)`',
+    '`TypeError` is raised by `Jar.load`',
+    'a value for each `%X` and `%d`: `code 0x%X, got %d`',
+  ];
+  for (const text of expected) expect(task).toContain(text);
+  expect(task).not.toMatch(/Sized|badge/);
 });
 
 test("a model's words are scrubbed, it never sees the reference, and the interface is still appended", async () => {

@@ -3,21 +3,26 @@ import { holdsBehaviour, isGenerated } from '../file-roles.ts';
 import type { Material } from '../material.ts';
 import { excerpt } from '../wording.ts';
 import { unstatedModules, unstatedRoutes, unstatedStatuses } from './addresses.ts';
+import { unstatedErrors } from './errors.ts';
 import { pastedSolution } from './leaks.ts';
 import { linksToSolution } from './links.ts';
 import { unstatedMessages } from './messages.ts';
 import { unstatedNames } from './names.ts';
 import { type Reliance, sourceOf } from './source.ts';
 
-const FINDERS = [unstatedModules, unstatedRoutes, unstatedNames, unstatedStatuses, unstatedMessages];
+const FINDERS = [unstatedModules, unstatedRoutes, unstatedNames, unstatedStatuses, unstatedMessages, unstatedErrors];
 
 function findingOf({ kind, identifier, test, line, origin, nearly }: Reliance): Finding {
-  const gap = nearly ? `The task has only "${nearly}".` : 'Neither the task nor the base code mentions it.';
+  const gap = nearly
+    ? `The task has only "${nearly}".`
+    : kind === 'error'
+      ? 'The task does not name it.'
+      : 'Neither the task nor the base code mentions it.';
   const where = `${test.repo}/${test.file}:${line}`;
   return {
     kind: `unstated-${kind}`,
-    // A header's name, or a word that starts a sentence, is commonly put in lower case.
-    severity: nearly?.toLowerCase() === identifier ? 'note' : 'fault',
+    // A header's name, or a word that starts a sentence, is commonly put in lower case. Custom may dictate a class of error.
+    severity: kind === 'error' || nearly?.toLowerCase() === identifier ? 'note' : 'fault',
     text: `${where} relies on the ${kind} "${excerpt(identifier, 200)}", which ${origin.repo}/${origin.file} introduces. ${gap}`,
     identifier,
     repo: test.repo,

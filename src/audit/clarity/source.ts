@@ -10,6 +10,8 @@ export interface Source {
   repo: string;
   file: string;
   isNew: boolean;
+  /** Its text before the change. */
+  before: string;
   /** With comments blanked out. */
   lines: string[];
   /** Undefined for a language that cannot be parsed. */
@@ -38,12 +40,12 @@ export async function sourceOf({ repo, file, before, after = '' }: FileChange): 
   const isWritten = ({ text, line }: Literal): boolean =>
     newLines.slice(line - 1, line - 1 + text.split('\n').length).some((one) => !oldLines.has(one));
   const literals = (await literalsOf(file, after, lines, outline)).filter(isWritten);
-  return { repo, file, isNew: before === undefined, lines, outline, literals };
+  return { repo, file, isNew: before === undefined, before: before ?? '', lines, outline, literals };
 }
 
 /** Something that a hidden test relies on and the reference introduces. */
 export interface Reliance {
-  kind: 'name' | 'message' | 'value' | 'route' | 'status' | 'module';
+  kind: 'name' | 'message' | 'value' | 'route' | 'status' | 'module' | 'error';
   identifier: string;
   test: Source;
   line: number;

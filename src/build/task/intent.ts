@@ -45,9 +45,10 @@ export function intentOf(
       .slice(0, MAX_COMMENTS);
   const written = messages.filter(({ text }) => !isRelease(firstLine(text)));
   const merges = written.filter(({ isMerge, text }) => isMerge && /^Merge pull request/.test(text));
-  const commits = [...merges, ...written.filter(({ isMerge }) => !isMerge)].map(({ text }) =>
-    withoutHousekeeping(clean(text)),
-  );
+  // A commit to nothing but tests, docs or tooling asks nothing of the agent, unless the whole change is such.
+  const hasSource = written.some(({ changesSource }) => changesSource);
+  const own = written.filter(({ isMerge, changesSource }) => !isMerge && (changesSource || !hasSource));
+  const commits = [...merges, ...own].map(({ text }) => withoutHousekeeping(clean(text)));
   const pulls = discussions.flatMap(({ pull }) => [clean(`${pull.title}\n\n${pull.body}`), ...telling(pull.comments)]);
   const passages = [...pulls, ...commits.filter(Boolean).slice(0, MAX_MESSAGES)]
     .map((text) => text.replace(PREFIX, ''))

@@ -1,5 +1,6 @@
 import { listTree, readObjects } from '../../git/objects.ts';
 import { isCode, kindOfFile } from '../../mine/file-kinds.ts';
+import { errorRaisedBy, errorsExpectedBy } from '../../syntax/errors.ts';
 import type { Definition, Outline } from '../../syntax/facts.ts';
 import { loadOutliner, type Outliner } from '../../syntax/outline.ts';
 import { addedText, type EditedFile, type Material, type TaskPart } from './material.ts';
@@ -8,6 +9,9 @@ const NAME = /[A-Za-z_$][\w$]+/g;
 const FILES_PER_READ = 500;
 const MIN_PHRASE = 12;
 const MAX_LITERAL = 300;
+const MIN_TEMPLATE = 8;
+/** Where a value goes into a text: `{}`, `{name}`, `%s`, `%02X`, `%(name)r`. */
+export const PLACEHOLDER = /\{[\w.:!?#<>]*\}|%(?:\(\w+\))?[-+#\d.]*[sdifgrvqwxXoT]/g;
 
 export interface Entry {
   path: string;
@@ -21,6 +25,8 @@ export interface Interface {
   exports: { path: string; name: string }[];
   /** Options, keys and attributes. */
   names: string[];
+  /** Classes of error, and the function that raises each. */
+  errors: { name: string; path: string; within?: string }[];
   /** Messages, codes and routes. */
   literals: string[];
 }
@@ -31,6 +37,9 @@ interface Demand {
   /** All but the tests' own variables. */
   names: Set<string>;
   strings: string[];
+  errors: Set<string>;
+  /** As `module.name`, with only the last part of the module's name. */
+  imported: Set<string>;
 }
 
 export async function interfacesOf(materials: readonly Material[]): Promise<Interface[]> {
@@ -56,8 +65,36 @@ function onAddedLines<T extends { line: number }>(file: EditedFile, facts: reado
   return facts.filter(({ line }) => file.added.has(line));
 }
 
+function importedBy({ imports, uses }: Outline): string[] {
+  const last = (module: string): string => module.split('.').at(-1) ?? '';
+  const aliases = new Map(imports.map(({ module, name, local }) => [local, name ?? module]));
+  return [
+    ...imports.flatMap(({ module, name }) => (name ? `${last(module)}.${name}` : [])),
+    ...uses.flatMap(({ name, receiver }) => (receiver ? `${last(aliases.get(receiver) ?? receiver)}.${name}` : [])),
+  ];
+}
+
+/** Whatever a Python module imports can be reached through it, but only a package that a test takes it from means that. */
+function isMeantExport(path: string, name: string, { imported }: Demand): boolean {
+  if (!path.endsWith('.py')) return true;
+  const [folder, file] = `/${path}`.split('/').slice(-2);
+  return file === '__init__.py' && [name, '*'].some((each) => imported.has(`${folder}.${each}`));
+}
+
+function raisedErrors({ path, added }: EditedFile, { definitions }: Outline, { errors }: Demand): Interface['errors'] {
+  return [...added].flatMap(([at, text]) => {
+    const name = errorRaisedBy(text);
+    if (!name || !errors.has(name)) return [];
+    const home = definitions.findLast(({ parameters, line, endLine }) => parameters && line <= at && at <= endLine);
+    // A private helper is the solution's business.
+    return [{ name, path, within: home?.public ? [home.owner, home.name].filter(Boolean).join('.') : undefined }];
+  });
+}
+
 function demandOf(tests: readonly EditedFile[], outlineOf: Outliner): Demand {
-  const demand: Demand = { text: addedText(tests), names: new Set(), strings: [] };
+  const text = addedText(tests);
+  const errors = new Set(text.split('\n').flatMap(errorsExpectedBy));
+  const demand: Demand = { text, names: new Set(), strings: [], errors, imported: new Set() };
   for (const file of tests) {
     const outline = outlineOf(file.path, file.after);
     const strings = outline ? onAddedLines(file, outline.strings).map(({ text }) => text) : [];
@@ -74,13 +111,14 @@ function demandOf(tests: readonly EditedFile[], outlineOf: Outliner): Demand {
       ...uses.flatMap(({ call }) => call?.keywords ?? []),
     ];
     for (const name of [...names, ...(words.match(NAME) ?? [])]) if (name) demand.names.add(name);
-    for (const text of strings) demand.strings.push(text);
+    for (const each of strings) demand.strings.push(each);
+    for (const each of outline ? importedBy(outline) : []) demand.imported.add(each);
   }
   return demand;
 }
 
 async function interfaceOf({ part, sources }: Material, demand: Demand, outlineOf: Outliner): Promise<Interface> {
-  const found: Interface = { definitions: [], exports: [], names: [], literals: [] };
+  const found: Interface = { definitions: [], exports: [], names: [], errors: [], literals: [] };
   const oldText = sources.map(({ before }) => before).join('\n');
   for (const file of sources) {
     const { path } = file;
@@ -93,13 +131,12 @@ async function interfaceOf({ part, sources }: Material, demand: Demand, outlineO
     found.definitions.push(
       ...changedDefinitions(file, before, after).filter((entry) => isDemanded(entry, before, demand)),
     );
-    // Whatever a Python module imports can be reached through it, but only a package means that.
-    const isMeant = !path.endsWith('.py') || path.endsWith('__init__.py');
     const exported = after.exports.filter(
-      (name) => isMeant && demand.names.has(name) && !before?.exports.includes(name),
+      (name) => isMeantExport(path, name, demand) && demand.names.has(name) && !before?.exports.includes(name),
     );
     found.exports.push(...exported.map((name) => ({ path, name })));
     found.names.push(...offeredNames(file, after));
+    found.errors.push(...raisedErrors(file, after, demand));
     const literals = onAddedLines(file, after.strings).map(({ text }) => text);
     found.literals.push(...literals.filter((text) => !oldText.includes(text) && isCompared(text, demand)));
   }
@@ -114,6 +151,7 @@ async function interfaceOf({ part, sources }: Material, demand: Demand, outlineO
   return {
     definitions: found.definitions,
     exports,
+    errors: found.errors,
     names: names.filter((name) => !known.has(name)),
     literals: literals.filter((text) => !known.has(text) && !names.includes(text)),
   };
@@ -169,11 +207,23 @@ function offeredNames(file: EditedFile, after: Outline): string[] {
   ];
 }
 
+function holdsInOrder(text: string, parts: readonly string[]): boolean {
+  let from = 0;
+  return parts.every((part) => {
+    const at = text.indexOf(part, from);
+    from = at + part.length;
+    return at >= 0;
+  });
+}
+
 /** Whether a test holds this text, a phrase of it, or what the template makes. */
 function isCompared(literal: string, { text, strings }: Demand): boolean {
   if (literal.length < 3 || literal.length > MAX_LITERAL || /^\.{1,2}\/|^node:/.test(literal)) return false;
   if (strings.includes(literal)) return true;
-  const phrases = literal.split(/\{[^{}]*\}|%[sdvrq]|\\n/).map((phrase) => phrase.trim());
+  const fixed = literal.split(PLACEHOLDER);
+  if (fixed.length > 1 && fixed.join('').length >= MIN_TEMPLATE && strings.some((each) => holdsInOrder(each, fixed)))
+    return true;
+  const phrases = fixed.flatMap((part) => part.split('\\n')).map((phrase) => phrase.trim());
   if (phrases.some((phrase) => phrase.length >= MIN_PHRASE && text.includes(phrase))) return true;
   return strings.some((each) => each.length >= MIN_PHRASE && each.includes(' ') && literal.includes(each));
 }

@@ -22,6 +22,7 @@ export interface TaskPart {
 export interface Message {
   id: string;
   isMerge: boolean;
+  changesSource: boolean;
   authoredAt: string;
   people: string[];
   text: string;
@@ -73,15 +74,40 @@ export async function readMaterial(part: TaskPart, cacheDir: string | undefined)
   };
 }
 
+async function commitsToSource(gitDir: string, range: string): Promise<Set<string>> {
+  const flags = [
+    '-z',
+    '--name-only',
+    '--no-renames',
+    '--no-show-signature',
+    `--max-count=${MAX_COMMITS}`,
+    '--topo-order',
+  ];
+  // No path is empty, so two NULs in a row start a commit.
+  const records = (await git(gitDir, ['log', ...flags, '--format=%x00%x00%H', range])).split(/\0{2,}/);
+  const commits = records.map((record) => record.split(/\0\n?/).filter(Boolean));
+  return new Set(
+    commits.flatMap(([id = '', ...paths]) => (paths.some((path) => kindOfFile(path) === 'source') ? id : [])),
+  );
+}
+
 async function readMessages({ gitDir, base, head }: TaskPart): Promise<Message[]> {
   const format = '--format=%H%n%P%n%aI%n%an%n%cn%n%B';
   const args = ['log', '-z', '--reverse', '--topo-order', '--no-show-signature', `--max-count=${MAX_COMMITS}`, format];
   const records = (await git(gitDir, [...args, `${base}..${head}`])).split('\0').filter(Boolean);
+  const substantial = await commitsToSource(gitDir, `${base}..${head}`);
   return records.map((record) => {
     const [id = '', parents = '', authoredAt = '', author = '', committer = '', ...lines] = record.split('\n');
     const text = lines.join('\n').trim();
     const credited = [...text.matchAll(/^[\w-]+-by: *([^<\n]+)/gim)].map(([, name = '']) => name.trim());
-    return { id, isMerge: parents.includes(' '), authoredAt, people: [author, committer, ...credited], text };
+    return {
+      id,
+      isMerge: parents.includes(' '),
+      changesSource: substantial.has(id),
+      authoredAt,
+      people: [author, committer, ...credited],
+      text,
+    };
   });
 }
 

@@ -1,5 +1,5 @@
 import type { Intent } from './intent.ts';
-import type { Entry, Interface } from './interface.ts';
+import { type Entry, type Interface, PLACEHOLDER } from './interface.ts';
 
 export interface Section {
   /** The repository's folder. */
@@ -52,10 +52,31 @@ function tidied(signature: string): string {
     .replace(/,? \)/g, ')');
 }
 
+/** Those that decide how a thing is called. Others are the solution's business. */
+const CALLING_DECORATOR = /^@(\w+\.)?(staticmethod|classmethod|(async)?contextmanager|dataclass)\b/;
+
+function formOf({
+  kind,
+  name,
+  signature,
+  parameters,
+  decorators = [],
+}: Entry['definition']): [kind: string, shown: string] {
+  if (decorators.some((each) => each.endsWith('.setter'))) return ['settable property', name];
+  if (decorators.some((each) => each.endsWith('property'))) return ['property', name];
+  // So is the value of a variable.
+  if (!parameters && kind !== 'class') return [kind, name];
+  return [kind, [...decorators.filter((each) => CALLING_DECORATOR.test(each)), tidied(signature)].join(' ')];
+}
+
+function literalLine(text: string): string {
+  const holes = [...new Set(text.match(PLACEHOLDER))].map(code);
+  return `Exact text${holes.length > 0 ? `, with a value for each ${holes.join(' and ')}` : ''}: ${code(text)}`;
+}
+
 function entryLine({ path, definition, isNew }: Entry): string {
-  const { kind, name, owner, signature, parameters, serialName } = definition;
-  // The value of a variable is the solution's business.
-  const shown = parameters || kind === 'class' ? tidied(signature) : name;
+  const { owner, serialName } = definition;
+  const [kind, shown] = formOf(definition);
   const details = [owner && ` of ${code(owner)}`, serialName && `, serialised as ${code(serialName)}`];
   return `${isNew ? 'New' : 'Changed'} ${kind}${details.filter(Boolean).join('')} in ${code(path)}: ${code(shown)}`;
 }
@@ -66,9 +87,10 @@ export function renderInterface(sections: readonly Section[]): string {
       ...needs.definitions.map(entryLine),
       ...needs.exports.map((each) => `New export of ${code(each.path)}: ${code(each.name)}`),
       ...(needs.names.length > 0 ? [`New options, keys or attributes: ${needs.names.map(code).join(', ')}`] : []),
-      ...needs.literals.map(
-        (text) => `Exact text${text.includes('{}') ? ', with a value for each `{}`' : ''}: ${code(text)}`,
+      ...needs.errors.map(
+        ({ name, path, within }) => `${code(name)} is raised ${within ? `by ${code(within)} ` : ''}in ${code(path)}`,
       ),
+      ...needs.literals.map(literalLine),
     ];
     return items.length > 0 ? [`In ${code(name)}:`, [...new Set(items)].map((item) => `- ${item}`).join('\n')] : [];
   });

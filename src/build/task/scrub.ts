@@ -84,14 +84,23 @@ function scrubCode(code: string, secrets: Secrets): string {
   );
 }
 
+/** Text that was wrapped at a fixed width can break a link, or a remark that holds one, over two lines. */
+function unwrapLinks(prose: string): string {
+  return prose.replace(/\[[^[\]\n]*\n[^[\]\n]*\]\(|\([^()\n]*\n(?:\[?#\d|https?:)/g, (broken) =>
+    broken.replace('\n', ' '),
+  );
+}
+
 function scrubProse(prose: string, secrets: Secrets): string {
   let inDiff = false;
-  const lines = prose.split('\n').flatMap((line) => {
-    inDiff = DIFF_START.test(line) || (inDiff && /^([ +\\@-]|$)/.test(line));
-    if (inDiff || NOISE_LINE.test(line) || isSolution(line, secrets)) return [];
-    const clean = scrubLine(line, secrets);
-    return clean !== line && !/[\p{L}\p{N}]/u.test(clean) ? [] : [clean];
-  });
+  const lines = unwrapLinks(prose)
+    .split('\n')
+    .flatMap((line) => {
+      inDiff = DIFF_START.test(line) || (inDiff && /^([ +\\@-]|$)/.test(line));
+      if (inDiff || NOISE_LINE.test(line) || isSolution(line, secrets)) return [];
+      const clean = scrubLine(line, secrets);
+      return clean !== line && !/[\p{L}\p{N}]/u.test(clean) ? [] : [clean];
+    });
   return lines.join('\n');
 }
 
