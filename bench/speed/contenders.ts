@@ -43,7 +43,7 @@ export function lockstep(args: string[], { root, sandbox }: Setting): Promise<st
 }
 
 export const grading: Contender = async (task, patches, setting) => {
-  await lockstep(['verify', task.dir], setting);
+  await lockstep(['verify', task.dir, '--repeat', '1'], setting);
   const dir = scratch(setting);
   const lines = patches.map((app, index) =>
     JSON.stringify({ instance_id: task.name, attempt: index + 1, model_patch: { app } }),
@@ -61,17 +61,20 @@ export const grading: Contender = async (task, patches, setting) => {
 
 /** As many evaluations as there are patches: half with the reference, and half without. */
 export const verifying: Contender = async (task, patches, setting) => {
-  await lockstep(['verify', task.dir], setting);
+  await lockstep(['verify', task.dir, '--repeat', '1'], setting);
   return async () =>
     void (await lockstep(['verify', task.dir, '--fresh', '--repeat', `${patches.length / 2}`], setting));
 };
 
-/** An image with the repository at /app, hidden tests included. */
+/** An image with the repository at /testbed, hidden tests included. */
 export async function bakedImage(task: Task, setting: Setting): Promise<string> {
   const [dir, tag] = [scratch(setting), `lockstep-bench:${task.name}`];
   writeFiles(`${dir}/app`, task.files);
-  writeFileSync(`${dir}/Dockerfile`, `FROM ${setting.image}\nCOPY app /app\nWORKDIR /app\n`);
-  await exec('docker', ['build', '--quiet', '--tag', tag, dir], { env: { DOCKER_BUILDKIT: '0' } });
+  writeFileSync(
+    `${dir}/Dockerfile`,
+    `FROM ${setting.image}\nCOPY app /testbed\nWORKDIR /testbed\nRUN git init --quiet\n`,
+  );
+  await exec('docker', ['build', '--quiet', '--network', 'none', '--tag', tag, dir], { env: { DOCKER_BUILDKIT: '0' } });
   return tag;
 }
 

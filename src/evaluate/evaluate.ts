@@ -1,6 +1,7 @@
 import type { Evaluation, Execution } from '../instance/evaluation.ts';
-import type { PatchSet } from '../instance/instance.ts';
+import type { Instance, PatchSet } from '../instance/instance.ts';
 import { secondsSince } from '../sandbox/deadline.ts';
+import type { Session } from '../sandbox/sandbox.ts';
 import { runBuilds } from '../workspace/builds.ts';
 import { type Layout, layOut, withHiddenTests, writerFor } from '../workspace/layout.ts';
 import type { Workbench } from '../workspace/workbench.ts';
@@ -13,6 +14,8 @@ const NOTHING_RAN: Execution = { format: 1, builds: [], services: [], suites: []
 export interface EvaluateOptions extends CachePolicy {
   cache: EvaluationCache;
   signal: AbortSignal;
+  /** Holds the builds and suites back until there is room for them. The environment starts and ends outside it. */
+  inTurn?: <T>(work: () => Promise<T>) => Promise<T>;
 }
 
 /** The outcome of every test, with these patches and the hidden tests, in a fresh environment. */
@@ -23,9 +26,9 @@ export async function evaluate(bench: Workbench, patches: PatchSet, options: Eva
     invalidPatches.length > 0
       ? NOTHING_RAN
       : await options.cache.get(bench, layout, options, async () => {
-          const first = await execute(bench, layout, options.signal);
+          const first = await execute(bench, layout, options);
           // Once may be the machine's doing. Twice, it is the code under test that kills its environment.
-          return (first.lost ? await execute(bench, layout, options.signal) : first).execution;
+          return (first.lost ? await execute(bench, layout, options) : first).execution;
         });
   return { ...execution, invalidPatches, touched, setAside };
 }
@@ -33,34 +36,35 @@ export async function evaluate(bench: Workbench, patches: PatchSet, options: Eva
 async function execute(
   bench: Workbench,
   layout: Layout,
-  signal: AbortSignal,
+  { signal, inTurn = (work) => work() }: EvaluateOptions,
 ): Promise<{ execution: Execution; lost: boolean }> {
-  const { instance, environment } = bench;
-  const start = performance.now();
   const writeFiles = await writerFor(layout);
-  const session = await environment.open({ signal });
+  const session = await bench.environment.open({ signal });
   try {
     await writeFiles(session);
-    const builds = await runBuilds(instance, session);
-    await session.services.start();
-    const suites: Execution['suites'] = [];
-    const tests: Execution['tests'] = {};
-    for (const suite of instance.manifest.suites) {
-      const seconds = instance.manifest.limits.testSeconds;
-      const result = await (suite.format === 'cases'
-        ? runCases(session, suite, await casesOf(instance, suite), seconds)
-        : runSuite(session, suite, seconds));
-      suites.push(result.suite);
-      Object.assign(tests, result.tests);
-    }
-    const services = await session.services.states();
+    const execution = await inTurn(() => runSteps(bench.instance, session));
     const { lost } = session;
     await session.halt();
-    return {
-      execution: { format: 1, builds, services, suites, tests, seconds: secondsSince(start) },
-      lost,
-    };
+    return { execution, lost };
   } finally {
     await session.close();
   }
+}
+
+async function runSteps(instance: Instance, session: Session): Promise<Execution> {
+  const start = performance.now();
+  const builds = await runBuilds(instance, session);
+  await session.services.start();
+  const suites: Execution['suites'] = [];
+  const tests: Execution['tests'] = {};
+  for (const suite of instance.manifest.suites) {
+    const seconds = instance.manifest.limits.testSeconds;
+    const result = await (suite.format === 'cases'
+      ? runCases(session, suite, await casesOf(instance, suite), seconds)
+      : runSuite(session, suite, seconds));
+    suites.push(result.suite);
+    Object.assign(tests, result.tests);
+  }
+  const services = await session.services.states();
+  return { format: 1, builds, services, suites, tests, seconds: secondsSince(start) };
 }

@@ -1,11 +1,11 @@
 import { createHash } from 'node:crypto';
-import { rm } from 'node:fs/promises';
+import { readFile, rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { deflateSync } from 'node:zlib';
-import { exists, randomId, writeAtomically } from '../store/files.ts';
+import { exists, randomId, readIfPresent, writeAtomically } from '../store/files.ts';
 import { type DiskFile, listFiles, readDiskFile } from '../store/instance-files.ts';
 import { git, gitBytes, tryGit } from './git.ts';
-import { MODE, type TreeEntry } from './objects.ts';
+import { isObjectId, MODE, type TreeEntry } from './objects.ts';
 
 export const EMPTY_TREE = '4b825dc642cb6eb9a060e54bf8d69288fbee4904';
 
@@ -51,10 +51,19 @@ export async function storeFolder(store: string, dir: string): Promise<Map<strin
   return entries;
 }
 
-async function withIndex<T>({ store, tree }: Tree, use: (env: Record<string, string>) => Promise<T>): Promise<T> {
+/** `keep` saves the tree's index, which spares each later use a process. */
+async function withIndex<T>(
+  { store, tree }: Tree,
+  keep: boolean,
+  use: (env: Record<string, string>) => Promise<T>,
+): Promise<T> {
   const env = { GIT_INDEX_FILE: path.join(store, `index-${randomId()}`) };
+  const kept = path.join(store, 'indexes', tree);
   try {
-    await git(store, ['read-tree', tree], { env });
+    const index = await readIfPresent(kept);
+    if (index) await writeFile(env.GIT_INDEX_FILE, index);
+    else await git(store, ['read-tree', tree], { env });
+    if (keep && !index) await writeAtomically(kept, await readFile(env.GIT_INDEX_FILE));
     return await use(env);
   } finally {
     await rm(env.GIT_INDEX_FILE, { force: true });
@@ -64,7 +73,7 @@ async function withIndex<T>({ store, tree }: Tree, use: (env: Record<string, str
 /** One exact, all-or-nothing application: no fuzz, no second strategy. */
 export async function applyPatch(base: Tree, patch: Buffer): Promise<Applied> {
   if (patch.every((byte) => byte <= 0x20)) return { changes: new Map() };
-  return withIndex(base, async (env) => {
+  return withIndex(base, isObjectId(base.tree), async (env) => {
     const applied = await tryGit(base.store, ['apply', '--cached', '--whitespace=nowarn', '-'], { env, input: patch });
     if (applied.exitCode !== 0) return { error: applied.stderr.replace(/^(error|fatal): /gm, '').slice(0, 2000) };
     const raw = await git(base.store, ['diff-index', '--cached', '-z', '--no-renames', base.tree], { env });
@@ -82,7 +91,7 @@ export async function treeWith(base: Tree, changes: Changes): Promise<string> {
   const input = [...changes]
     .map(([file, entry]) => `${(entry ?? gone).mode} ${(entry ?? gone).oid}\t${file}\0`)
     .join('');
-  return withIndex(base, async (env) => {
+  return withIndex(base, false, async (env) => {
     await git(base.store, ['update-index', '-z', '--index-info'], { env, input });
     return git(base.store, ['write-tree'], { env });
   });

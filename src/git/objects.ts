@@ -1,11 +1,20 @@
+import { readFile } from 'node:fs/promises';
+import path from 'node:path';
+import { inflateSync } from 'node:zlib';
 import { InfrastructureError } from '../instance/errors.ts';
 import { git, gitBytes } from './git.ts';
 
 export const MODE = { file: '100644', executable: '100755', link: '120000', submodule: '160000' } as const;
 
+const MAX_LOOSE = 32;
+
 export interface TreeEntry {
   mode: string;
   oid: string;
+}
+
+export function isObjectId(name: string): boolean {
+  return /^[0-9a-f]{40}$/.test(name);
 }
 
 /** Every file of a commit or tree, by path. */
@@ -32,9 +41,19 @@ export async function readObjects(dir: string, names: readonly string[]): Promis
   });
 }
 
+/** The few files that a patch has just made are read without a process. Undefined unless all are such. */
+async function readLoose(dir: string, oids: readonly string[]): Promise<Buffer[] | undefined> {
+  if (oids.length > MAX_LOOSE || !oids.every(isObjectId)) return undefined;
+  const read = async (oid: string): Promise<Buffer> => {
+    const object = inflateSync(await readFile(path.join(dir, 'objects', oid.slice(0, 2), oid.slice(2))));
+    return object.subarray(object.indexOf(0) + 1);
+  };
+  return Promise.all(oids.map(read)).catch(() => undefined);
+}
+
 /** As `readObjects`, for objects that must be there. */
 export async function readBlobs(dir: string, oids: readonly string[]): Promise<Buffer[]> {
-  return (await readObjects(dir, oids)).map((blob, index) => {
+  return ((await readLoose(dir, oids)) ?? (await readObjects(dir, oids))).map((blob, index) => {
     if (!blob) throw new InfrastructureError(`${dir} lacks the object ${oids[index]}`);
     return blob;
   });

@@ -42,6 +42,7 @@ export class LocalExecutor implements Executor {
   private readonly options: LocalExecutorOptions;
   private readonly cacheDir: string;
   private readonly queue: PQueue;
+  private readonly containers: PQueue;
   private readonly cache: EvaluationCache;
   private readonly sandboxes: SandboxChooser;
   private readonly workbenches = new Map<string, Promise<Workbench>>();
@@ -53,6 +54,7 @@ export class LocalExecutor implements Executor {
     setMaxListeners(0, this.signal);
     this.cacheDir = options.cacheDir ?? defaultCacheDir();
     this.queue = new PQueue({ concurrency: this.concurrency });
+    this.containers = new PQueue({ concurrency: 2 * this.concurrency });
     this.cache = new EvaluationCache(this.cacheDir);
     this.sandboxes = new SandboxChooser({ ...options, sandbox: options.sandbox ?? 'auto', cacheDir: this.cacheDir });
   }
@@ -74,7 +76,11 @@ export class LocalExecutor implements Executor {
   async evaluate({ instance, patches, repeat, fresh }: EvaluateJob): Promise<Evaluation> {
     const bench = await this.workbench(instance);
     const policy = { repeat, fresh: Boolean(fresh || this.options.fresh) };
-    return this.enqueue(() => evaluate(bench, patches, { ...policy, cache: this.cache, signal: this.signal }));
+    const options = { ...policy, cache: this.cache, signal: this.signal };
+    if (bench.environment.sandbox !== 'docker') return this.enqueue(() => evaluate(bench, patches, options));
+    // An engine is slow to start and remove a container, so it does that while other jobs have the turn.
+    const inTurn = <T>(work: () => Promise<T>): Promise<T> => this.queue.add(work);
+    return this.enqueue(() => evaluate(bench, patches, { ...options, inTurn }), this.signal, this.containers);
   }
 
   /** `cancel` ends this attempt alone. */
@@ -117,8 +123,8 @@ export class LocalExecutor implements Executor {
     return buildWorkbench(instance, checkouts, await this.sandboxes.choose(instance, options), options);
   }
 
-  private enqueue<T>(job: () => Promise<T>, signal: AbortSignal = this.signal): Promise<T> {
-    return this.queue.add(async () => {
+  private enqueue<T>(job: () => Promise<T>, signal: AbortSignal = this.signal, queue: PQueue = this.queue): Promise<T> {
+    return queue.add(async () => {
       for (let tries = 0; ; tries++) {
         signal.throwIfAborted();
         try {

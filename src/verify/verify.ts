@@ -84,7 +84,7 @@ async function evaluateCells(
     const jobs = cells.flatMap((patched) =>
       Array.from({ length: repeats }, (_, index) => ({ patched, repeat: index + 1 })),
     );
-    return mapLimited(jobs, executor.concurrency, async ({ patched, repeat }) => {
+    return mapLimited(jobs, executor.concurrency + 1, async ({ patched, repeat }) => {
       const evaluation = await executor.evaluate({ instance, patches: referenceFor(patched), repeat });
       runs.set(cellKey(patched), [...(runs.get(cellKey(patched)) ?? []), evaluation]);
       onProgress?.(++done, (others.length + 1) * repeats);

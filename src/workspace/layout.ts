@@ -1,9 +1,11 @@
-import { applyPatch, type Changes, kindOfMode, mergeFile, writeBlob } from '../git/changes.ts';
+import { type Applied, applyPatch, type Changes, kindOfMode, mergeFile, writeBlob } from '../git/changes.ts';
 import { MODE, readBlobs, readObjects, type TreeEntry } from '../git/objects.ts';
 import type { Evaluation } from '../instance/evaluation.ts';
 import type { PatchSet } from '../instance/instance.ts';
 import { isTestPath } from '../instance/test-paths.ts';
 import type { SandboxFile, Session } from '../sandbox/sandbox.ts';
+import { sha256 } from '../store/files.ts';
+import { once } from '../store/once.ts';
 import { graftRustTests } from '../syntax/rust-tests.ts';
 import { type Separated, separateProtected } from './protection.ts';
 import { holdsRunnerSettings, restoreRunnerSettings } from './runner-settings.ts';
@@ -14,6 +16,18 @@ import { changesOf, type RepoBase, type Workbench } from './workbench.ts';
 export interface Layout extends Pick<Evaluation, 'invalidPatches' | 'touched' | 'setAside'> {
   /** What to write over each repository's baseline. */
   changes: Map<RepoBase, Changes>;
+}
+
+/** Classifying one trial lays the same patches out many times. */
+const PATCHES_REMEMBERED = 8;
+const remembered = new WeakMap<RepoBase, Map<string, Promise<Applied>>>();
+
+function applyRemembering(repo: RepoBase, patch: Buffer): Promise<Applied> {
+  const known = remembered.get(repo) ?? new Map<string, Promise<Applied>>();
+  remembered.set(repo, known);
+  const applied = once(known, sha256(patch), () => applyPatch(repo, patch));
+  for (const oldest of [...known.keys()].slice(0, -PATCHES_REMEMBERED)) known.delete(oldest);
+  return applied;
 }
 
 /** Applies the patches, less their edits to protected paths and to repositories that may not be edited. */
@@ -29,7 +43,7 @@ export async function layOut(bench: Workbench, patches: PatchSet): Promise<Layou
       });
       continue;
     }
-    const applied = patch === 'reference' ? repo.reference.applied : await applyPatch(repo, patch);
+    const applied = patch === 'reference' ? repo.reference.applied : await applyRemembering(repo, patch);
     if ('error' in applied) {
       layout.invalidPatches.push({ repo: name, message: applied.error });
     } else if (manifest.repos[name]?.access !== 'readwrite') {

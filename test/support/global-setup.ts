@@ -3,6 +3,7 @@ import { mkdtempSync, realpathSync, symlinkSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import Docker from 'dockerode';
+import { bundleCommand } from '../../scripts/bundle.mjs';
 import { removeTree } from '../../src/store/files.ts';
 
 /** Only an engine that was named is used, never the default socket. */
@@ -17,11 +18,12 @@ async function whyNoDocker(image) {
 }
 
 /** Compiles the command once, so that each test's process starts as quickly as a user's. */
-function compileCommand(root) {
+async function compileCommand(root) {
   for (const name of ['package.json', 'node_modules', 'assets', 'compose', 'instances', 'mining']) {
     symlinkSync(path.resolve(name), path.join(root, name));
   }
   execFileSync('node_modules/.bin/tsc', ['--noCheck', '--declaration', 'false', '--outDir', path.join(root, 'dist')]);
+  await bundleCommand(path.join(root, 'dist'));
   return path.join(root, 'dist/cli/main.js');
 }
 
@@ -37,7 +39,7 @@ export default async function setup({ provide }) {
 
   const root = realpathSync(mkdtempSync(path.join(tmpdir(), 'lockstep-test-')));
   provide('temporaryRoot', root);
-  provide('command', compileCommand(root));
+  provide('command', await compileCommand(root));
   provide('dockerHost', noDocker ? undefined : process.env.DOCKER_HOST);
   provide('image', image);
   provide('bubblewrap', bubblewrap);

@@ -1,6 +1,4 @@
 import { readFile } from 'node:fs/promises';
-import path from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { packagePath } from '../../store/package.ts';
 import { type Entry, fileEntry } from '../folder.ts';
 import { RUNNER } from './places.ts';
@@ -17,9 +15,9 @@ export function runnerFiles(): Promise<Entry[]> {
 
 async function bundle(): Promise<Entry[]> {
   const { build } = await import('esbuild');
-  const here = fileURLToPath(import.meta.url);
+  const [folder, extension] = import.meta.url.endsWith('.ts') ? ['src', 'ts'] : ['dist', 'js'];
   const { outputFiles } = await build({
-    entryPoints: [path.join(path.dirname(here), `runner/main${path.extname(here)}`)],
+    entryPoints: [packagePath(`${folder}/exchange/harbor/runner/main.${extension}`)],
     bundle: true,
     minify: true,
     platform: 'node',

@@ -52,9 +52,12 @@ export function testScriptOf({ base, testPatch }: Pick<ForeignTask, 'base' | 'te
   return `${steps.filter(Boolean).join('\n')}\n`;
 }
 
-/** The image has the repository at /testbed, built and installed. That becomes the checkout, without its history. */
+/**
+ * The image has the repository at /testbed, built and installed. That becomes the checkout, without its history.
+ * On a bare host the workspace is elsewhere, and /testbed is not ours to touch.
+ */
 function setupOf(name: string): string {
-  return `if [ -d /testbed ] && [ ! -L /testbed ]; then
+  return `if [ "$WORKSPACE" = /workspace ] && [ -d /testbed ] && [ ! -L /testbed ]; then
   rm -rf /testbed/.git
   cp -a /testbed/. ${quote(name)}/
   rm -rf /testbed
@@ -78,7 +81,10 @@ export function harnessPlan(task: ForeignTask, name: string): InstancePlan | und
       env: conda && environment ? { PATH: `${conda}/envs/${environment}/bin:$PATH` } : {},
     },
     builds: {},
-    suites: [{ name, dir: name, run: `exec bash -c ${quote(testScriptOf(task, harness.script))}`, format }],
+    // Most scripts install the package again, and pip would wait long for a network.
+    suites: [
+      { name, dir: name, run: `PIP_RETRIES=0 exec bash -c ${quote(testScriptOf(task, harness.script))}`, format },
+    ],
     protect: [],
     limits: { testSeconds: TEST_SECONDS },
     notes: [],
