@@ -1,0 +1,73 @@
+// Runs real agents against a scripted provider, and compares Lockstep's counts with the provider's own.
+// It proves the plumbing, and says nothing of an agent's skill. The first run installs each agent, so it needs network.
+//
+//   npx tsx bench/presets.ts pi=openai claude-code=anthropic -- --sandbox docker
+import { spawn } from 'node:child_process';
+import { cpSync, mkdtempSync, readFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import path from 'node:path';
+import { text } from 'node:stream/consumers';
+import { isDeepStrictEqual } from 'node:util';
+import { packagePath } from '../src/store/package.ts';
+import { startProvider } from '../test/support/provider.ts';
+
+const MODELS = { openai: 'openai/gpt-5', anthropic: 'anthropic/claude-sonnet-5', google: 'google/gemini-2.5-pro' };
+const SHELL_TOOL = /^(bash|shell|shell_command|exec_command|run_shell_command)$/i;
+
+const args = process.argv.slice(2);
+const split = args.includes('--') ? args.indexOf('--') : args.length;
+const work = mkdtempSync(path.join(tmpdir(), 'lockstep-presets-'));
+const instance = path.join(work, 'log-redaction');
+cpSync(packagePath('instances/log-redaction'), instance, { recursive: true });
+
+/** One command for each repository, which applies its part of the reference. */
+const commands = ['logkit', 'checkout'].map((repo) => {
+  const patch = readFileSync(path.join(instance, 'solution', `${repo}.patch`)).toString('base64');
+  return `echo ${patch} | base64 -d | git -C /workspace/${repo} apply && echo applied-${repo}`;
+});
+
+/** A call of the agent's own shell tool, in the form that the agent declared. */
+function shellCall(body, command) {
+  const tools = (body.tools ?? []).flatMap((tool) => tool.functionDeclarations ?? tool.function ?? tool);
+  const tool = tools.find(({ name }) => SHELL_TOOL.test(name));
+  if (!tool) return undefined;
+  const { properties, required = [] } = tool.parameters ?? tool.input_schema ?? tool.parametersJsonSchema;
+  const key = 'cmd' in properties ? 'cmd' : 'command';
+  const value = properties[key].type === 'array' ? ['sh', '-c', command] : command;
+  return { name: tool.name, args: { ...Object.fromEntries(required.map((name) => [name, 'edit'])), [key]: value } };
+}
+
+for (const pair of args.slice(0, split)) {
+  const [agent, provider] = pair.split('=');
+  const script = [...commands, ...(agent === 'mini-swe-agent' ? ['echo COMPLETE_TASK_AND_SUBMIT_FINAL_OUTPUT'] : [])];
+  const server = await startProvider(({ body }) => {
+    const call = script[0] && shellCall(body, script[0]);
+    return call ? { text: `${script.shift() && script.length} more after this.`, tools: [call] } : 'Done.';
+  });
+  const out = path.join(work, `${agent}-${provider}`);
+  const run = [
+    'run',
+    instance,
+    '--agent',
+    agent,
+    '--model',
+    MODELS[provider],
+    '--out',
+    out,
+    '--json',
+    ...args.slice(split + 1),
+  ];
+  const child = spawn(process.execPath, [...process.execArgv, packagePath('src/cli/main.ts'), ...run], {
+    env: { ...process.env, ...server.env },
+    stdio: ['ignore', 'pipe', 'inherit'],
+  });
+  const [trial] = JSON.parse((await text(child.stdout)) || '{"trials":[{}]}').trials;
+  server.close();
+  const countsEqual = isDeepStrictEqual([trial.usage, trial.steps], [server.usage, server.answered]);
+  const protocols = [...new Set(server.requests.map(({ protocol }) => protocol))];
+  const { status, stopReason, steps, usage, seconds } = trial;
+  console.log(
+    JSON.stringify({ agent, provider, protocols, status, stopReason, countsEqual, steps, usage, seconds, out }),
+  );
+  if (status !== 'resolved' || stopReason !== 'finished' || !countsEqual) process.exitCode = 1;
+}
