@@ -115,7 +115,8 @@ export function withDraft<T>(draft: Draft, cacheDir: string, use: (instance: Ins
 export async function verifyKept(instance: Instance, { executor, repeat }: DeriveOptions): Promise<Verification> {
   const verification = await verifyInstance(instance, executor, { repeat });
   if (verification.verdict === 'error') throw new InfrastructureError(verification.reason);
-  if (!isKept(verification.verdict)) throw new Unsuitable(`${verification.verdict}: ${verification.reason}`);
+  const { verdict, reason, warnings } = verification;
+  if (!isKept(verdict)) throw new Unsuitable([`${verdict}: ${reason}`, ...warnings].join('\n'));
   return verification;
 }
 

@@ -28,8 +28,9 @@ export interface Source {
   date: Date;
 }
 
+export const BENCHMARK = /(^|[/.])bench(mark)?\.\w+$/;
 const NOT_LIBRARY =
-  /(^|\/)(\.[^/]+|docs?|examples?|samples?|demos?|bench(marks?)?|vendor|node_modules)\/|^(scripts|tools|dist|build)\/|(^|\/)(\.[^/]*|[\w-]+\.(config|min)\.\w+|bench(mark)?\.\w+)$|^(setup|noxfile|tasks|gulpfile|Gruntfile|example|demo)\.\w+$/;
+  /(^|\/)(\.[^/]+|docs?|examples?|samples?|demos?|bench(marks?)?|vendor|node_modules)\/|^(scripts|tools|dist|build)\/|(^|\/)(\.[^/]*|[\w-]+\.(config|min)\.\w+)$|^(setup|noxfile|tasks|gulpfile|Gruntfile|example|demo)\.\w+$/;
 
 /** `given` is a clone, a plain folder, a URL or OWNER/REPO, with `#REVISION` after it for another commit than HEAD. */
 export async function readSource(given: string, options: MirrorOptions): Promise<Source> {
@@ -100,7 +101,7 @@ export function codeFiles(files: readonly string[], languages: readonly string[]
   return files.filter(
     (file) =>
       languages.includes(languageOfFile(file) ?? '') &&
-      !(isTestPath(file) || isRunnerHook(file) || NOT_LIBRARY.test(file)),
+      !(isTestPath(file) || isRunnerHook(file) || BENCHMARK.test(file) || NOT_LIBRARY.test(file)),
   );
 }
 

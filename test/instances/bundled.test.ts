@@ -10,8 +10,8 @@ import { listFiles } from '../../src/store/instance-files.ts';
 import { loadInstance, loadInstances } from '../../src/store/instances.ts';
 import { readSubmissions } from '../../src/store/submissions.ts';
 import { lockstep } from '../support/command.ts';
-import { folder, git } from '../support/files.ts';
-import { LOCAL } from '../support/instance.ts';
+import { diff, folder, git } from '../support/files.ts';
+import { executor, LOCAL } from '../support/instance.ts';
 import { lacks } from '../support/machine.ts';
 
 const LANGUAGES = ['go', 'java', 'javascript', 'python', 'rust'];
@@ -112,4 +112,21 @@ describe.each(bundled.map((instance) => [instance.id, instance]))('%s', (_, inst
 test('the discarded example is solved by its library alone', async () => {
   const verification = await verify(await loadInstance('instances/discarded/duration-days'));
   expect(verification).toMatchObject({ verdict: 'single-repo', sufficient: ['timespan'] });
+});
+
+test.each([
+  ['page-ranges', 15],
+  ['tally-chart', 14],
+])('%s is written from nothing, and then passes its %i tests', async (id, count) => {
+  const { verdict, tests } = await verify(await loadInstance(`instances/${id}`));
+  expect([verdict, ...Object.values(tests).map(({ role }) => role)]).toEqual(['valid', ...Array(count).fill('target')]);
+});
+
+test('a port to JavaScript can neither start a program nor read outside its repository', async () => {
+  const instance = await loadInstance('instances/tally-chart');
+  const source = `import { execSync } from 'node:child_process';\nimport { readdirSync } from 'node:fs';
+for (const act of [() => execSync('true'), () => readdirSync('..')]) try { act(); } catch (e) { console.error(e.code); }\n`;
+  const patches = { tally: Buffer.from(diff({}, { 'main.mjs': source })) };
+  const { suites } = await executor().evaluate({ instance, patches, repeat: 1 });
+  expect(suites[0].log.match(/ERR_ACCESS_DENIED/g)).toHaveLength(2);
 });

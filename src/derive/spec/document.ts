@@ -15,6 +15,8 @@ export interface Subject {
   inventory: Inventory;
   packaging: Packaging;
   manifest: ManifestInput;
+  /** The official image that has the same. */
+  toolchain: string;
 }
 
 /** The four parts. `guide` stands in for the API guide that the inventory alone gives. */
@@ -48,11 +50,11 @@ function description({ name, head, manifest }: Subject): string {
   );
 }
 
-function supports({ name, packaging: { given, layout }, manifest }: Subject): string {
+function supports({ name, packaging: { given, layout }, manifest, toolchain }: Subject): string {
   const { build } = manifest.repos[name] ?? {};
   return blocks(
     '### Environment',
-    'The toolchain, the dependencies and the test runner are installed, and nothing more can be.',
+    `The toolchain is that of \`${toolchain}\`. Dependencies and the test runner are installed, and nothing more can be.`,
     build && `Your work is built and installed like this, which you can do too:\n\n${fenced(build, 'sh')}`,
     ...[...given].map(([file, text]) => `Write \`${file}\` as follows:\n\n${fenced(text)}`),
     '### Layout',

@@ -1,9 +1,10 @@
 import { patchOf } from '../../build/patch.ts';
 import { EMPTY_TREE } from '../../git/changes.ts';
 import { InputError } from '../../instance/errors.ts';
+import { referenceFor } from '../../instance/instance.ts';
 import type { ManifestInput } from '../../instance/manifest.ts';
 import { quote } from '../../sandbox/shell-words.ts';
-import type { DeriveOptions, Draft } from '../outcome.ts';
+import { type DeriveOptions, type Draft, withDraft } from '../outcome.ts';
 import { planFor, unchanged } from '../plan.ts';
 import type { Source } from '../source.ts';
 import type { Emptied } from './emptied.ts';
@@ -16,7 +17,7 @@ export async function draftOf(
   repo: Emptied,
   siblings: readonly Source[],
   { recipes, image, cacheDir }: DeriveOptions,
-): Promise<Draft & { notes: string[] }> {
+): Promise<Draft & { notes: string[]; toolchain: string }> {
   const { name, language, edits, gitDir } = repo;
   checkSiblings(name, siblings);
   const plan = planFor([repo, ...siblings.map((sibling) => unchanged(sibling, recipes))]);
@@ -41,7 +42,7 @@ export async function draftOf(
   for (const side of (['solution', 'tests'] as const).filter((each) => edits[each].size > 0)) {
     files.set(`${side}/${name}.patch`, await patchOf(gitDir, EMPTY_TREE, edits[side], cacheDir));
   }
-  return { manifest, files, notes: plan.notes };
+  return { manifest, files, notes: plan.notes, toolchain: plan.environment.image };
 }
 
 function checkSiblings(name: string, siblings: readonly Source[]): void {
@@ -59,4 +60,27 @@ export function withNoFreePasses(draft: Draft, { name, code, ecosystem }: Emptie
   const gate = `(cd "$WORKSPACE"/${quote(name)}; ${signs.map((file) => `[ -e ${quote(file)} ]`).join(' || ')}) || exit 1`;
   const suites = draft.manifest.suites.map((suite) => ({ ...suite, run: `${gate}\n${suite.run}` }));
   return { ...draft, manifest: { ...draft.manifest, suites } };
+}
+
+/** A build can fail for want of a tool, or because its tools import the library, while the tests load only the source. */
+export async function withoutBrokenBuild<T extends Draft & { notes: string[] }>(
+  draft: T,
+  name: string,
+  { executor, cacheDir }: DeriveOptions,
+): Promise<T> {
+  const { repos } = draft.manifest;
+  if (!repos[name]?.build) return draft;
+  const { builds, suites, tests } = await withDraft(draft, cacheDir, (instance) =>
+    executor.evaluate({ instance, patches: referenceFor([name]), repeat: 1 }),
+  );
+  const isBroken = builds.some(({ repo, ok }) => repo === name && !ok);
+  const isNeeded =
+    suites.some(({ reported }) => !reported) || Object.values(tests).some(({ status }) => status === 'failed');
+  if (!isBroken || isNeeded) return draft;
+  const manifest = { ...draft.manifest, repos: { ...repos, [name]: { ...repos[name], build: undefined } } };
+  return {
+    ...draft,
+    manifest,
+    notes: [...draft.notes, 'its build fails here and its tests do without it, so it is left out'],
+  };
 }

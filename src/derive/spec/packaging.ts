@@ -4,6 +4,7 @@ import type { Snapshot } from '../../ecosystem/ecosystem.ts';
 import { looseJson, looseToml, tableAt, textOf } from '../../ecosystem/loose.ts';
 import { ImportGraph } from '../../ecosystem/npm/imports.ts';
 import { moduleName } from '../../ecosystem/python/modules.ts';
+import { BENCHMARK } from '../source.ts';
 import type { Emptied } from './emptied.ts';
 
 /** The files of a solution, as the document tells of them. */
@@ -14,9 +15,9 @@ export interface Packaging {
   layout: string[];
 }
 
-const PACKAGE_KEYS = (
-  'name version type main module types exports imports bin dependencies peerDependencies ' + 'babel jest mocha ava tap'
-).split(' ');
+/** Keys that bear on neither loading, building nor testing. Any other may be some tool's settings. */
+const OF_THE_PROJECT =
+  /^(description|keywords|authors?|contributors|maintainers|licenses?|repository|homepage|bugs|funding|files|scripts|engines|packageManager|publishConfig|size-limit|prettier|eslintConfig|standard|xo|nyc|c8|husky|lint-staged)$/;
 const NPM_SETTINGS =
   /^(tsconfig[\w.-]*\.json|\.(babel|swc)rc(\.\w+)?|(babel|build|rollup|tsup|tsdown|vite|webpack)\.config\.\w+)$/;
 
@@ -30,12 +31,14 @@ function layoutOf({ head, code, solution }: Emptied): string[] {
   const folders = [...new Set(code.map((file) => `${path.dirname(file)}/`))];
   const graph = new ImportGraph(head);
   const loaded = new Set(code.flatMap((file) => graph.of(file).files).concat(code));
-  return solution.filter((file) => loaded.has(file) || folders.some((folder) => file.startsWith(folder)));
+  const isBeside = (file: string): boolean =>
+    !BENCHMARK.test(file) && folders.some((folder) => file.startsWith(folder));
+  return solution.filter((file) => loaded.has(file) || isBeside(file));
 }
 
 function npmFiles({ head, solution }: Emptied): Map<string, string> {
   const manifest = looseJson(head.text('package.json') ?? '');
-  const shown = Object.fromEntries(PACKAGE_KEYS.map((key) => [key, manifest[key]]));
+  const shown = Object.fromEntries(Object.entries(manifest).filter(([key]) => !OF_THE_PROJECT.test(key)));
   const settings = solution.filter((file) => NPM_SETTINGS.test(file));
   return new Map([
     ['package.json', `${JSON.stringify(shown, null, 2)}\n`],

@@ -26,7 +26,7 @@ import { countLines, type Source } from '../source.ts';
 import { checkDocument, type Finding } from './check.ts';
 import { guideByModel } from './critic.ts';
 import { writeDocument } from './document.ts';
-import { draftOf, withNoFreePasses } from './draft.ts';
+import { draftOf, withNoFreePasses, withoutBrokenBuild } from './draft.ts';
 import { type Emptied, emptied } from './emptied.ts';
 import { takeInventory } from './inventory.ts';
 import { type Packaging, packagingOf } from './packaging.ts';
@@ -64,11 +64,12 @@ async function derive(id: string, source: Source, options: SpecOptions): Promise
   if (lines < LINES.least || lines > LINES.most) {
     fail('size', `it has ${lines} lines of source, and a task needs ${LINES.least} to ${LINES.most}`);
   }
-  const first = await draftOf(id, repo, siblings, options);
+  const planned = await draftOf(id, repo, siblings, options);
   const inventory = await takeInventory({ ...repo, users: siblings.map(({ head }) => head) });
   const packaging = packagingOf(repo);
 
   options.onStep?.(`${id}: running its tests`);
+  const first = repo.ecosystem === 'npm' ? await withoutBrokenBuild(planned, repo.name, options) : planned;
   const { verification, unreachable } = await withDraft(first, cacheDir, async (instance) => {
     const verification = await verifyKept(instance, options);
     const failing = await failingTests(instance, verification, options);
@@ -84,7 +85,7 @@ async function derive(id: string, source: Source, options: SpecOptions): Promise
   const draft = free > 0 ? withNoFreePasses(first, repo) : first;
 
   const guide = model ? await guideByModel(source, inventory, { ...options, model }) : undefined;
-  const subject = { name: repo.name, head: repo.head, inventory, packaging, manifest: draft.manifest };
+  const subject = { ...first, name: repo.name, head: repo.head, inventory, packaging };
   const document = options.document ?? writeDocument(subject, guide?.text);
   const findings = [...checkDocument(document, inventory), ...unreachable];
 
@@ -128,6 +129,9 @@ async function beyond(
   const patches = { [name]: await patchOf(gitDir, EMPTY_TREE, kept, cacheDir) };
   const run = await executor.evaluate({ instance, patches, repeat: 1 });
   const lost = gradedTests(verification).filter((id) => statusOf(run, id) !== 'passed');
-  const message = `tests need a file or a setting that it does not give (${lost.length}): ${some(lost)}`;
-  return lost.length > 0 ? [{ kind: 'unreachable', where: name, message }] : [];
+  const messages = [
+    lost.length > 0 && `tests need a file or a setting that it does not give (${lost.length}): ${some(lost)}`,
+    run.builds.some(({ ok }) => !ok) && 'the build needs a file or a setting that it does not give',
+  ];
+  return messages.flatMap((message) => (message ? [{ kind: 'unreachable', where: name, message }] : []));
 }

@@ -1,0 +1,4 @@
+const { RangeSet } = require('./lib/set');
+const { format, parse } = require('./lib/text');
+
+module.exports = { RangeSet, format, parse };
