@@ -1,3 +1,4 @@
 import { datasetRowSchema } from './dataset/row.ts';
+import { conversationSchema } from './sft/chat.ts';
 
-export const STORED_FORMATS = { 'dataset-row': datasetRowSchema };
+export const STORED_FORMATS = { 'dataset-row': datasetRowSchema, conversation: conversationSchema };

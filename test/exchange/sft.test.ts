@@ -90,6 +90,12 @@ describe('export sft', () => {
     expect(skipped).toEqual([expect.stringContaining(reason)]);
   });
 
+  test('a line with a new field or type comes early, where a loader infers its columns', async () => {
+    const trials = [1, 1, 1, 0.95].map((score, at) => trial('one', 'resolved', { attempt: at + 1, score }));
+    const files = Object.fromEntries(trials.map(({ id }) => [`trials/${id}/trajectory.json`, trajectory(0)]));
+    expect((await exported(runOf(trials, { files }))).lines.map(({ attempt }) => attempt)).toEqual([1, 4, 2, 3]);
+  });
+
   test('weights are fitted to a file of comparisons', async () => {
     const file = (easier) => path.join(folder({ 'c.jsonl': JSON.stringify({ harder: 'hard', easier }) }), 'c.jsonl');
     const { weights } = await exported(run(), { comparisons: file('easy') });

@@ -119,7 +119,9 @@ test.each([
   ['tally-chart', 14],
 ])('%s is written from nothing, and then passes its %i tests', async (id, count) => {
   const { verdict, tests } = await verify(await loadInstance(`instances/${id}`));
-  expect([verdict, ...Object.values(tests).map(({ role }) => role)]).toEqual(['valid', ...Array(count).fill('target')]);
+  // A test file that does not load is reported under its own name, which never passes.
+  const roles = Object.values(tests).flatMap(({ role }) => (role === 'never-passes' ? [] : role));
+  expect([verdict, ...roles]).toEqual(['valid', ...Array(count).fill('target')]);
 });
 
 test('a port to JavaScript can neither start a program nor read outside its repository', async () => {

@@ -1,23 +1,44 @@
+import { z } from 'zod';
 import { contentText, type Trajectory, type TrajectoryStep } from '../../instance/trajectory.ts';
 
 /** In the form that chat templates take: a tool call's arguments are an object, not text. */
-export interface ChatMessage {
-  role: 'system' | 'user' | 'assistant' | 'tool';
-  content: string;
-  reasoning_content?: string;
-  tool_calls?: { id: string; type: 'function'; function: { name: string; arguments: Record<string, unknown> } }[];
-  tool_call_id?: string;
-  name?: string;
-}
+const messageSchema = z.object({
+  role: z.enum(['system', 'user', 'assistant', 'tool']),
+  content: z.string(),
+  reasoning_content: z.string().optional(),
+  tool_calls: z
+    .array(
+      z.object({
+        id: z.string(),
+        type: z.literal('function'),
+        function: z.object({ name: z.string(), arguments: z.record(z.string(), z.unknown()) }),
+      }),
+    )
+    .optional(),
+  tool_call_id: z.string().optional(),
+  name: z.string().optional(),
+});
 
-export interface ChatTool {
-  type: 'function';
-  function: {
-    name: string;
-    description: string;
-    parameters: { type: 'object'; properties: object; required: string[] };
-  };
-}
+const toolSchema = z.object({
+  type: z.literal('function'),
+  function: z.object({ name: z.string(), description: z.string(), parameters: z.record(z.string(), z.unknown()) }),
+});
+
+export const conversationSchema = z.object({
+  format: z.literal(1),
+  instance: z.string(),
+  agent: z.string(),
+  attempt: z.number(),
+  model: z.string().nullable(),
+  score: z.number().nullable(),
+  difficulty: z.number(),
+  messages: z.array(messageSchema),
+  tools: z.array(toolSchema),
+});
+
+export type Conversation = z.output<typeof conversationSchema>;
+type ChatMessage = z.output<typeof messageSchema>;
+type ChatTool = z.output<typeof toolSchema>;
 
 /**
  * One conversation, as strict chat templates want it: a system message only at the start, no two user messages in a
@@ -91,4 +112,13 @@ export function toolsOf(messages: readonly ChatMessage[]): ChatTool[] {
 
 function typeOf(value: unknown): string {
   return value === null ? 'null' : Array.isArray(value) ? 'array' : typeof value;
+}
+
+/** Each path in a value with the type that a loader would infer there, and the set of keys of each object. */
+export function shapesOf(value: unknown, at = ''): string[] {
+  if (Array.isArray(value)) return [`${at} array`, ...new Set(value.flatMap((item) => shapesOf(item, `${at}[]`)))];
+  if (typeof value !== 'object' || value === null)
+    return [`${at} ${Number.isInteger(value) ? 'integer' : typeOf(value)}`];
+  const inner = Object.entries(value).flatMap(([key, each]) => shapesOf(each, `${at}.${key}`));
+  return [`${at} {${Object.keys(value).sort()}}`, ...inner];
 }

@@ -11,7 +11,7 @@ import { mean } from '../../report/statistics.ts';
 import { randomId, unlessMissing } from '../../store/files.ts';
 import { readRecords } from '../../store/records.ts';
 import type { RunFolder } from '../../store/run-folder.ts';
-import { messagesOf, toolsOf } from './chat.ts';
+import { type Conversation, messagesOf, shapesOf, toolsOf } from './chat.ts';
 import {
   DEFAULT_THRESHOLDS,
   difficultyOf,
@@ -72,7 +72,8 @@ export async function exportSft(runs: readonly string[], options: SftOptions): P
   const threshold = (id: string): number => thresholdAt(difficulty(id), thresholds);
 
   const kept = recorded.filter(({ trial }) => (trial.score ?? 0) >= threshold(trial.instance) - ROUNDING);
-  if (kept.length > 0) await writeConversations(out, kept, difficulty);
+  if (kept.length > 0)
+    await writeConversations(out, kept, (entry) => conversationOf(entry, difficulty(entry.trial.instance)));
   const dropped = {
     notAudited: results.trials.length - all.length,
     unscored: all.length - scored.length,
@@ -144,21 +145,32 @@ async function fitTo(file: string, normalised: ReadonlyMap<string, Signals>): Pr
   return fitWeights(pairs);
 }
 
-async function writeConversations(
-  out: string,
-  kept: readonly Entry[],
-  difficulty: (id: string) => number,
-): Promise<void> {
+type Reader = (entry: Entry) => Promise<Conversation>;
+
+async function conversationOf({ folder, trial }: Entry, difficulty: number): Promise<Conversation> {
+  const { instance, agent, attempt, model, score } = trial;
+  const messages = messagesOf((await folder.readTrajectory(trial.id)) ?? { steps: [] });
+  return { format: 1, instance, agent, attempt, model, score, difficulty, messages, tools: toolsOf(messages) };
+}
+
+/** Hugging Face's loader infers its columns from the first 10 MB, and fails on a field or a type that comes later. */
+async function newShapesFirst(entries: readonly Entry[], read: Reader): Promise<Entry[]> {
+  const [seen, first, rest] = [new Set<string>(), [] as Entry[], [] as Entry[]];
+  for (const entry of entries) {
+    const known = seen.size;
+    for (const shape of shapesOf(await read(entry))) seen.add(shape);
+    (seen.size > known ? first : rest).push(entry);
+  }
+  return [...first, ...rest];
+}
+
+async function writeConversations(out: string, kept: readonly Entry[], read: Reader): Promise<void> {
   await mkdir(path.dirname(out), { recursive: true });
   const temporary = path.join(path.dirname(out), `.${randomId()}.tmp`);
   const file = await open(temporary, 'w');
   try {
-    for (const entry of kept) {
-      const { instance, agent, attempt, model, score } = entry.trial;
-      const messages = messagesOf((await entry.folder.readTrajectory(entry.trial.id)) ?? { steps: [] });
-      const about = { instance, agent, attempt, model, score, difficulty: difficulty(instance) };
-      await file.appendFile(`${JSON.stringify({ format: 1, ...about, messages, tools: toolsOf(messages) })}\n`);
-    }
+    for (const entry of await newShapesFirst(kept, read))
+      await file.appendFile(`${JSON.stringify(await read(entry))}\n`);
     await rename(temporary, out);
   } finally {
     await file.close();
