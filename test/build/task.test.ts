@@ -131,7 +131,8 @@ class Jar:
         return 1
     @classmethod
     def load(cls, code):
-        raise TypeError("code 0x%X, got %d" % (code, 1))
+        raise TypeError("code 0x%X, "
+            "got %d" % (code, 1))
 `;
   const tests = `from typing import Sized
 from jars import Jar

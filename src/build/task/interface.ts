@@ -137,7 +137,7 @@ async function interfaceOf({ part, sources }: Material, demand: Demand, outlineO
     found.exports.push(...exported.map((name) => ({ path, name })));
     found.names.push(...offeredNames(file, after));
     found.errors.push(...raisedErrors(file, after, demand));
-    const literals = onAddedLines(file, after.strings).map(({ text }) => text);
+    const literals = wholeTexts(file, after);
     found.literals.push(...literals.filter((text) => !oldText.includes(text) && isCompared(text, demand)));
   }
   const listed = new Set(found.definitions.flatMap(namesIn));
@@ -205,6 +205,19 @@ function offeredNames(file: EditedFile, after: Outline): string[] {
       (name) => /[a-z][A-Z_]/.test(name) && !after.uses.some((use) => use.name === name && use.receiver && use.call),
     ),
   ];
+}
+
+/** The new strings, with those that only wrap over several lines put together again. */
+function wholeTexts(file: EditedFile, { strings }: Outline): string[] {
+  const texts: string[] = [];
+  let previous = -1;
+  for (const { text, line } of onAddedLines(file, strings)) {
+    const [above = '', own = ''] = [file.added.get(previous), file.added.get(line)];
+    const continues = line === previous + 1 && /["'`]\s*[+\\]?\s*$/.test(above) && /^\s*\+?\s*f?["'`]/.test(own);
+    texts.push(continues ? `${texts.pop()}${text}` : text);
+    previous = line;
+  }
+  return texts;
 }
 
 function holdsInOrder(text: string, parts: readonly string[]): boolean {

@@ -74,6 +74,13 @@ function literalLine(text: string): string {
   return `Exact text${holes.length > 0 ? `, with a value for each ${holes.join(' and ')}` : ''}: ${code(text)}`;
 }
 
+function errorLines(errors: Interface['errors']): string[] {
+  return errors.map(({ name, path }) => {
+    const raisers = new Set(errors.flatMap((each) => (each.name === name && each.path === path && each.within) || []));
+    return `${code(name)} is raised ${raisers.size > 0 ? `by ${[...raisers].map(code).join(', ')} ` : ''}in ${code(path)}`;
+  });
+}
+
 function entryLine({ path, definition, isNew }: Entry): string {
   const { owner, serialName } = definition;
   const [kind, shown] = formOf(definition);
@@ -87,9 +94,7 @@ export function renderInterface(sections: readonly Section[]): string {
       ...needs.definitions.map(entryLine),
       ...needs.exports.map((each) => `New export of ${code(each.path)}: ${code(each.name)}`),
       ...(needs.names.length > 0 ? [`New options, keys or attributes: ${needs.names.map(code).join(', ')}`] : []),
-      ...needs.errors.map(
-        ({ name, path, within }) => `${code(name)} is raised ${within ? `by ${code(within)} ` : ''}in ${code(path)}`,
-      ),
+      ...errorLines(needs.errors),
       ...needs.literals.map(literalLine),
     ];
     return items.length > 0 ? [`In ${code(name)}:`, [...new Set(items)].map((item) => `- ${item}`).join('\n')] : [];
