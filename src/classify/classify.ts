@@ -50,7 +50,8 @@ function unfinished(
   const missed = [...new Set(failing.flatMap(({ needs }) => needs))].filter((repo) => !submitted[repo]).sort();
   const evidence = missed.map((repo): Evidence => {
     const [first, ...more] = failing.filter(({ needs }) => needs.includes(repo));
-    const text = `${repo} was left untouched, and ${first?.id}${more.length > 0 ? ` and ${more.length} more need` : ' needs'} it`;
+    const tests = more.length > 0 ? `${more.length + 1} failing tests need it, such as` : 'a failing test needs it:';
+    const text = `${repo} was left untouched, and ${tests} ${first?.id}`;
     return { kind: 'untouched', repo, test: first?.id, text };
   });
   return missed.length > 0 ? executed('missed-repository', evidence) : undefined;

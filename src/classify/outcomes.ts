@@ -44,7 +44,7 @@ export function distinct<T>(items: readonly T[], key: (item: T) => string): T[] 
 /** The part of a failure's message that says what went wrong. Python says it last, and pytest marks it. */
 function gist(message: string): string {
   const raised = message.includes('Traceback (most recent')
-    ? message.match(/^\s*[\w.]*(?:Error|Exception)\b.*/gm)
+    ? message.match(/^\s*[\w.]*(?:Error|Exception)\b.*|^(?:[\w<>]+\.)*[A-Z]\w*: .*/gm)
     : null;
   const marked = /^E {3,}(.+)/m.exec(message)?.[1];
   const text = marked ?? raised?.at(-1) ?? /^(?:error|message): (?:[|>]-?\n)?(.*)/ms.exec(message)?.[1] ?? message;

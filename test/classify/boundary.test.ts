@@ -94,6 +94,15 @@ test('an option is followed through a function that only passes it on', async ()
   ]);
 });
 
+test('a method that a subclass inherits is missed, though its new name ends as a private one does', async () => {
+  const app = { 'a.py': 'from lib import Client\nclass Own(Client):\n  def go(self):\n    self.send(self._cookies)\n' };
+  const lib = (name) => ({ 'lib.py': `class Client:\n  def ${name}(self, jar): pass\n` });
+  const versions = await versionsOf({ lib: lib('send'), app }, { lib: lib('add_cookies'), app });
+  expect(examineBoundary(versions, [], ['lib']).disagreements).toMatchObject([
+    { text: 'lib offers add_cookies (lib.py:2); app calls send (a.py:4)' },
+  ]);
+});
+
 test('an argument that the callee can do without is not missing', async () => {
   const app = (call) => ({ 'a.js': `const lib = require('lib');\n${call};\n` });
   const found = async (body) => {

@@ -50,7 +50,7 @@ function offered(link: Link, name: string, base: Workspace): string {
       );
     });
   const all = exported(code, [...(files ?? []), ...changed]).filter((one) => one !== '*');
-  if (code.definitionsOf(name).some(({ owner }) => !owner))
+  if (all.includes(name) || code.definitionsOf(name).some(({ owner }) => !owner))
     return `${code.repo} defines it, but does not export it from ${link.target.files?.[0] ?? link.module}`;
   const old = new Set(exported(before, [...(files ?? []), ...changed]));
   const gained = all.filter((one) => !old.has(one));

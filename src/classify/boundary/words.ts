@@ -133,9 +133,9 @@ export function counterpartsIn(code: Codebase | undefined, word: Pick<Word, 'wor
   return code ? mentionsOf(code, word).filter(({ role }) => COUNTERPARTS[word.role].includes(role)) : [];
 }
 
-/** Where one side puts a name together from a suffix such as `_FILE`, and the other spells it out. */
+/** Where one side puts a variable's name together from a suffix such as `_FILE`, and the other spells it out. In lower case that is a private name. */
 export function affixedIn(code: Codebase, { word }: Word): Word[] {
-  const suffix = /_[A-Za-z]+$/.exec(word)?.[0];
+  const suffix = /_[A-Z]+$/.exec(word)?.[0];
   if (!suffix) return [];
   const words = code.mentioning(suffix).flatMap((file) => wordsIn(code, file));
   return words.filter(
