@@ -45,7 +45,7 @@ function failingTests({ failing, failingCount, problems }) {
 
 function changes(trial, instance, { patches }, { reference }) {
   const patchIn = (list, repo) => list.find((entry) => entry.repo === repo)?.patch;
-  const repos = new Set([...instance.changed, ...patches.map(({ repo }) => repo)]);
+  const repos = new Set([...trial.blame, ...instance.changed, ...patches.map(({ repo }) => repo)]);
   const repoOf = (repo) => {
     const given = trial.side && trial.side !== repo;
     const untouched = given ? 'Not the side that the agent had to change.' : 'Not touched.';

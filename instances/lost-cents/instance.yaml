@@ -24,3 +24,4 @@ limits: { testSeconds: 120 }
 metadata:
   origin: written for this project
   needs: [python3]
+  demo: true

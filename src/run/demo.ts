@@ -13,9 +13,16 @@ import type { RunPlan } from './run.ts';
 import { trialKey } from './trial-key.ts';
 
 /** These stand in for agents. They replay patches that come with each instance, so they say nothing about any model. */
-const SCRIPTS: Record<string, FailureMode[]> = {
-  'scripted: sides disagree': ['cross-repo-inconsistency'],
-  'scripted: other mistakes': ['missed-repository', 'compatibility-regression', 'broken-build'],
+const SCRIPTS: Record<string, (FailureMode | 'resolved')[]> = {
+  reference: ['resolved'],
+  'scripted: sides disagree': ['cross-repo-inconsistency', 'cross-repo-inconsistency', 'resolved'],
+  'scripted: other mistakes': [
+    'missed-repository',
+    'resolved',
+    'broken-build',
+    'compatibility-regression',
+    'incomplete-implementation',
+  ],
 };
 
 const demoFactsSchema = z.object({ needs: z.array(z.string()).default([]), demo: z.boolean().default(false) });
@@ -51,11 +58,11 @@ export function demoPlan(instances: readonly Instance[], executor: Executor): Ru
   return {
     instances,
     settings: { demo: true },
-    trialsOf: ({ id }) => ['reference', ...Object.keys(SCRIPTS)].map((agent) => trialKey(id, agent, 1)),
+    trialsOf: ({ id }) => Object.keys(SCRIPTS).map((agent) => trialKey(id, agent, 1)),
     obtain: async ({ agent }, instance) => {
-      const modes = SCRIPTS[agent];
-      if (!modes) return submitted((await executor.prepare(instance)).reference);
+      const modes = SCRIPTS[agent] ?? [];
       const mode = modes[instances.indexOf(instance) % modes.length];
+      if (mode === 'resolved') return submitted((await executor.prepare(instance)).reference);
       const submissions = await readSubmissions(instance.dir);
       return submitted((submissions.find(({ label }) => label.mode === mode) ?? submissions[0])?.patches ?? {});
     },

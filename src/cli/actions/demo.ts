@@ -22,7 +22,7 @@ import { printReport } from './report.ts';
 export async function demo(flags: DemoFlags): Promise<void> {
   const say = flags.json ? note : print;
   const out = await outputFolder(flags.out);
-  const [runDir = '', page = ''] = ['run', 'report.html'].map((name) => path.join(out, name));
+  const [runDir = '', page = ''] = ['demo', 'report.html'].map((name) => path.join(out, name));
   const { instances, unrunnable, slower } = await copyDemoInstances(path.join(out, 'instances'), flags.all ?? false);
   // Only our own instances and patches run here, so no isolation is needed, and no image need be pulled.
   const sandbox = flags.sandbox === 'auto' ? 'local' : flags.sandbox;
