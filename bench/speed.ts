@@ -23,6 +23,8 @@ const { values } = parseArgs({
 });
 
 const PATCHES = Number(values.patches);
+// It slows every start of Node on the host and none in a sandbox, which would flatter the sandbox.
+delete process.env.NODE_EXTRA_CA_CERTS;
 
 const median = (numbers: number[]): number =>
   numbers.toSorted((a, b) => a - b)[Math.floor(numbers.length / 2)] ?? Number.NaN;

@@ -37,6 +37,8 @@ export async function bundleCommand(dist) {
     outdir: path.join(dist, 'cli'),
     bundle: true,
     splitting: true,
+    minifyWhitespace: true,
+    lineLimit: 200,
     format: 'esm',
     platform: 'node',
     target: 'node20',
