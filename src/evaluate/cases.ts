@@ -17,8 +17,11 @@ export const CASE_SECONDS = 30;
 const SPARE_BYTES = 1024 * 1024;
 const CONTEXT_BYTES = 60;
 
-export async function casesOf({ dir, manifest }: Instance, { name }: Suite): Promise<Case[]> {
-  return (await readCases(path.join(dir, CASES_FILE), manifest.suites)).get(name) ?? [];
+/** By suite. */
+export type Cases = ReadonlyMap<string, Case[]>;
+
+export async function casesOf({ dir, manifest: { suites } }: Instance): Promise<Cases> {
+  return suites.some(({ format }) => format === 'cases') ? readCases(path.join(dir, CASES_FILE), suites) : new Map();
 }
 
 /** Runs the suite's command once for each case. Only inputs enter the sandbox: its output is compared here. */

@@ -6,7 +6,7 @@ import { runBuilds } from '../workspace/builds.ts';
 import { type Layout, layOut, withHiddenTests, writerFor } from '../workspace/layout.ts';
 import type { Workbench } from '../workspace/workbench.ts';
 import type { CachePolicy, EvaluationCache } from './cache.ts';
-import { casesOf, runCases } from './cases.ts';
+import { type Cases, casesOf, runCases } from './cases.ts';
 import { runSuite } from './suite.ts';
 
 const NOTHING_RAN: Execution = { format: 1, builds: [], services: [], suites: [], tests: {}, seconds: 0 };
@@ -26,9 +26,10 @@ export async function evaluate(bench: Workbench, patches: PatchSet, options: Eva
     invalidPatches.length > 0
       ? NOTHING_RAN
       : await options.cache.get(bench, layout, options, async () => {
-          const first = await execute(bench, layout, options);
+          const cases = await casesOf(bench.instance);
+          const first = await execute(bench, layout, cases, options);
           // Once may be the machine's doing. Twice, it is the code under test that kills its environment.
-          return (first.lost ? await execute(bench, layout, options) : first).execution;
+          return (first.lost ? await execute(bench, layout, cases, options) : first).execution;
         });
   return { ...execution, invalidPatches, touched, setAside };
 }
@@ -36,13 +37,14 @@ export async function evaluate(bench: Workbench, patches: PatchSet, options: Eva
 async function execute(
   bench: Workbench,
   layout: Layout,
+  cases: Cases,
   { signal, inTurn = (work) => work() }: EvaluateOptions,
 ): Promise<{ execution: Execution; lost: boolean }> {
   const writeFiles = await writerFor(layout);
   const session = await bench.environment.open({ signal });
   try {
     await writeFiles(session);
-    const execution = await inTurn(() => runSteps(bench.instance, session));
+    const execution = await inTurn(() => runSteps(bench.instance, cases, session));
     const { lost } = session;
     await session.halt();
     return { execution, lost };
@@ -51,7 +53,7 @@ async function execute(
   }
 }
 
-async function runSteps(instance: Instance, session: Session): Promise<Execution> {
+async function runSteps(instance: Instance, cases: Cases, session: Session): Promise<Execution> {
   const start = performance.now();
   const builds = await runBuilds(instance, session);
   await session.services.start();
@@ -60,7 +62,7 @@ async function runSteps(instance: Instance, session: Session): Promise<Execution
   for (const suite of instance.manifest.suites) {
     const seconds = instance.manifest.limits.testSeconds;
     const result = await (suite.format === 'cases'
-      ? runCases(session, suite, await casesOf(instance, suite), seconds)
+      ? runCases(session, suite, cases.get(suite.name) ?? [], seconds)
       : runSuite(session, suite, seconds));
     suites.push(result.suite);
     Object.assign(tests, result.tests);

@@ -32,9 +32,13 @@ beforeAll(async () => {
     manifest: {
       repos: { lib: { build: 'cp state built' } },
       environment: { setup: 'echo "$NOTE" >>app/note', env: { NOTE: 'a "b" `c` $WORKSPACE' } },
+      suites: [
+        { name: 'checks', dir: 'lib', run: 'sh test/checks.sh >"$REPORT"', format: 'tap' },
+        { name: 'cases', run: 'test ! -e /tests/answers && cat app/state', format: 'cases' },
+      ],
       metadata: { head: 'a-hidden-commit' },
     },
-    files: { 'compose.yaml': COMPOSE },
+    files: { 'compose.yaml': COMPOSE, 'cases.jsonl': JSON.stringify({ name: 'a-hidden-case', stdout: 'new\n' }) },
   });
   await lockstep(['verify', dir, '--repeat', '1', ...LOCAL]);
   const out = folder();

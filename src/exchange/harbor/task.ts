@@ -4,6 +4,7 @@ import path from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { referencePatches } from '../../attempt/attempt.ts';
 import { defaultPrompt, renderPrompt } from '../../attempt/prompt.ts';
+import { CASES_FILE } from '../../instance/case.ts';
 import { InputError } from '../../instance/errors.ts';
 import type { Instance, Overlay } from '../../instance/instance.ts';
 import type { Service } from '../../instance/service.ts';
@@ -202,8 +203,13 @@ async function answersOf({ instance, verification }: Verified): Promise<Entry> {
       entries.push(await entriesAt(overlay.path, `${ANSWERS}/${part}/${name}`));
     }
   }
+  const cases = await readIfPresent(path.join(instance.dir, CASES_FILE));
+  if (cases) entries.push([fileEntry(`${ANSWERS}/${CASES_FILE}`, cases)]);
   const manifest = { ...instance.manifest, metadata: {} };
-  const answers = JSON.stringify({ instance: { ...withoutAnswers(instance), manifest, ...moved }, verification });
+  const answers = JSON.stringify({
+    instance: { ...withoutAnswers(instance), dir: ANSWERS, manifest, ...moved },
+    verification,
+  });
   return archive('answers', [...entries.flat(), fileEntry(`${ANSWERS}/answers.json`, answers)]);
 }
 

@@ -94,12 +94,13 @@ export async function grade(container: Container): Promise<void> {
     patches[name] = patch;
   }
   const bench = await container.workbench(instance);
-  await removeTree(ANSWERS);
   const options = {
     repeat: 1,
     fresh: true,
     cache: new EvaluationCache(`${TOOLS}/${randomId()}`),
     signal: container.signal,
+    // They have been read by now, and the code under test must not find them.
+    inTurn: <T>(work: () => Promise<T>) => removeTree(ANSWERS).then(work),
   };
   // Harbor would believe a reward that the code under test wrote.
   const evaluation = await evaluate(bench, patches, options).finally(async () => {
