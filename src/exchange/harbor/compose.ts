@@ -42,6 +42,7 @@ function serviceOf({ manifest }: Instance, service: Service, index: number): obj
       service.name,
     ],
     depends_on: ['main'],
+    links: service.hostNetwork ? undefined : ['main:workspace'],
     working_dir: service.workingDir,
     user: service.user,
     mem_limit: service.memoryBytes ?? memoryBytes(manifest.limits.memory),
@@ -58,9 +59,10 @@ function serviceOf({ manifest }: Instance, service: Service, index: number): obj
   };
 }
 
+/** It names no network, or Harbor would leave it out of any network policy. */
 function mainOf({ manifest }: Instance, side: Side): object {
-  const shared = { volumes: sharedVolumes(false), networks: { default: { aliases: ['workspace'] } } };
-  if (side === 'verifier') return shared;
+  const shared = { volumes: sharedVolumes(false) };
+  if (side === 'verifier') return { ...shared, hostname: 'workspace' };
   const hidden = Object.entries(manifest.repos).filter(([, { access }]) => access === 'hidden');
   return {
     ...shared,
@@ -80,7 +82,7 @@ export function composeFile(instance: Instance, side: Side, base: BaseFile): str
   const { dns, ...limits } = base['x-every-service'];
   const every = side === 'verifier' && services.length > 0 ? { ...limits, dns } : limits;
   const alone = {
-    services: { main: { ...every, hostname: 'workspace', network_mode: side === 'verifier' ? 'none' : undefined } },
+    services: { main: { ...every, ...(side === 'verifier' && { hostname: 'workspace', network_mode: 'none' }) } },
   };
   const named = services.flatMap(({ mounts }) =>
     mounts.flatMap((mount) => (mount.kind === 'volume' && mount.name) || []),
@@ -88,7 +90,7 @@ export function composeFile(instance: Instance, side: Side, base: BaseFile): str
   const closed = { internal: true, driver_opts: { 'com.docker.network.bridge.inhibit_ipv4': 'true' } };
   const together = {
     services: Object.fromEntries([
-      ['main', { ...every, hostname: 'workspace', ...mainOf(instance, side) }],
+      ['main', { ...every, ...mainOf(instance, side) }],
       ...services.map((service, index) => [
         service.name.toLowerCase(),
         { ...every, ...serviceOf(instance, service, index) },

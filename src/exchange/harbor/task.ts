@@ -30,10 +30,11 @@ import { composeFile, serviceContext } from './compose.ts';
 import { type Base, hasOwnImage, mainDockerfile, OURS, type Side, serviceDockerfile } from './dockerfile.ts';
 import { ANSWERS, RUN, SPEC, type Spec, TOOLS } from './places.ts';
 import { taskName, taskToml } from './settings.ts';
+import { DEFAULT_TOOLS_IMAGE, hasTools } from './tools-image.ts';
 
 export interface HarborOptions extends WorkbenchOptions {
   out: string;
-  toolsImage: string;
+  toolsImage?: string | undefined;
   image?: string | undefined;
 }
 
@@ -56,12 +57,15 @@ export async function writeHarborTask(verified: Verified, bench: Workbench, opti
     archive('runner', [...(await runnerFiles()), fileEntry(SPEC, JSON.stringify(spec))]),
   ];
   const { base, context } = await baseOf(instance, mainSource(instance, options));
-  const shared = [...context, ...tools, ...(await serviceFiles(instance, tools, options))];
+  const isEnough =
+    !options.toolsImage && 'image' in base && bench.environment.sandbox === 'docker' && (await hasTools(base.image));
+  const toolsImage = isEnough ? base.image : (options.toolsImage ?? DEFAULT_TOOLS_IMAGE);
+  const shared = [...context, ...tools, ...(await serviceFiles(instance, tools, toolsImage))];
   const compose = await readBaseFile();
   const sideFiles = (side: Side): Entry[] =>
     under(FOLDERS[side], [
       ...shared,
-      fileEntry('Dockerfile', mainDockerfile(instance, base, options.toolsImage, side)),
+      fileEntry('Dockerfile', mainDockerfile(instance, base, toolsImage, side)),
       fileEntry('docker-compose.yaml', composeFile(instance, side, compose)),
     ]);
   const entries = [
@@ -175,7 +179,7 @@ async function baseOf(instance: Instance, { image, build }: Source): Promise<{ b
   return { base: { dockerfile: await readText(path.join(build.context, build.dockerfile)) }, context };
 }
 
-async function serviceFiles(instance: Instance, tools: readonly Entry[], options: HarborOptions): Promise<Entry[]> {
+async function serviceFiles(instance: Instance, tools: readonly Entry[], toolsImage: string): Promise<Entry[]> {
   const entries: Entry[][] = [];
   for (const [index, service] of instance.services.entries()) {
     const copies = service.mounts.flatMap((mount) =>
@@ -187,7 +191,7 @@ async function serviceFiles(instance: Instance, tools: readonly Entry[], options
       continue;
     }
     const { base, context } = await baseOf(instance, service);
-    const dockerfile = fileEntry('Dockerfile', serviceDockerfile(service, index, base, options.toolsImage));
+    const dockerfile = fileEntry('Dockerfile', serviceDockerfile(service, index, base, toolsImage));
     entries.push(under(serviceContext(index), [...context, ...tools, ...mounts, dockerfile]));
   }
   return entries.flat();

@@ -7,7 +7,7 @@ export interface ExportFlags extends ExecutionFlags {
 }
 
 export interface HarborFlags extends ExportFlags {
-  toolsImage: string;
+  toolsImage?: string;
 }
 
 export function registerInstanceExports(parent: Command): void {
@@ -23,7 +23,10 @@ export function registerInstanceExports(parent: Command): void {
     ).addHelpText('after', `\nExample:\n  lockstep export ${name} my-instances --out ${example}`);
 
   add('harbor', 'write verified instances as Harbor tasks', 'the folder for the tasks', 'tasks')
-    .option('--tools-image <image>', 'the grader takes Node 20 or later, and git, from this image', 'node:22-bookworm')
+    .option(
+      '--tools-image <image>',
+      "where the grader gets Node and git (default: the instance's image if it has both, or node:22-bookworm)",
+    )
     .action(async (paths: string[], flags: HarborFlags) => (await actions()).harbor(paths, flags));
   add('jsonl', 'write verified instances as one data set', 'the file to write', 'dataset.jsonl').action(
     async (paths: string[], flags: ExportFlags) => (await actions()).jsonl(paths, flags),
