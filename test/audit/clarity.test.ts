@@ -40,6 +40,8 @@ const RELIANCES = [
   ['X-Trace', 'a.js', "set('X-Trace', id);", 'a.test.js', "get('X-Trace');"],
   ['/orders/{}/void', 'a.js', "app.post('/orders/:id/void', f);", 'a.test.js', "post('/orders/o1/void');"],
   ['409', 'a.js', 'reply(409);', 'a.test.js', 'assert.equal(reply.status, 409);'],
+  ['412', 'a.js', 'if (reply.status === 412) retry();', 'a.test.js', 'update(refusing(412));'],
+  ['moved', 'a.py', 'print("moved", count)', 'test_a.py', 'assert out == "moved 2"'],
   ['src/jar.js', 'src/jar.js', 'export default 1;', 'test/a.js', "import j from '../src/jar.js';"],
 ];
 

@@ -45,16 +45,17 @@ export function unstatedStatuses(reference: readonly Source[], tests: readonly S
   if (given.fragments) return [];
   return tests.flatMap((test) =>
     test.lines.flatMap((text, index) =>
-      (/status|code/i.test(text) ? (text.match(/(?<![\w.])[2-5]\d\d(?![\w.])/g) ?? []) : []).flatMap(
-        (status): Reliance[] => {
-          const name = STATUS_CODES[status];
-          if (!name || OBVIOUS_STATUSES.includes(status)) return [];
-          const origin = reference.find(({ lines }) => lines.some((line) => mentions(line, status)));
-          if (!origin || [status, name].some((way) => mentions(given.task, way)) || mentions(given.base, status))
-            return [];
-          return [{ kind: 'status', identifier: status, test, line: index + 1, origin }];
-        },
-      ),
+      (text.match(/(?<![\w.])[2-5]\d\d(?![\w.])/g) ?? []).flatMap((status): Reliance[] => {
+        const name = STATUS_CODES[status];
+        if (!name || OBVIOUS_STATUSES.includes(status)) return [];
+        // It is a number like any other unless the test's line or the reference's says what it is.
+        const holdsIt = (line: string): boolean =>
+          mentions(line, status) && (/status|code/i.test(text) || /status/i.test(line));
+        const origin = reference.find(({ lines }) => lines.some(holdsIt));
+        if (!origin || [status, name].some((way) => mentions(given.task, way)) || mentions(given.base, status))
+          return [];
+        return [{ kind: 'status', identifier: status, test, line: index + 1, origin }];
+      }),
     ),
   );
 }

@@ -51,7 +51,8 @@ function sharedWording(written: Fragment, expected: Fragment): string | undefine
     return run.length >= 4 ? patternOf(run).exec(written.text)?.[0] : undefined;
   }
   const isAsserted = ASSERTION.test(expected.source.lines[expected.line - 1] ?? '');
-  return isAsserted && letters >= 4 && expected.words.length === 1 ? run[0] : undefined;
+  const isOneWord = expected.words.filter((word) => !/^\d+$/.test(word)).length === 1;
+  return isAsserted && letters >= 4 && isOneWord ? run[0] : undefined;
 }
 
 /** For a task that gives a message with placeholders, such as `<name> must be positive`. */
