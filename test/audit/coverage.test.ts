@@ -61,10 +61,25 @@ it('fails an untested hunk once, and not the removal of dead code', async () => 
   ]);
 });
 
+it.each([
+  ['note', ''],
+  ['fault', '  if (log.length > 9) log.shift();\n'],
+])('gives a %s for old code that became a function, with %j added', async (severity, more) => {
+  const body = '  log.push(1);\n  log.push(2);\n';
+  const filler = `const log = [\n${'  0,\n'.repeat(7)}];\n`;
+  const { findings } = await check({
+    before: `function close() {\n${body}}\n${filler}`,
+    after: `function close() {\n  end();\n}\n${filler}function end() {\n${body}${more}}\n`,
+    test: '(end(), close(), log.at(-3) === 2)',
+    budget: { pieces: 9, mutations: 0 },
+  });
+  expect(findings).toMatchObject([{ kind: 'untested-hunk', identifier: 'close', severity }]);
+});
+
 it('keeps to its budget, and gives no pass for pieces that it did not try', async () => {
   const { tried, unchecked } = await check({ after: FEE, test: 'fee(1) === 5', budget: { pieces: 1, mutations: 2 } });
   expect([tried.pieces.evaluated, tried.mutations.evaluated]).toEqual([1, 2]);
-  expect(unchecked).toContain('1 pieces');
+  expect(unchecked).toContain("1 of the reference's pieces");
 });
 
 it.each([

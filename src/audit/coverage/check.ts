@@ -76,6 +76,6 @@ export async function checkCoverage(
   return {
     findings,
     tried,
-    ...(untried > 0 && { unchecked: `${untried} pieces of the reference were not tried: raise --pieces` }),
+    ...(untried > 0 && { unchecked: `${untried} of the reference's pieces went untried: raise --pieces` }),
   };
 }

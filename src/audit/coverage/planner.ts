@@ -30,6 +30,15 @@ export interface Context {
 /** They only put a value into words, for people. */
 const FOR_DISPLAY = /^(__repr__|__str__|toString|String|GoString|Error|fmt|inspect|hashCode|__hash__)$/;
 const SHORTEST_MOVE = 60;
+/** Of extracted code's lines. The others take the function's parameters. */
+const UNCHANGED_SHARE = 0.75;
+
+function codeLines(text: string): string[] {
+  return text
+    .split('\n')
+    .map(withoutSpace)
+    .filter((line) => /\w/.test(line) && !/^(#|\/\/)/.test(line));
+}
 
 /** Plans the variants of one changed file. */
 export class Planner {
@@ -45,6 +54,17 @@ export class Planner {
   private isMoved(text: string): boolean {
     const shape = withoutSpace(text);
     return shape.length >= SHORTEST_MOVE && this.context.oldCode.includes(shape);
+  }
+
+  /** One call stands in place of code that is now that function's body. */
+  private isExtracted(added: string, removed: string): boolean {
+    const old = codeLines(removed);
+    if (codeLines(added).length !== 1 || old.length === 0) return false;
+    return this.sites.functions.some(({ name, start, end }) => {
+      const body = codeLines(this.code.slice(start, end)).slice(1);
+      const kept = old.filter((line) => body.includes(line));
+      return added.includes(`${name}(`) && body.length <= old.length && kept.length >= UNCHANGED_SHARE * old.length;
+    });
   }
 
   private demandIn({ start, end }: Span): string | undefined {
@@ -71,7 +91,7 @@ export class Planner {
     const removed = blocks.map((block) => block.removed).join('');
     const isDeletion = added.trim() === '';
     const demand = isDeletion ? this.context.findDemand(removed, this.context.newCode) : this.demandIn(span);
-    const isWhole = scale !== 'statement' && !isDeletion && !this.isMoved(added);
+    const isWhole = scale !== 'statement' && !isDeletion && !this.isMoved(added) && !this.isExtracted(added, removed);
     return {
       ...this.trimmed(span),
       scale,
