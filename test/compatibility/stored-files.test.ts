@@ -1,0 +1,87 @@
+// Each folder of fixtures/ holds files as a release stored them. Add to them, and never edit one.
+import { cpSync, existsSync, readdirSync, readFileSync } from 'node:fs';
+import path from 'node:path';
+import picomatch from 'picomatch';
+import { describe, expect, it } from 'vitest';
+import { parse } from 'yaml';
+import { readRun } from '../../src/index.ts';
+import { listFiles } from '../../src/store/instance-files.ts';
+import { loadInstance } from '../../src/store/instances.ts';
+import { readVerification } from '../../src/verify/stored.ts';
+import { lockstep } from '../support/command.ts';
+import { folder } from '../support/files.ts';
+import { LOCAL } from '../support/instance.ts';
+
+const FIXTURES = path.join(import.meta.dirname, 'fixtures');
+const SAMPLES = {
+  audit: '**/audit.json',
+  'audit-bank': 'bank.yaml',
+  'audit-label': 'labels.jsonl',
+  build: 'build.json',
+  candidate: 'plain-candidates.jsonl',
+  case: 'cases.jsonl',
+  'catalogue-entry': 'catalogue.jsonl',
+  conversation: 'conversations.jsonl',
+  'dataset-row': 'dataset.jsonl',
+  ecosystem: 'ecosystem.yaml',
+  evaluation: '**/evaluation.json',
+  'github-discussion': 'discussion.json',
+  'github-journal': 'journal.jsonl',
+  instance: '**/instance.yaml',
+  'mined-candidate': 'candidates.jsonl',
+  prediction: 'predictions.jsonl',
+  presets: 'presets.yaml',
+  prices: 'prices.yaml',
+  recipes: 'recipes.yaml',
+  run: '**/run.json',
+  'submission-label': 'label.yaml',
+  trajectory: '**/trajectory.json',
+  trial: '**/trial.json',
+  verification: '**/verification.json',
+};
+
+const schemas = {};
+for (const file of readdirSync('src').map((name) => path.resolve('src', name, 'formats.ts'))) {
+  if (existsSync(file)) Object.assign(schemas, (await import(file)).STORED_FORMATS);
+}
+const files = await listFiles(FIXTURES);
+
+function recordsIn(file) {
+  const text = readFileSync(path.join(FIXTURES, file), 'utf8');
+  return file.endsWith('.jsonl') ? text.trim().split('\n').map(JSON.parse) : [parse(text)];
+}
+
+it.for(Object.keys(schemas))('every stored %s is read whole', (name) => {
+  const records = files.filter((file) => picomatch.isMatch(file, `*/${SAMPLES[name]}`)).flatMap(recordsIn);
+  expect(records, 'this format needs a sample').not.toEqual([]);
+  for (const record of records) expect(schemas[name].parse(record)).toMatchObject(record);
+});
+
+describe.for(readdirSync(FIXTURES))('what %s stored', (release) => {
+  const cwd = folder();
+  cpSync(path.join(FIXTURES, release), cwd, { recursive: true });
+  const succeeds = async (...args) => {
+    const result = await lockstep(args, { cwd });
+    expect(result.status, result.stderr).toBe(0);
+    return result;
+  };
+
+  it('is the same instance, in its folder and from a data set', async () => {
+    const instance = await loadInstance(`${cwd}/instance`);
+    expect(await readVerification(instance)).toMatchObject({ verdict: 'joint' });
+    await succeeds('import', 'dataset.jsonl', '--out', 'imported');
+    expect((await loadInstance(`${cwd}/imported/example`)).digest).toBe(instance.digest);
+  });
+
+  it('is a run that can be read, reported and shown', async () => {
+    const { summary, trials } = await readRun(`${cwd}/run`);
+    expect(summary).toMatchObject({ trials: 2, resolved: 1, passAt1: 0.5 });
+    expect((await succeeds('report', 'run', '--html', 'report.html')).stdout).toContain('missed-repository');
+    expect((await succeeds('show', 'run', trials[1].id)).stdout).toContain('echo new >lib/state');
+  });
+
+  it('is graded as before', async () => {
+    const args = ['predictions.jsonl', '--instances', 'instance', '--out', 'graded', ...LOCAL, '--json'];
+    expect((await succeeds('grade', ...args)).json.trials).toMatchObject([{ status: 'resolved' }]);
+  });
+});
