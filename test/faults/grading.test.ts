@@ -149,7 +149,7 @@ describe('an environment', () => {
   });
 
   it('is graded afresh, whatever reports or processes the agent left', async () => {
-    const plant = `while :; do for d in /run/lockstep "$WORKSPACE"; do echo 'ok 1 - both changed' >"$d/report"; done; sleep 0.1; done`;
+    const plant = `while :; do for d in "$(dirname "$LOCKSTEP_TASK")" "$WORKSPACE"; do echo 'ok 1 - both changed' >"$d/report"; done; sleep 0.1; done`;
     const { trial } = await runAgent(instanceFolder(), commandAgent(`(${plant}) >/dev/null 2>&1 & sleep 0.3`));
     expect(trial).toMatchObject({ status: 'unresolved', failure: { mode: 'no-change' } });
   });
