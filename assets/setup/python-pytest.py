@@ -3,6 +3,7 @@
     run_pytest.py --addopts=OPTIONS FILE...
 """
 import contextlib, os, re, signal, sys
+from pathlib import Path
 from xml.sax.saxutils import escape, quoteattr
 
 import pytest
@@ -80,11 +81,29 @@ class Report:
             self.write(report.nodeid, "".join(verdicts) or ("" if "call" in stages else "<skipped/>"))
 
 
+def without_plugins(names):
+    """Options that keep these distributions' plugins from loading, but for one that another distribution requires."""
+    def normal(name):
+        return re.sub(r"[-_.]+", "-", name).lower()
+
+    def read(folder, file):
+        return (folder / file).read_text(encoding="utf-8", errors="replace") if (folder / file).exists() else ""
+
+    folders = [folder for entry in sys.path[1:] for folder in Path(entry).glob("*.dist-info")] if names else []
+    required = {normal(name) for folder in folders for name in re.findall(r"^Requires-Dist: ([\w.-]+)(?!.*extra)", read(folder, "METADATA"), re.M)}
+    for folder in folders:
+        if normal(folder.name.split("-")[0]) in set(names) - required:
+            section = read(folder, "entry_points.txt").partition("[pytest11]")[2].split("\n[")[0]
+            for name in re.findall(r"^\s*(\S+?)\s*=", section, re.M):
+                yield from ["-p", "no:" + name]
+
+
 def main(addopts, *arguments):
     # As under `python -m pytest`, but only now, so that no file of the checkout can stand in for pytest.
     sys.path[0] = os.getcwd()
     # Its own styles of traceback parse the source of every frame, which can take longer than the tests.
     options = ["--tb=native", "-q"] + ([] if pytest.__version__.startswith("2.") else ["--override-ini=" + addopts[2:]])
+    options += without_plugins(os.environ.get("LOCKSTEP_WITHOUT_PLUGINS", "").split())
     # One file that is missing would stop them all.
     files = [file for file in arguments if os.path.exists(file)]
     if not files:

@@ -29,7 +29,8 @@ export function splitChange(base: Revision, head: Revision, ecosystems: readonly
   for (const path of changedPaths(base, head)) {
     const entry = head.tree.get(path) ?? null;
     if (isNamedSolution(path)) split.solution.set(path, entry);
-    else if (isNamedTest(path) || belongsWithTests(path, entry ? head : base, ecosystems)) split.tests.set(path, entry);
+    else if (isNamedTest(path) || belongsWithTests(path, entry ? head : base, base, ecosystems))
+      split.tests.set(path, entry);
     else {
       const parts = entry && partsOf(path, base, head, ecosystems);
       if (!entry || !parts) split.solution.set(path, entry);
@@ -51,8 +52,10 @@ function changedPaths(base: Revision, head: Revision): string[] {
   });
 }
 
-function belongsWithTests(path: string, revision: Revision, ecosystems: readonly Ecosystem[]): boolean {
-  const opinion = ecosystems.map((ecosystem) => ecosystem.isTest?.(path, revision)).find((said) => said !== undefined);
+function belongsWithTests(path: string, revision: Revision, base: Revision, ecosystems: readonly Ecosystem[]): boolean {
+  const opinion = ecosystems
+    .map((ecosystem) => ecosystem.isTest?.(path, revision, base))
+    .find((said) => said !== undefined);
   return opinion ?? (isTestPath(path) || isRunnerHook(path) || TEST_SUPPORT.test(path));
 }
 

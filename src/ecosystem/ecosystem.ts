@@ -81,7 +81,7 @@ export interface Ecosystem extends ManifestReader {
   /** Other ecosystems that must also get this repository, as Cargo must for a Rust extension under Python. */
   requires?(repo: RepoChange): EcosystemName[];
   /** Whether a changed file belongs with the hidden tests. Undefined leaves it to the common rules. */
-  isTest?(path: string, snapshot: Snapshot): boolean | undefined;
+  isTest?(path: string, snapshot: Snapshot, base: Snapshot): boolean | undefined;
   /** Parts a changed source file from the tests inside it. `before` is undefined for a new file. */
   splitFile?(path: string, before: string | undefined, after: string): SplitFile | undefined;
   /**

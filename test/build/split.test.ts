@@ -99,3 +99,23 @@ test('runtime dependencies come first, whatever cycles development dependencies 
     }),
   );
 });
+
+test('a new folder that replaces an installed package is in every cell, or the candidate is refused', async () => {
+  const replacing = (section) =>
+    changed(
+      'acme/app',
+      { 'package.json': { name: 'app', [section]: { parser: '^1.0.0' } } },
+      {
+        'package.json': { name: 'app', [section]: { parser: 'file:tools/parser', helper: 'file:tools/helper' } },
+        'tools/parser/package.json': { name: 'parser' },
+        'tools/helper/package.json': { name: 'helper' },
+        'test/a.test.js': nodeTest('a', ''),
+      },
+    );
+  const { tests } = await split(replacing('devDependencies'));
+  expect([...tests.keys()]).toEqual(['test/a.test.js', 'tools/parser/package.json']);
+  expect(await planned([replacing('dependencies')])).toMatchObject({
+    status: 'failed',
+    reason: expect.stringContaining('replaces the package parser with the new folder tools/parser/'),
+  });
+});

@@ -1,4 +1,4 @@
-import type { Change, Ecosystem, Plan, RepoChange } from '../ecosystem.ts';
+import { BuildError, type Change, type Ecosystem, type Plan, type RepoChange } from '../ecosystem.ts';
 import { textOf } from '../loose.ts';
 import { buildScript } from './builds.ts';
 import { callHelper, NPM_TOOLS, writeHelpers } from './helpers.ts';
@@ -8,6 +8,7 @@ import { RUNNERS } from './invocation.ts';
 import { npmManifests } from './manifest.ts';
 import { nodeFor } from './node-version.ts';
 import { relatedTests } from './related-tests.ts';
+import { replacementsIn } from './replacements.ts';
 import { suitesFor } from './suites.ts';
 import { isNamedAsTest, type TestFile, testFilesOf } from './test-files.ts';
 import { CODE, dependenciesOf, involvedUnits, isUnder, type Unit, unitsOf } from './units.ts';
@@ -25,8 +26,12 @@ const BUILD_SETTINGS =
 export const npm: Ecosystem = {
   ...npmManifests,
   languages: ['javascript', 'typescript'],
-  isTest: (path, snapshot) =>
-    (isNamedAsTest(path) && /\b(describe|it|test)\s*\(/.test(snapshot.text(path) ?? '')) || undefined,
+  isTest: (path, snapshot, base) =>
+    (isNamedAsTest(path) && /\b(describe|it|test)\s*\(/.test(snapshot.text(path) ?? '')) ||
+    replacementsIn(base, snapshot).some(
+      ({ folder, isForDevelopment }) => isForDevelopment && path.startsWith(folder),
+    ) ||
+    undefined,
   plan,
 };
 
@@ -41,6 +46,7 @@ interface RepoPlan {
 }
 
 function plan(own: readonly RepoChange[], change: Change): Plan {
+  own.forEach(refuseVendoring);
   const all = own.flatMap(unitsOf);
   const units = involvedUnits(all, change.tests);
   const repos = own.map((repo) => planRepo(repo, all, units, change));
@@ -85,6 +91,14 @@ function plan(own: readonly RepoChange[], change: Change): Plan {
       ),
     ],
   };
+}
+
+function refuseVendoring({ name: repo, base, head, solution }: RepoChange): void {
+  const vendored = replacementsIn(base, head).find(({ folder }) => solution.includes(`${folder}package.json`));
+  if (!vendored) return;
+  throw new BuildError(
+    `${repo} replaces the package ${vendored.name} with the new folder ${vendored.folder}, and one installation cannot serve both. A recipe can list that folder under "tests"`,
+  );
 }
 
 function planRepo(repo: RepoChange, all: readonly Unit[], involved: readonly Unit[], change: Change): RepoPlan {

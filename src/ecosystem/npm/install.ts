@@ -32,7 +32,7 @@ export interface Link {
   to: string | undefined;
 }
 
-const ON_DISK = /^(?:file:|link:|portal:|(?=\.\.?\/))(?!.*\.(?:tgz|tar\.gz|tar)$)(.*)$/;
+export const ON_DISK = /^(?:file:|link:|portal:|(?=\.\.?\/))(?!.*\.(?:tgz|tar\.gz|tar)$)(.*)$/;
 const HOSTED = /^(git(\+\w+)?|github|gitlab|bitbucket|gist|https?):|^git@|^[\w-][\w.-]*\/[\w.-]+(#.*)?$/;
 
 /** What a package loads that no registry should supply. */

@@ -3,7 +3,7 @@ import { commandLine } from '../../sandbox/shell-words.ts';
 import { C_COMPILER } from '../c-compiler.ts';
 import { type Change, type Ecosystem, type Plan, type RepoChange, TOOLS } from '../ecosystem.ts';
 import { pythonManifests } from './manifest.ts';
-import { needsOf } from './needs.ts';
+import { foreignPlugins, needsOf } from './needs.ts';
 import { hasCExtension, hasRustExtension, type Project, projectsOf } from './project.ts';
 import { isPythonTest, pytestCommand, testModules } from './pytest.ts';
 import { footprintOf, relatedTests } from './related.ts';
@@ -38,7 +38,7 @@ function plan(own: readonly RepoChange[], change: Change): Plan {
     setup: setupScript(projects, needsOf(projects, files), minor, change.date),
     linkProof: proofScript(),
     builds: Object.fromEntries(builds),
-    suites: [...files].map(([project, list]) => suiteOf(project, list)),
+    suites: [...files].map(([project, list]) => suiteOf(project, list, foreignPlugins(project, files))),
     notes,
   };
 }
@@ -60,6 +60,6 @@ function chooseTests(projects: readonly Project[], change: Change): { files: Map
   return { files, notes };
 }
 
-function suiteOf({ dir, head }: Project, files: readonly string[]): Suite {
-  return { name: dir, dir, run: pytestCommand(head, files), format: 'junit' };
+function suiteOf({ dir, head }: Project, files: readonly string[], without: readonly string[]): Suite {
+  return { name: dir, dir, run: pytestCommand(head, files, without), format: 'junit' };
 }

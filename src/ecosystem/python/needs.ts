@@ -73,6 +73,19 @@ export function needsOf(projects: readonly Project[], suites: ReadonlyMap<Projec
   };
 }
 
+/** The pytest plugins that only the other projects ask for. They share one environment, and plugins can clash. */
+export function foreignPlugins(project: Project, suites: ReadonlyMap<Project, string[]>): string[] {
+  const own = [...declaredBy(project.head), ...inferredRequirements(project, suites.get(project) ?? [])];
+  const others = [...suites.keys()].filter((other) => other !== project);
+  const theirs = others.flatMap(({ head }) => declaredBy(head)).map(({ name }) => name);
+  const isOwn = (name: string): boolean => own.some((each) => each.name === name);
+  return [...new Set(theirs)].filter((name) => name.startsWith('pytest-') && !isOwn(name));
+}
+
+function declaredBy(tree: Tree): Requirement[] {
+  return [...everyRequirement(tree), ...testNeeds(tree).requirements];
+}
+
 function firstByName(requirements: Requirement[]): Requirement[] {
   const seen = new Set<string>();
   return requirements.filter(({ name }) => !seen.has(name) && seen.add(name));
@@ -149,5 +162,6 @@ function inferredRequirements({ head, solution }: Project, files: readonly strin
   const known = [...everyRequirement(head), ...COMMON].filter(({ name }) => imported.has(name) && !BACKPORT.test(name));
   const testsRequire = /tests_require/.test(`${head.text('setup.py')}${head.text('setup.cfg')}`);
   const plugins = testsRequire ? looseRequirements(head).filter(({ name }) => name.startsWith('pytest-')) : [];
-  return firstByName([...known, ...plugins, ...parseRequirements(pluginsFor(head, sources))]);
+  const declared = declaredBy(head).map(({ name }) => name);
+  return firstByName([...known, ...plugins, ...parseRequirements(pluginsFor(head, sources, declared))]);
 }

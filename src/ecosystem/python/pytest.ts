@@ -17,10 +17,11 @@ const UNWANTED_WITH_VALUE =
 const UNWANTED =
   /^(-x$|-n\w|--(exitfirst|numprocesses|dist|maxprocesses|maxfail|(no-)?cov|junit|html|flake|pep8|black|isort|mypy$|pylint|ruff|pdb|lf|ff|sw))/;
 
-const PLUGINS: [RegExp, string][] = [
+/** A sign of a plugin, its name, and others that give the same sign. */
+const PLUGINS: [RegExp, string, ...string[]][] = [
   [/\basyncio[_-]mode\b|\bmark\.asyncio\b/, 'pytest-asyncio'],
   [/--timeout\b|^timeout$|\bmark\.timeout\b/m, 'pytest-timeout'],
-  [/--benchmark-/, 'pytest-benchmark'],
+  [/--benchmark-/, 'pytest-benchmark', 'pytest-speed'],
   [/\bdef test\w*\([^)]*\bmocker\b/, 'pytest-mock'],
   [/\bmark\.django_db\b/, 'pytest-django'],
 ];
@@ -73,13 +74,15 @@ export function testModules({ head, tests }: Project): string[] {
 }
 
 /** The plugins that the settings and these sources plainly rely on. */
-export function pluginsFor(tree: Tree, sources: readonly string[]): string[] {
+export function pluginsFor(tree: Tree, sources: readonly string[], declared: readonly string[]): string[] {
   const settings = settingsOf(tree);
   const texts = [Object.keys(settings).join('\n'), wordsOf(settings.addopts).join(' '), ...sources];
-  return PLUGINS.filter(([sign]) => texts.some((text) => sign.test(text))).map(([, plugin]) => plugin);
+  return PLUGINS.flatMap(([sign, plugin, ...alike]) =>
+    texts.some((text) => sign.test(text)) && !alike.some((name) => declared.includes(name)) ? plugin : [],
+  );
 }
 
-export function pytestCommand(tree: Tree, files: readonly string[]): string {
+export function pytestCommand(tree: Tree, files: readonly string[], without: readonly string[] = []): string {
   const words = wordsOf(settingsOf(tree).addopts);
   const isValue = (word: string, index: number): boolean =>
     !word.startsWith('-') && UNWANTED_WITH_VALUE.test(words[index - 1] ?? '');
@@ -87,7 +90,8 @@ export function pytestCommand(tree: Tree, files: readonly string[]): string {
     UNWANTED.test(word) || UNWANTED_WITH_VALUE.test(word) || isValue(word, index);
   const addopts = commandLine(words.filter((word, index) => !isUnwanted(word, index)));
   const run = [`python "${TOOLS}/python/run_pytest.py" ${quote(`--addopts=${addopts}`)}`, ...files.map(quote)];
-  return ['PYTHONHASHSEED=0', ...toxVariables(tree), run.join(' \\\n  ')].join(' ');
+  const plugins = without.length > 0 ? [`LOCKSTEP_WITHOUT_PLUGINS=${quote(without.join(' '))}`] : [];
+  return ['PYTHONHASHSEED=0', ...plugins, ...toxVariables(tree), run.join(' \\\n  ')].join(' ');
 }
 
 /** Those that are plain values, and do not bear on paths, coverage or the interpreter's own checks. */

@@ -183,3 +183,16 @@ test.each([
   const files = { 'app/__init__.py': '', ...helpers, 'app/test_core.py': A_TEST, 'app/tests.py': A_TEST };
   expect(python.isTest(file, snapshot(files))).toBe(expected);
 });
+
+test("each project's tests run without the plugins that only its sibling asks for", () => {
+  const repos = Object.entries({ core: '"pytest-speed", "pytest-mock"', app: '"pytest-benchmark", "pytest-mock"' }).map(
+    ([name, plugins]) => {
+      const settings = `[dependency-groups]\ntest = [${plugins}]\n[tool.pytest.ini_options]\naddopts = "--benchmark-disable"\n`;
+      const base = { 'pyproject.toml': `[project]\nname = "${name}"\n${settings}`, [`${name}/__init__.py`]: '' };
+      const head = snapshot({ ...base, 'tests/test_new.py': A_TEST });
+      return { name, base: snapshot(base), head, solution: [`${name}/__init__.py`], tests: ['tests/test_new.py'] };
+    },
+  );
+  const { suites } = python.plan(repos, { repos, date: new Date('2024-06-01'), tests: 'related' });
+  expect(suites.map(({ run }) => /WITHOUT_PLUGINS=(\S+)/.exec(run)[1])).toEqual(['pytest-benchmark', 'pytest-speed']);
+});

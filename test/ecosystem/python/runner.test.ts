@@ -36,4 +36,15 @@ def test_crash(): os._exit(0)
     });
     expect(report.problem).toMatch(/cut short/);
   });
+
+  test('leaves out the plugins that it is told to', async () => {
+    const launcher = `PYTHONPATH=site LOCKSTEP_WITHOUT_PLUGINS=pytest-clash python3 "${packagePath('assets/setup/python-pytest.py')}"`;
+    const report = await runSuite('junit', `${launcher} --addopts= test_a.py`, {
+      'site/pytest_clash-1.dist-info/METADATA': 'Name: pytest-clash\nVersion: 1\n',
+      'site/pytest_clash-1.dist-info/entry_points.txt': '[pytest11]\nclash = clash\n',
+      'site/clash.py': 'raise SystemExit',
+      'test_a.py': 'def test_a(): pass',
+    });
+    expect(statuses(report)).toEqual({ 'test_a.py::test_a': 'passed' });
+  });
 });
