@@ -16,7 +16,7 @@ const { values } = parseArgs({
     image: { type: 'string', default: process.env.LOCKSTEP_TEST_IMAGE ?? 'node:22-bookworm' },
     sandbox: { type: 'string' },
     task: { type: 'string' },
-    rounds: { type: 'string', default: '3' },
+    rounds: { type: 'string' },
     patches: { type: 'string', default: '12' },
     'no-peers': { type: 'boolean' },
   },
@@ -81,7 +81,9 @@ try {
     const peers = values['no-peers'] ? [] : installedPeers(sandbox);
     for (const task of tasks.filter(({ name }) => name === (values.task ?? name))) {
       const setting = { root, image: values.image, sandbox };
-      const rows = await measure({ floor, grade: grading, verify: verifying }, task, setting, Number(values.rounds));
+      const rounds = Number(values.rounds ?? (task.name === 'tiny' ? 5 : 1));
+      const rows = await measure({ floor, grade: grading, verify: verifying }, task, setting, rounds);
+      console.error(`Load after ${sandbox}, ${task.name}: ${loadavg()[0]?.toFixed(1)}`);
       // Once each: they take minutes, mostly in fixed waits.
       for (const [name, peer] of peers) {
         await measure({ [name]: peer }, task, setting, 1).then(
