@@ -1,4 +1,4 @@
-import { mkdir, realpath } from 'node:fs/promises';
+import { mkdir, realpath, writeFile } from 'node:fs/promises';
 import { tmpdir, userInfo } from 'node:os';
 import path from 'node:path';
 import type { Instance } from '../../instance/instance.ts';
@@ -51,6 +51,8 @@ async function makePlace({ instance, cacheDir, env, seed }: BareSite): Promise<P
   );
   await seed(dir);
   for (const folder of [scratch, TMPDIR]) await mkdir(folder);
+  // Node looks upwards for one, and a package.json of the user's would decide how the repositories' files are loaded.
+  await writeFile(path.join(dir, 'package.json'), '{}');
   // Services use the host's own ports, so only one set of them can run at a time.
   const portsLock = path.join(tmpdir(), `lockstep-ports-${userInfo().uid}`);
   const release = instance.services.length > 0 ? await takeLock(portsLock, { wait: true }) : undefined;
