@@ -1,5 +1,5 @@
 # A Docker engine of our own, which leaves the host's firewall and routes alone. It stops when the script ends.
-apt_install docker.io iptables bubblewrap
+apt_install docker.io iptables bubblewrap curl
 
 engine=$(mktemp -d /tmp/lockstep-engine.XXXXXX)
 export DOCKER_HOST=unix://$engine/docker.sock

@@ -10,7 +10,7 @@ import { bash, CALL, commandAgent, runAgent, SOLVE } from '../support/agent.ts';
 import { lockstep, startLockstep } from '../support/command.ts';
 import { commit, folder } from '../support/files.ts';
 import { instanceFolder, LOCAL } from '../support/instance.ts';
-import { SANDBOXES } from '../support/machine.ts';
+import { hasBubblewrap, SANDBOXES } from '../support/machine.ts';
 import { REAL_KEY, startProvider } from '../support/provider.ts';
 
 const MODEL = ['--model', 'openai/m'];
@@ -144,7 +144,7 @@ describe('the builtin agent', () => {
     expect(read('agent.log')).toContain('Stopped after 0.1 seconds');
   });
 
-  it('restarts a service and reads its log', async () => {
+  it.skipIf(!hasBubblewrap)('restarts a service and reads its log', async () => {
     const command = [
       'sh',
       '-c',
@@ -251,17 +251,22 @@ describe("a user's preset", () => {
     ...MODEL,
   ];
 
-  it('is installed once, outside the workspace, and flagged when it brings a copy of a repository', async () => {
-    const [provider, registry] = await Promise.all([startProvider(['Hi']), hostServer()]);
-    const flags = presets({
-      install: `mkdir -p node_modules/lib; curl -s ${registry.host} >installed`,
-      command: `echo "$LOCKSTEP_AGENT_VERSION $LOCKSTEP_MODEL $(cat "$LOCKSTEP_AGENT_DIR/installed")" $(ls -A); ${CALL}; ${SOLVE}`,
-    });
-    const { json, read } = await runAgent(instance, [...flags, '--attempts', '2'], { env: provider.env });
-    expect(json.trials).toMatchObject(Array(2).fill({ agent: 'mine', status: 'resolved', flags: ['agent-has-copy'] }));
-    expect(read('agent.log', json.trials[1])).toContain('1.10 m reached 1 app lib\n');
-    expect(registry.hits).toBe(1);
-  });
+  it.skipIf(!hasBubblewrap)(
+    'is installed once, outside the workspace, and flagged when it brings a copy of a repository',
+    async () => {
+      const [provider, registry] = await Promise.all([startProvider(['Hi']), hostServer()]);
+      const flags = presets({
+        install: `mkdir -p node_modules/lib; curl -s ${registry.host} >installed`,
+        command: `echo "$LOCKSTEP_AGENT_VERSION $LOCKSTEP_MODEL $(cat "$LOCKSTEP_AGENT_DIR/installed")" $(ls -A); ${CALL}; ${SOLVE}`,
+      });
+      const { json, read } = await runAgent(instance, [...flags, '--attempts', '2'], { env: provider.env });
+      expect(json.trials).toMatchObject(
+        Array(2).fill({ agent: 'mine', status: 'resolved', flags: ['agent-has-copy'] }),
+      );
+      expect(read('agent.log', json.trials[1])).toContain('1.10 m reached 1 app lib\n');
+      expect(registry.hits).toBe(1);
+    },
+  );
 
   it('that cannot be installed is an error', async () => {
     const provider = await startProvider(['Hi']);
@@ -273,18 +278,21 @@ describe("a user's preset", () => {
 });
 
 describe('single-side mode', () => {
-  it('has a trial for each changed repository, with the other at the reference and read-only', async () => {
-    const script = 'cat lib/state app/state "$LOCKSTEP_TASK"; echo new >lib/state; ls lib/test';
-    const { json, read } = await runAgent(instance, [...commandAgent(script), '--mode', 'single-side']);
-    expect(json.trials).toMatchObject([
-      { side: 'lib', status: 'resolved', touched: ['lib'], flags: [] },
-      { side: 'app', status: 'unresolved', touched: [], failure: { mode: 'no-change' } },
-    ]);
-    expect(json.summary.passAt1).toBe(0.5);
-    expect(read('agent.log', json.trials[1])).toMatch(
-      /^new\nold\n.*only the repository `app`.*Read-only file system.*No such file/s,
-    );
-  });
+  it.skipIf(!hasBubblewrap)(
+    'has a trial for each changed repository, with the other at the reference and read-only',
+    async () => {
+      const script = 'cat lib/state app/state "$LOCKSTEP_TASK"; echo new >lib/state; ls lib/test';
+      const { json, read } = await runAgent(instance, [...commandAgent(script), '--mode', 'single-side']);
+      expect(json.trials).toMatchObject([
+        { side: 'lib', status: 'resolved', touched: ['lib'], flags: [] },
+        { side: 'app', status: 'unresolved', touched: [], failure: { mode: 'no-change' } },
+      ]);
+      expect(json.summary.passAt1).toBe(0.5);
+      expect(read('agent.log', json.trials[1])).toMatch(
+        /^new\nold\n.*only the repository `app`.*Read-only file system.*No such file/s,
+      );
+    },
+  );
 });
 
 describe('choosing instances and agents', () => {
