@@ -1,13 +1,13 @@
 import { readFileSync } from 'node:fs';
-import { beforeAll, describe, expect, it } from 'vitest';
+import { beforeAll, expect, it } from 'vitest';
 import { commandAgent, runAgent, SOLVE } from '../support/agent.ts';
 import { lockstep } from '../support/command.ts';
 import { folder } from '../support/files.ts';
 import { instanceFolder } from '../support/instance.ts';
-import { SANDBOXES } from '../support/machine.ts';
+import { inEachSandbox } from '../support/machine.ts';
 
 // Each does its work first, so a resolved trial shows that the harness outlived the rest and kept that work.
-describe.for(SANDBOXES)('in the %s sandbox, an agent is graded on what it left', (kind) => {
+inEachSandbox('in the %s sandbox, an agent is graded on what it left', (kind) => {
   const sandbox = ['--sandbox', kind];
   const dir = instanceFolder({ manifest: { limits: { agentSeconds: 4, memory: '256m' } } });
   const run = (command) => runAgent(dir, commandAgent(`${SOLVE}; ${command}`), { sandbox });

@@ -1,7 +1,7 @@
-import { describe, expect, it } from 'vitest';
+import { expect, it } from 'vitest';
 import { loadInstance } from '../../src/store/instances.ts';
 import { executor, instanceFolder } from '../support/instance.ts';
-import { SANDBOXES } from '../support/machine.ts';
+import { inEachSandbox } from '../support/machine.ts';
 
 const files = {
   'repos/lib/.gitignore': 'dist/\n*.log\n',
@@ -26,7 +26,7 @@ const WORK = String.raw`
   rm -rf .git ../app`;
 const FINGERPRINT = `cd "$WORKSPACE/lib"; for f in state 'new name é' folder crlf.txt binary latin1 kept.log hidden z-hard-link nested/file lock; do cat "$f"; done | cksum; readlink link; test -x run.sh && ! test -e gone && ! test -e ../app/state && echo modes`;
 
-describe.for(SANDBOXES)('in the %s sandbox', (sandbox) => {
+inEachSandbox('in the %s sandbox', (sandbox) => {
   it("captures an agent's work byte for byte, whatever it did to git", async () => {
     const suites = [{ name: 'fingerprint', run: FINGERPRINT, format: 'tap' }];
     const instance = await loadInstance(instanceFolder({ files, manifest: { ...manifest, suites } }));

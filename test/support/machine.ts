@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { inject } from 'vitest';
+import { describe, inject } from 'vitest';
 
 export const hasDocker = inject('dockerHost') !== undefined;
 export const hasBubblewrap = inject('bubblewrap');
@@ -9,6 +9,13 @@ export const IMAGE = inject('image');
 
 /** The sandboxes that isolate on this machine. */
 export const SANDBOXES = [...(hasDocker ? ['docker'] : []), ...(hasBubblewrap ? ['local'] : [])];
+
+/** A suite for each isolating sandbox, skipped where the machine lacks it. */
+export function inEachSandbox(title, body) {
+  for (const kind of ['docker', 'local']) {
+    describe.skipIf(!SANDBOXES.includes(kind))(title.replace('%s', kind), () => body(kind));
+  }
+}
 
 /** For `skipIf`. A skip is said aloud, and is a failure in CI. */
 export function lacks(...programs) {
