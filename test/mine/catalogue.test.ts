@@ -1,0 +1,21 @@
+import { readFileSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { candidateSchema } from '../../src/instance/candidate.ts';
+import { nameSchema } from '../../src/instance/manifest.ts';
+import { catalogueEntrySchema } from '../../src/mine/formats.ts';
+import { readRecords } from '../../src/store/records.ts';
+
+const FILE = 'mining/catalogue.jsonl';
+const entries = (await readRecords(FILE, catalogueEntrySchema, 'id')).map(({ value }) => value);
+
+test('the catalogue can be read as candidates, each of another downstream change', async () => {
+  const candidates = (await readRecords(FILE, candidateSchema, 'id')).map(({ value }) => value);
+  expect(new Set(candidates.map(({ id }) => nameSchema.parse(id))).size).toBe(entries.length);
+  expect(new Set(candidates.map(({ repos }) => repos.at(-1).head)).size).toBe(entries.length);
+  expect(candidates.filter(({ repos }) => repos.length < 2 || repos.some(({ url }) => url))).toEqual([]);
+});
+
+test('its page gives its true size', () => {
+  const families = new Set(entries.map(({ family }) => family)).size;
+  expect(readFileSync('docs/catalogue.md', 'utf8')).toContain(`${entries.length} changes from ${families} families`);
+});
