@@ -119,7 +119,11 @@ describe.skipIf(SANDBOXES.length === 0)(
         (index) => ({
           args: ['run', instances[index % instances.length], ...agent, '--out', 'run', ...inSandbox(index)],
         }),
-        (job) => expect(Object.values(scored(job)).map(({ status }) => status)).toEqual(Array(3).fill('resolved')),
+        (job) => {
+          const statuses = Object.values(scored(job)).map(({ status }) => status);
+          expect(statuses).toEqual(Array(3).fill('resolved'));
+          return statuses;
+        },
         scored,
       );
     });

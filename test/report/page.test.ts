@@ -77,7 +77,7 @@ describe.skipIf(lacks('chromium'))('the page, in Chromium', () => {
     ]) {
       expect(text).toContain(`${start} ${MARKUP}`);
     }
-    expect(await page.locator('.beside').last().innerText()).toMatch(/Submitted.*41\n--- old.*Reference.*parseList/s);
+    expect(await page.locator('.beside').first().innerText()).toMatch(/Submitted.*41\n--- old.*Reference.*parseList/s);
     expect(await page.locator('img, main script').count()).toBe(0);
     expect(await page.title()).toBe('failed · Lockstep');
   });
