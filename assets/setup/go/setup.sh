@@ -31,4 +31,6 @@ go_warm() (
   state=$1 dir=$2 required=$3 && shift 3
   export GOPROXY=off GOSUMDB=off
   [ "$state" = mixed ] || go_in "$dir" "$required" list -e -export -deps -test "$@" >/dev/null 2>&1 || :
+  # What every test is linked with, for packages whose first tests are the hidden ones.
+  [ "$state" != base ] || go_in "$dir" "$required" list -e -export -deps testing/internal/testdeps >/dev/null 2>&1 || :
 )
