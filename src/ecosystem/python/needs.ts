@@ -33,7 +33,16 @@ const DISTRIBUTIONS = new Map(
 /** Importing one of these names means the standard library's module. */
 const BACKPORT = /^(dataclasses|typing|asyncio|argparse|importlib|pathlib|contextvars|ipaddress|configparser|uuid)$/;
 /** Safe to install on the strength of an import alone. Any other name might belong to a stranger. */
-const COMMON = parseRequirements(['mock', 'hypothesis', 'pytest-asyncio', 'freezegun', 'six', 'pyyaml', 'nose']);
+const COMMON = parseRequirements([
+  'mock',
+  'hypothesis',
+  'pytest-asyncio',
+  'freezegun',
+  'six',
+  'pyyaml',
+  'nose',
+  'requests',
+]);
 
 /** `suites` holds the test files that each project runs. */
 export function needsOf(projects: readonly Project[], suites: ReadonlyMap<Project, string[]>): Needs {
