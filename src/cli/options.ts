@@ -10,6 +10,11 @@ export function positiveNumber(text: string): number {
   return Number(text);
 }
 
+export function share(text: string): number {
+  if (!/^\d*\.?\d+$/.test(text) || Number(text) > 1) throw new InvalidArgumentError('It must be a number from 0 to 1.');
+  return Number(text);
+}
+
 /** For a flag that may be given several times. */
 export function repeated(text: string, earlier: string[] = []): string[] {
   return [...earlier, text];

@@ -1,6 +1,6 @@
 import { mkdir, readdir, rename, symlink, writeFile } from 'node:fs/promises';
 import path from 'node:path';
-import { codeOf, InputError, messageOf } from '../instance/errors.ts';
+import { codeOf, InputError } from '../instance/errors.ts';
 import { exists, randomId, removeTree } from '../store/files.ts';
 import { type DiskFile, isContent, readDiskFile } from '../store/instance-files.ts';
 
@@ -46,12 +46,6 @@ export async function writeEntries(dir: string, entries: readonly Entry[]): Prom
       throw new InputError(`the path ${JSON.stringify(name)} is too long, or clashes with another`);
     }
   }
-}
-
-export async function makeOutFolder(out: string): Promise<void> {
-  await mkdir(out, { recursive: true }).catch((error: unknown) => {
-    throw new InputError(`${out}: this cannot be made a folder (${messageOf(error)})`);
-  });
 }
 
 /** Fills a new folder, which then takes the place of `dir` whole, unless `fill` gives false. */

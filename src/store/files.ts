@@ -1,7 +1,7 @@
 import { createHash, randomBytes } from 'node:crypto';
 import { chmod, lstat, mkdir, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
-import { codeOf } from '../instance/errors.ts';
+import { codeOf, InputError, messageOf } from '../instance/errors.ts';
 
 export function sha256(data: string | Uint8Array): string {
   return createHash('sha256').update(data).digest('hex');
@@ -34,8 +34,14 @@ export function readIfPresent(file: string): Promise<Buffer | undefined> {
   return unlessMissing(readFile(file));
 }
 
+export async function makeOutFolder(out: string): Promise<void> {
+  await mkdir(out, { recursive: true }).catch((error: unknown) => {
+    throw new InputError(`${out}: this cannot be made a folder (${messageOf(error)})`);
+  });
+}
+
 /** A reader sees the old file or the new one, never a part. */
-export async function writeAtomically(file: string, data: string | Uint8Array): Promise<void> {
+export async function writeAtomically(file: string, data: string | Uint8Array | AsyncIterable<string>): Promise<void> {
   await mkdir(path.dirname(file), { recursive: true });
   const temporary = path.join(path.dirname(file), `.${randomId()}.tmp`);
   try {

@@ -1,12 +1,12 @@
-import { mkdir } from 'node:fs/promises';
 import { type BuildOptions, type BuildResult, buildCandidate } from '../../build/build.ts';
 import { readCandidates } from '../../build/candidates.ts';
 import { readRecipes } from '../../build/recipes.ts';
 import { openClones } from '../../git/clones.ts';
-import { EXIT, InputError, messageOf } from '../../instance/errors.ts';
+import { EXIT } from '../../instance/errors.ts';
 import { mapLimited } from '../../jobs/batch.ts';
 import { modelClient } from '../../model/client.ts';
 import { defaultCacheDir } from '../../store/cache.ts';
+import { makeOutFolder } from '../../store/files.ts';
 import type { BuildFlags } from '../commands/build.ts';
 import { executorFor } from '../execution.ts';
 import { note, print, printJson, status } from '../terminal.ts';
@@ -27,9 +27,7 @@ export async function build(sources: string[], flags: BuildFlags): Promise<void>
     onWarning: note,
   };
   const candidates = await readCandidates(sources, options);
-  await mkdir(flags.out, { recursive: true }).catch((error: unknown) => {
-    throw new InputError(`${flags.out}: this cannot be made a folder (${messageOf(error)})`);
-  });
+  await makeOutFolder(flags.out);
 
   let finished = 0;
   const results = await mapLimited(candidates, executor.concurrency, async (candidate) => {

@@ -1,10 +1,10 @@
 import picomatch from 'picomatch';
 import { readRecipes } from '../../build/recipes.ts';
-import { makeOutFolder } from '../../exchange/folder.ts';
 import { type ImportOptions, type ImportResult, importRow, readImportable } from '../../exchange/import.ts';
 import { openClones } from '../../git/clones.ts';
 import { EXIT, InputError } from '../../instance/errors.ts';
 import { defaultCacheDir } from '../../store/cache.ts';
+import { makeOutFolder } from '../../store/files.ts';
 import type { ImportFlags } from '../commands/import.ts';
 import { stopGracefully } from '../interrupt.ts';
 import { note, print, printJson, status } from '../terminal.ts';

@@ -1,5 +1,5 @@
-import { type Command, InvalidArgumentError, Option } from 'commander';
-import { type ExecutionFlags, positiveInteger, withExecutionFlags } from '../options.ts';
+import { type Command, Option } from 'commander';
+import { type ExecutionFlags, positiveInteger, share, withExecutionFlags } from '../options.ts';
 
 export interface AuditFlags extends ExecutionFlags {
   model?: string;
@@ -21,11 +21,6 @@ Examples:
   lockstep audit my-instances --model openai/gpt-5 --bank bank.yaml
   lockstep audit learn labels.csv --instances my-instances --model openai/gpt-5 --bank bank.yaml
   lockstep audit score annotations.csv --instances swe-bench.jsonl --model openai/gpt-5 --bank bank.yaml`;
-
-function share(text: string): number {
-  if (!/^\d*\.?\d+$/.test(text) || Number(text) > 1) throw new InvalidArgumentError('It must be from 0 to 1.');
-  return Number(text);
-}
 
 function withLabels(command: Command): Command {
   return command

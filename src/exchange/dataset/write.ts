@@ -1,8 +1,6 @@
 import { isUtf8 } from 'node:buffer';
-import { createWriteStream } from 'node:fs';
-import { rename, rm, stat } from 'node:fs/promises';
+import { stat } from 'node:fs/promises';
 import path from 'node:path';
-import { pipeline } from 'node:stream/promises';
 import { z } from 'zod';
 import { licenceAt } from '../../build/task/licence.ts';
 import { checkOut } from '../../git/checkout.ts';
@@ -13,9 +11,9 @@ import type { Instance, Overlay } from '../../instance/instance.ts';
 import { mainLanguage } from '../../instance/language.ts';
 import type { RepoSpec } from '../../instance/manifest.ts';
 import type { TestRole } from '../../instance/verification.ts';
-import { randomId, unlessMissing } from '../../store/files.ts';
+import { makeOutFolder, unlessMissing, writeAtomically } from '../../store/files.ts';
 import { readPart } from '../../workspace/workbench.ts';
-import { makeOutFolder, readEntries } from '../folder.ts';
+import { readEntries } from '../folder.ts';
 import type { Verified } from '../verified.ts';
 import type { DatasetRow } from './row.ts';
 
@@ -31,16 +29,10 @@ export async function writeDataset(file: string, all: readonly Verified[], optio
   if ((await unlessMissing(stat(file)))?.isDirectory())
     throw new InputError(`${file} is a folder, and --out must name a file`);
   await makeOutFolder(path.dirname(file));
-  const temporary = path.join(path.dirname(file), `.${randomId()}.tmp`);
   async function* lines(): AsyncGenerator<string> {
     for (const verified of all) yield `${JSON.stringify(await rowOf(verified, options))}\n`;
   }
-  try {
-    await pipeline(lines, createWriteStream(temporary));
-    await rename(temporary, file);
-  } finally {
-    await rm(temporary, { force: true });
-  }
+  await writeAtomically(file, lines());
 }
 
 async function rowOf({ instance, verification }: Verified, options: DatasetOptions): Promise<DatasetRow> {

@@ -1,5 +1,4 @@
-import { mkdir, open, rename, rm, stat } from 'node:fs/promises';
-import path from 'node:path';
+import { stat } from 'node:fs/promises';
 import { z } from 'zod';
 import { passesAudit, someAudited } from '../../audit/audit-record.ts';
 import { InputError } from '../../instance/errors.ts';
@@ -8,7 +7,7 @@ import { isScored, type Trial } from '../../instance/trial.ts';
 import { groupBy } from '../../report/group.ts';
 import { combineRuns, type LoadedRun, loadRuns, type ReportInstance } from '../../report/results.ts';
 import { mean } from '../../report/statistics.ts';
-import { randomId, unlessMissing } from '../../store/files.ts';
+import { unlessMissing, writeAtomically } from '../../store/files.ts';
 import { readRecords } from '../../store/records.ts';
 import type { RunFolder } from '../../store/run-folder.ts';
 import { type Conversation, messagesOf, shapesOf, toolsOf } from './chat.ts';
@@ -165,15 +164,8 @@ async function newShapesFirst(entries: readonly Entry[], read: Reader): Promise<
 }
 
 async function writeConversations(out: string, kept: readonly Entry[], read: Reader): Promise<void> {
-  await mkdir(path.dirname(out), { recursive: true });
-  const temporary = path.join(path.dirname(out), `.${randomId()}.tmp`);
-  const file = await open(temporary, 'w');
-  try {
-    for (const entry of await newShapesFirst(kept, read))
-      await file.appendFile(`${JSON.stringify(await read(entry))}\n`);
-    await rename(temporary, out);
-  } finally {
-    await file.close();
-    await rm(temporary, { force: true });
+  async function* lines(): AsyncGenerator<string> {
+    for (const entry of await newShapesFirst(kept, read)) yield `${JSON.stringify(await read(entry))}\n`;
   }
+  await writeAtomically(out, lines());
 }

@@ -1,4 +1,5 @@
-import { type Command, InvalidArgumentError } from 'commander';
+import type { Command } from 'commander';
+import { share } from '../../options.ts';
 
 export interface SftFlags {
   out: string;
@@ -13,11 +14,6 @@ const SFT_EXAMPLES = `
 Examples:
   lockstep export sft runs/sonnet runs/gpt --out train.jsonl
   lockstep export sft runs/sonnet --min-score 1 --min-score-hardest 1 --out resolved.jsonl`;
-
-function share(text: string): number {
-  if (!/^\d*\.?\d+$/.test(text) || Number(text) > 1) throw new InvalidArgumentError('It must be a number from 0 to 1.');
-  return Number(text);
-}
 
 export function registerSft(command: Command): void {
   command
