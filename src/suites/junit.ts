@@ -77,7 +77,9 @@ function identityOf(
     const wholeFile = groups.length === 0 && (name.startsWith(`${context.workspace}/`) || SCRIPT.test(name));
     return wholeFile ? { file: name, names: [] } : { file, names: [...groups, name] };
   }
-  if (classname) return { file: classname, names: name === '' || name === classname ? [] : [name] };
+  // Surefire names a class's own failure after the class. pytest's test_x in test_x.py is a test like any other.
+  const wholeClass = name === '' || (name === classname && groups[0] !== 'pytest');
+  if (classname) return { file: classname, names: wholeClass ? [] : [name] };
   return file ? { file, names: name ? [name] : [] } : { file: groups[0], names: [...groups.slice(1), name] };
 }
 

@@ -74,6 +74,12 @@ describe('every format', () => {
 });
 
 describe('JUnit', () => {
+  test('a pytest test that is named as its module is no class-wide failure', async () => {
+    const report =
+      '<testsuite name="pytest"><testcase classname="test_a" name="test_a"><failure/></testcase></testsuite>';
+    expect(statuses(await parse('junit', report))).toEqual({ 'test_a::test_a': 'failed' });
+  });
+
   test("Surefire's reruns and class-wide failures", async () => {
     const cases = [
       testcase('flaky', '<flakyFailure message="once"/>'),
