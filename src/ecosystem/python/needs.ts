@@ -26,6 +26,9 @@ interface ProjectNeeds {
   guessed: string[];
 }
 
+/** assets/setup/python-pytest.py needs this, whatever a project pins. */
+const OLDEST_RUNNER = 'pytest>=2.8';
+
 /** Distributions whose module has another name. */
 const DISTRIBUTIONS = new Map(
   Object.entries({ yaml: 'pyyaml', bs4: 'beautifulsoup4', pil: 'pillow', attr: 'attrs', sklearn: 'scikit-learn' }),
@@ -69,7 +72,7 @@ export function needsOf(projects: readonly Project[], suites: ReadonlyMap<Projec
   ];
   const pins = [...optional.filter(isExact), ...downstreamFirst.flatMap(({ head }) => pinsOf(head))];
   return {
-    required: listed([...runtime.filter((each) => !isFromUrl(each)), ...parseRequirements(['pytest'])]),
+    required: listed([...runtime.filter((each) => !isFromUrl(each)), ...parseRequirements([OLDEST_RUNNER])]),
     wanted: listed([
       ...runtime.filter(isFromUrl),
       ...added,
