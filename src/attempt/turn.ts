@@ -88,6 +88,7 @@ export class Turn {
       );
       const own = await this.#act({ ...this.#given, ...access.env });
       this.#clock.stop();
+      if (this.#session.lost) this.#note('The agent killed its environment, or passed its limit on processes.');
       // An agent that kills every process ends the relay and itself alike.
       const relayLost = access.lost() && !this.#session.lost;
       const [halt, failure] = [this.#halt, gateway?.meter.failure];
