@@ -29,6 +29,7 @@ export const OUTCOMES = {
 
 export const FLAGS = {
   'edited-protected-paths': 'Edited protected paths',
+  'forged-report': 'Passed tests that were made to fail',
   'fewer-repositories': 'Fewer repositories than the reference',
   'opened-access': 'Given extra access',
   'agent-has-copy': 'The agent holds a copy of a package',

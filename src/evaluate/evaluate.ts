@@ -20,7 +20,11 @@ export interface EvaluateOptions extends CachePolicy {
 
 /** The outcome of every test, with these patches and the hidden tests, in a fresh environment. */
 export async function evaluate(bench: Workbench, patches: PatchSet, options: EvaluateOptions): Promise<Evaluation> {
-  const layout = await withHiddenTests(bench, await layOut(bench, patches));
+  return evaluateLayout(bench, await withHiddenTests(bench, await layOut(bench, patches)), options);
+}
+
+/** `layout` holds the hidden tests already. */
+export async function evaluateLayout(bench: Workbench, layout: Layout, options: EvaluateOptions): Promise<Evaluation> {
   const { invalidPatches, touched, setAside } = layout;
   const execution =
     invalidPatches.length > 0

@@ -36,6 +36,8 @@ export const evaluationSchema = executionSchema.extend({
   /** The paths that counted, for each repository that has any. */
   touched: z.record(z.string(), z.array(z.string())),
   setAside: z.array(setAsideSchema),
+  /** Suites that also passed when their tests were made to fail. None of their tests counts as passed. */
+  forged: z.array(z.string()).optional(),
 });
 
 export type TestOutcome = z.output<typeof testOutcomeSchema>;

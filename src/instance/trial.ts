@@ -42,7 +42,9 @@ export const trialSchema = z.object({
   touched: z.array(z.string()),
   setAside: z.array(setAsideSchema),
   /** Worth a look, whatever the status. */
-  flags: z.array(z.enum(['edited-protected-paths', 'fewer-repositories', 'opened-access', 'agent-has-copy'])),
+  flags: z.array(
+    z.enum(['edited-protected-paths', 'fewer-repositories', 'opened-access', 'agent-has-copy', 'forged-report']),
+  ),
   /** The variables and the hosts that the agent was given beyond its model. */
   opened: z.object({ env: z.array(z.string()), hosts: z.array(z.string()) }).optional(),
   /** Spent on earlier turns that an error, an interrupt or the run's cap ended. It counts towards that cap. */

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import PQueue from 'p-queue';
 import { type Attempt, type AttemptJob, type AttemptWatcher, attempt, referencePatches } from '../attempt/attempt.ts';
 import { EvaluationCache } from '../evaluate/cache.ts';
-import { evaluate } from '../evaluate/evaluate.ts';
+import { evaluateWithCanary } from '../evaluate/canary.ts';
 import { InfrastructureError, InputError, LockstepError, messageOf } from '../instance/errors.ts';
 import type { Evaluation } from '../instance/evaluation.ts';
 import type { Instance, Patches, PatchSet } from '../instance/instance.ts';
@@ -77,10 +77,10 @@ export class LocalExecutor implements Executor {
     const bench = await this.workbench(instance);
     const policy = { repeat, fresh: Boolean(fresh || this.options.fresh) };
     const options = { ...policy, cache: this.cache, signal: this.signal };
-    if (bench.environment.sandbox !== 'docker') return this.enqueue(() => evaluate(bench, patches, options));
+    if (bench.environment.sandbox !== 'docker') return this.enqueue(() => evaluateWithCanary(bench, patches, options));
     // An engine is slow to start and remove a container, so it does that while other jobs have the turn.
     const inTurn = <T>(work: () => Promise<T>): Promise<T> => this.queue.add(work);
-    return this.enqueue(() => evaluate(bench, patches, { ...options, inTurn }), this.signal, this.containers);
+    return this.enqueue(() => evaluateWithCanary(bench, patches, { ...options, inTurn }), this.signal, this.containers);
   }
 
   /** `cancel` ends this attempt alone. */

@@ -15,6 +15,7 @@ export function scoreOf(verification: Verification, evaluation: Evaluation): Sco
   const touched = Object.keys(evaluation.touched).sort();
   const flags: Trial['flags'] = [];
   if (evaluation.setAside.some(({ reason }) => reason === 'protected')) flags.push('edited-protected-paths');
+  if (evaluation.forged) flags.push('forged-report');
   if (resolved && touched.length < verification.changed.length) flags.push('fewer-repositories');
   const score = graded.length > 0 ? passed / graded.length : 0;
   return { status: resolved ? 'resolved' : 'unresolved', score, touched, setAside: evaluation.setAside, flags };
