@@ -1,5 +1,6 @@
 // How often the report's 95% intervals hold the true value, in simulated runs: npx tsx bench/report-coverage.ts
-import { differenceInterval, type Interval, rateInterval, sum } from '../src/report/statistics.ts';
+import { sum } from '../src/common/collections.ts';
+import { differenceInterval, type Interval, rateInterval } from '../src/report/statistics.ts';
 import { random, times } from './random.ts';
 
 const RUNS = 4000;

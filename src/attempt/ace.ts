@@ -1,5 +1,6 @@
 import { generateText, tool } from 'ai';
 import { z } from 'zod';
+import { lastLines } from '../common/text.ts';
 import { CASE_SECONDS, checkCase } from '../evaluate/cases.ts';
 import { InfrastructureError, messageOf } from '../instance/errors.ts';
 import { changedRepos, type Instance } from '../instance/instance.ts';
@@ -7,10 +8,9 @@ import type { StopReason } from '../instance/trial.ts';
 import type { ModelId } from '../model/endpoint.ts';
 import type { Gateway } from '../model/gateway.ts';
 import { languageModel, outputLimit } from '../model/sdk.ts';
-import { lastLines } from '../sandbox/capped-log.ts';
 import { runBuilds } from '../workspace/builds.ts';
 import { runBuiltin, through } from './builtin.ts';
-import type { Workbench } from './builtin-tools.ts';
+import type { Toolbox } from './builtin-tools.ts';
 
 const MOST_CASES = 50;
 const MOST_FAILURES_SHOWN = 10;
@@ -38,19 +38,19 @@ export interface Assignment {
 
 /** The builtin agent writes the code. Then, each round, a tester adds cases and the agent repairs what fails them. */
 export async function runAce(
-  bench: Workbench,
+  toolbox: Toolbox,
   assignment: Assignment,
   log: (text: string) => void,
 ): Promise<StopReason> {
   const { prompt, instance, retries, endRound } = assignment;
   const cases: OwnCase[] = [];
-  const isOver = (): boolean => bench.stop.aborted || bench.session.lost;
-  let ending = await runBuiltin(bench, assignment, log);
+  const isOver = (): boolean => toolbox.stop.aborted || toolbox.session.lost;
+  let ending = await runBuiltin(toolbox, assignment, log);
   for (let round = 1; round <= retries && ending === 'finished' && !isOver(); round++) {
     await endRound();
-    cases.push(...(await writeCases(assignment, cases, bench.stop)));
+    cases.push(...(await writeCases(assignment, cases, toolbox.stop)));
     if (isOver()) break;
-    const failures = await failuresOf(bench, instance, cases);
+    const failures = await failuresOf(toolbox, instance, cases);
     log(`[lockstep] Round ${round}: the tester has written ${cases.length} cases. Failures: ${failures.length}.`);
     if (failures.length === 0) continue;
     const request = [
@@ -59,9 +59,9 @@ export async function runAce(
         'Repair the code. Where a case contradicts the task, the task is right.',
       ...failures.slice(0, MOST_FAILURES_SHOWN),
     ];
-    ending = await runBuiltin(bench, { ...assignment, prompt: request.join('\n\n') }, log);
+    ending = await runBuiltin(toolbox, { ...assignment, prompt: request.join('\n\n') }, log);
   }
-  return bench.session.lost ? 'crashed' : ending;
+  return toolbox.session.lost ? 'crashed' : ending;
 }
 
 function homeOf(instance: Instance): string {
@@ -93,7 +93,7 @@ async function writeCases(
 }
 
 async function failuresOf(
-  { session, stop, env }: Workbench,
+  { session, stop, env }: Toolbox,
   instance: Instance,
   cases: readonly OwnCase[],
 ): Promise<string[]> {

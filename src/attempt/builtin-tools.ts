@@ -7,7 +7,7 @@ const DEFAULT_SECONDS = 120;
 const LONGEST_SECONDS = 3600;
 const OUTPUT_CHARACTERS = 16_000;
 
-export interface Workbench {
+export interface Toolbox {
   session: Session;
   /** The names of the services. */
   services: readonly string[];
@@ -23,7 +23,7 @@ const bashInput = z.object({
 const serviceInput = z.object({ name: z.string(), action: z.enum(['restart', 'log']) });
 
 /** What the model is shown. The loop runs them itself, with `useTool`, so that a failure of the sandbox stays one. */
-export function toolsOf({ services }: Workbench): ToolSet {
+export function toolsOf({ services }: Toolbox): ToolSet {
   const bash = tool({
     description:
       'Runs a command in a new shell at the root of the workspace, with no terminal and no input. ' +
@@ -37,12 +37,12 @@ export function toolsOf({ services }: Workbench): ToolSet {
   return services.length > 0 ? { bash, service } : { bash };
 }
 
-export function useTool(bench: Workbench, name: string, input: unknown): Promise<string> {
-  return name === 'bash' ? runCommand(bench, bashInput.parse(input)) : useService(bench, serviceInput.parse(input));
+export function useTool(toolbox: Toolbox, name: string, input: unknown): Promise<string> {
+  return name === 'bash' ? runCommand(toolbox, bashInput.parse(input)) : useService(toolbox, serviceInput.parse(input));
 }
 
 /** Keeps the start and the end, where commands say what they are doing and how it went. */
-export function shorten(output: string, limit: number): string {
+export function shortenOutput(output: string, limit: number): string {
   if (output.length <= limit) return output;
   const notice = '[The middle is left out. To read it, send the output to a file and use grep or sed.]';
   // Providers refuse half of a surrogate pair.
@@ -50,7 +50,7 @@ export function shorten(output: string, limit: number): string {
 }
 
 async function runCommand(
-  { session, env, stop }: Workbench,
+  { session, env, stop }: Toolbox,
   { command, timeout }: z.output<typeof bashInput>,
 ): Promise<string> {
   const timeoutSeconds = Math.min(timeout ?? DEFAULT_SECONDS, LONGEST_SECONDS);
@@ -65,11 +65,11 @@ async function runCommand(
     stop,
   });
   const ending = timedOut ? `[Stopped after ${timeoutSeconds} seconds]` : `[Exit status ${exitCode}]`;
-  return `${shorten(log.trimEnd(), OUTPUT_CHARACTERS)}\n${ending}`.trimStart();
+  return `${shortenOutput(log.trimEnd(), OUTPUT_CHARACTERS)}\n${ending}`.trimStart();
 }
 
 async function useService(
-  { session, services }: Workbench,
+  { session, services }: Toolbox,
   { name, action }: z.output<typeof serviceInput>,
 ): Promise<string> {
   if (!services.includes(name)) return `There is no such service. Services: ${services.join(', ')}.`;
@@ -78,5 +78,5 @@ async function useService(
       ? await session.services.restart(name)
       : (await session.services.states()).find((each) => each.name === name);
   const health = state?.ok ? 'is healthy' : `is not healthy: ${state?.problem ?? 'it was not started'}`;
-  return `${name} ${health}. Its log:\n${shorten(state?.log ?? '', OUTPUT_CHARACTERS)}`;
+  return `${name} ${health}. Its log:\n${shortenOutput(state?.log ?? '', OUTPUT_CHARACTERS)}`;
 }

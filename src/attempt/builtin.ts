@@ -4,7 +4,7 @@ import type { StopReason } from '../instance/trial.ts';
 import type { ModelId } from '../model/endpoint.ts';
 import type { Gateway } from '../model/gateway.ts';
 import { languageModel, outputLimit, type Transport } from '../model/sdk.ts';
-import { shorten, toolsOf, useTool, type Workbench } from './builtin-tools.ts';
+import { shortenOutput, type Toolbox, toolsOf, useTool } from './builtin-tools.ts';
 
 const OLD_OUTPUT_CHARACTERS = 400;
 const CUT_OFF = 'Your reply was cut off, or was empty. Go on, in smaller steps.';
@@ -15,21 +15,21 @@ const CACHE_MARK = { anthropic: { cacheControl: { type: 'ephemeral' } } };
 
 /** Lockstep's own agent: it asks the model, runs the tools that it calls, and ends when it calls none. */
 export async function runBuiltin(
-  bench: Workbench,
+  toolbox: Toolbox,
   { gateway, model: id, prompt }: { gateway: Gateway; model: ModelId; prompt: string },
   log: (text: string) => void,
 ): Promise<StopReason> {
   const model = await languageModel(id, through(gateway));
-  const settings = { model, tools: toolsOf(bench), maxRetries: 0, ...outputLimit(id) };
+  const settings = { model, tools: toolsOf(toolbox), maxRetries: 0, ...outputLimit(id) };
   /** Each is a reply with what followed it. */
   let turns: ModelMessage[][] = [];
   let opening = prompt;
   let nudges = 0;
 
-  while (!bench.stop.aborted && !bench.session.lost) {
+  while (!toolbox.stop.aborted && !toolbox.session.lost) {
     const messages = withCacheMark([{ role: 'user', content: opening }, ...turns.flat()]);
     const reply = await generateText({ ...settings, messages }).catch((error: unknown) => ({ error }));
-    if (bench.stop.aborted) break;
+    if (toolbox.stop.aborted) break;
     if ('error' in reply) {
       // The request was ours, so any other refusal is not the model's doing.
       if (gateway.meter.failure?.cause !== 'context') {
@@ -50,8 +50,8 @@ export async function runBuiltin(
     const results: ToolResultPart[] = [];
     // The SDK has already answered a call whose name or arguments are wrong.
     for (const { toolCallId, toolName, input } of reply.toolCalls.filter((call) => !call.invalid)) {
-      if (bench.stop.aborted || bench.session.lost) break;
-      const value = await useTool(bench, toolName, input);
+      if (toolbox.stop.aborted || toolbox.session.lost) break;
+      const value = await useTool(toolbox, toolName, input);
       log(`${toolName} ${JSON.stringify(input)}\n${value}`);
       results.push({ type: 'tool-result', toolCallId, toolName, output: { type: 'text', value } });
     }
@@ -66,7 +66,7 @@ export async function runBuiltin(
 }
 
 /** For a full context: shortens old output; failing that, forgets the older half; at last, shortens the latest output. */
-export function makeRoom(turns: readonly ModelMessage[][]): ModelMessage[][] {
+function makeRoom(turns: readonly ModelMessage[][]): ModelMessage[][] {
   const size = (some: readonly ModelMessage[][]): number => JSON.stringify(some).length;
   const [older, latest] = [turns.slice(0, -1), turns.slice(-1)];
   const shortened = older.length > 0 ? [...older.map(withShortOutput), ...latest] : latest.map(withShortOutput);
@@ -78,7 +78,7 @@ function withShortOutput(turn: readonly ModelMessage[]): ModelMessage[] {
     if (message.role !== 'tool') return message;
     const content = message.content.map((part) =>
       part.type === 'tool-result' && part.output.type === 'text'
-        ? { ...part, output: { ...part.output, value: shorten(part.output.value, OLD_OUTPUT_CHARACTERS) } }
+        ? { ...part, output: { ...part.output, value: shortenOutput(part.output.value, OLD_OUTPUT_CHARACTERS) } }
         : part,
     );
     return { ...message, content };

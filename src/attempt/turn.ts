@@ -1,10 +1,11 @@
+import { lastLines } from '../common/text.ts';
 import { InfrastructureError, InputError } from '../instance/errors.ts';
 import type { Patches } from '../instance/instance.ts';
 import { ATIF_VERSION, type Trajectory } from '../instance/trajectory.ts';
 import { type StopReason, UNKNOWN_EFFORT } from '../instance/trial.ts';
 import { endpointOf, parseModel } from '../model/endpoint.ts';
 import type { Gateway } from '../model/gateway.ts';
-import { CappedLog, lastLines } from '../sandbox/capped-log.ts';
+import { CappedLog } from '../sandbox/capped-log.ts';
 import { secondsSince } from '../sandbox/deadline.ts';
 import type { Session } from '../sandbox/sandbox.ts';
 import { randomId } from '../store/files.ts';
@@ -146,13 +147,13 @@ export class Turn {
     const services = job.instance.services.map(({ name }) => name);
     // Nothing else would end a call that the loop is waiting for.
     stop.addEventListener('abort', () => void gateway.close({ wait: true }));
-    const bench = { session, services, env, stop };
+    const toolbox = { session, services, env, stop };
     const say = (text: string): void => this.#say(text);
     if (job.agent.kind !== 'ace')
-      return (await import('./builtin.ts')).runBuiltin(bench, { gateway, model, prompt }, say);
+      return (await import('./builtin.ts')).runBuiltin(toolbox, { gateway, model, prompt }, say);
     const endRound = async (): Promise<void> => void this.#rounds.push(await this.#options.checkpoint());
     const assignment = { gateway, model, prompt, instance: job.instance, retries: job.agent.retries, endRound };
-    return (await import('./ace.ts')).runAce(bench, assignment, say);
+    return (await import('./ace.ts')).runAce(toolbox, assignment, say);
   }
 
   #end(halt: NonNullable<TurnFacts['halt']>): void {

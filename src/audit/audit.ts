@@ -1,9 +1,7 @@
-import path from 'node:path';
-import { codeOf, InfrastructureError } from '../instance/errors.ts';
-import type { Instance } from '../instance/instance.ts';
+import { InfrastructureError } from '../instance/errors.ts';
 import type { LocalExecutor } from '../jobs/local-executor.ts';
 import type { ModelClient } from '../model/client.ts';
-import { writeJson } from '../store/files.ts';
+import { saveBeside } from '../store/instances.ts';
 import {
   AUDIT_FILE,
   type Audit,
@@ -62,13 +60,6 @@ async function storedAudit(subject: Subject): Promise<Audit | undefined> {
   return stored?.checks === CHECKS_VERSION ? stored : undefined;
 }
 
-async function save(instance: Instance, audit: Audit, onNotice: CheckOptions['onNotice']): Promise<void> {
-  await writeJson(path.join(instance.dir, AUDIT_FILE), audit).catch((error: unknown) => {
-    if (!['EACCES', 'EROFS', 'EPERM'].includes(codeOf(error) ?? '')) throw error;
-    onNotice?.(`${instance.dir} is read-only, so its audit was not saved.`);
-  });
-}
-
 export function undecidedAudit({ id, digest }: Subject, reason: string): Audit {
   const property = conclude({ findings: [], unchecked: reason });
   return { format: 1, id, digest, checks: CHECKS_VERSION, clarity: property, coverage: property };
@@ -119,7 +110,7 @@ export async function auditSubject(
     audit[property] = conclude('row' in subject && judgement ? { findings: checked.findings } : checked, judgement);
     stored[property] = audit[property];
   }
-  if ('instance' in subject) await save(subject.instance, stored, options.onNotice);
+  if ('instance' in subject) await saveBeside(subject.instance, AUDIT_FILE, stored, options.onNotice);
   return audit;
 }
 

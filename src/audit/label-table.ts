@@ -2,7 +2,7 @@ import { CsvError, type Info, parse } from 'csv-parse/sync';
 import { InputError } from '../instance/errors.ts';
 import type { Located } from '../store/records.ts';
 
-const ID_COLUMN = /(?:^|[,;\t|])[\s"]*instance[ _-]?id[\s"]*(?:[,;\t|]|$)/i;
+const ID_COLUMN = /(?:^|[,;\t|])[ "]*instance[ _-]?id[ "]*(?:[,;\t|]|$)/i;
 /** Titles and blank rows may stand above the header. */
 const LINES_ABOVE_HEADER = 20;
 

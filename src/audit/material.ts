@@ -22,6 +22,8 @@ export interface Material {
   tests: FileChange[];
   /** All the text that the agent can see in the repositories. */
   base: string;
+  /** The same, file by file. A row has none. */
+  visible: { repo: string; file: string; text: string }[];
   /** Only the lines around the changes are known, of `base` and of each file. */
   fragments: boolean;
   /** By name, each repository's address and base commit where it has them. */
@@ -52,7 +54,7 @@ async function textChanges(repo: RepoBase, part: Part): Promise<FileChange[]> {
 
 export async function materialOf(bench: Workbench): Promise<Material> {
   const { id, task, manifest } = bench.instance;
-  const material: Material = { id, task, reference: [], tests: [], base: '', fragments: false, repos: [] };
+  const material: Material = { id, task, reference: [], tests: [], base: '', visible: [], fragments: false, repos: [] };
   for (const repo of bench.repos) {
     const { url, commit, access } = manifest.repos[repo.name] ?? {};
     material.repos.push({ name: repo.name, url, commit });
@@ -61,6 +63,7 @@ export async function materialOf(bench: Workbench): Promise<Material> {
     if (access === 'hidden') continue;
     for (const [file, text] of await readSources(bench, repo.name, undefined, (name) => !isGenerated(name))) {
       material.base += `${file}\n${text}\n`;
+      material.visible.push({ repo: repo.name, file, text });
     }
   }
   return material;

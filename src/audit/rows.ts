@@ -53,6 +53,7 @@ export function materialOfRow(row: Row, where: string): Material {
     reference,
     tests,
     base: [...reference, ...tests].map(({ before = '' }) => before).join('\n'),
+    visible: [],
     fragments: true,
     repos: [{ name, url: row.repo ?? name, commit: row.base_commit ?? undefined }],
   };

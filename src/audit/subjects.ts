@@ -10,7 +10,7 @@ import { type Row, rowSchema } from './rows.ts';
 /** What can be audited: an instance, or a SWE-bench row, which has no environment. */
 export type Subject = { id: string; digest: string } & ({ instance: Instance } | { row: Located<Row> });
 
-export function subjectOfInstance(instance: Instance): Subject {
+function subjectOfInstance(instance: Instance): Subject {
   return { id: instance.id, digest: instance.digest, instance };
 }
 

@@ -45,8 +45,3 @@ export function quotedIn(task: string): string[] {
 export function withoutSpace(text: string): string {
   return text.replace(/\s+/g, '');
 }
-
-export function excerpt(text: string, longest = 70): string {
-  const line = text.trim().replace(/\s+/g, ' ');
-  return line.length > longest ? `${line.slice(0, longest - 1)}…` : line;
-}

@@ -1,10 +1,9 @@
-import { stringify } from 'yaml';
 import type { Change } from '../ecosystem/ecosystem.ts';
 import { ECOSYSTEMS } from '../ecosystem/index.ts';
 import { mainLanguage } from '../instance/language.ts';
-import { type Category, type ManifestInput, manifestSchema } from '../instance/manifest.ts';
-import { validate } from '../store/input.ts';
+import type { Category, ManifestInput } from '../instance/manifest.ts';
 import type { InstanceFiles } from './instance-folder.ts';
+import { manifestText } from './instance-folder.ts';
 import { patchOf } from './patch.ts';
 import { planInstance } from './plan.ts';
 import type { Part } from './read-change.ts';
@@ -54,9 +53,8 @@ export async function draftInstance(design: Design, options: DraftOptions): Prom
     metadata,
     environment: { ...plan.environment, image: options.image ?? plan.environment.image },
   };
-  validate(manifestSchema, manifest, `the instance ${id}`);
   const files: InstanceFiles = new Map([
-    ['instance.yaml', stringify(manifest, { lineWidth: 0, aliasDuplicateObjects: false })],
+    ['instance.yaml', manifestText(manifest)],
     ['task.md', design.task],
   ]);
   for (const { name, gitDir, base, edits } of parts) {

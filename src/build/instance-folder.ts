@@ -1,9 +1,14 @@
 import { rm } from 'node:fs/promises';
 import path from 'node:path';
+import { stringify } from 'yaml';
 import { z } from 'zod';
 import { InputError } from '../instance/errors.ts';
+import type { Instance } from '../instance/instance.ts';
+import { type ManifestInput, manifestSchema } from '../instance/manifest.ts';
+import { withScratch } from '../store/cache.ts';
 import { readIfPresent, sha256, writeAtomically, writeJson } from '../store/files.ts';
-import { readJsonIfPresent } from '../store/input.ts';
+import { readJsonIfPresent, validate } from '../store/input.ts';
+import { loadInstance } from '../store/instances.ts';
 
 /** The files of an instance, by their path inside its folder. */
 export type InstanceFiles = Map<string, string | Buffer>;
@@ -34,4 +39,22 @@ export async function writeInstance(dir: string, files: InstanceFiles): Promise<
     await writeAtomically(path.join(dir, name), content);
   }
   await writeJson(path.join(dir, RECORD), { format: 1, files: digests });
+}
+
+/** The text of instance.yaml. Scripts keep their lines, so that they can be read and edited. */
+export function manifestText(manifest: ManifestInput): string {
+  validate(manifestSchema, manifest, `the instance ${manifest.id}`);
+  return stringify(manifest, { lineWidth: 0, aliasDuplicateObjects: false });
+}
+
+/** Environments and evaluations are cached by content, so nothing that is done to a draft is done again later. */
+export function withInstance<T>(
+  files: InstanceFiles,
+  cacheDir: string,
+  use: (instance: Instance) => Promise<T>,
+): Promise<T> {
+  return withScratch(cacheDir, async (dir) => {
+    await writeInstance(dir, files);
+    return use(await loadInstance(dir));
+  });
 }

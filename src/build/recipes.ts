@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { repoNameSchema } from '../instance/candidate.ts';
 import { environmentVariablesSchema, memorySchema, REPORT_FORMATS } from '../instance/manifest.ts';
 import { readYaml } from '../store/yaml.ts';
 
@@ -44,7 +45,7 @@ export const recipeSchema = z.strictObject({
 
 export const recipesSchema = z.strictObject({
   format: z.literal(1).default(1),
-  repos: z.record(z.string().regex(/^[\w.-]+\/[\w.-]+$/, 'must be OWNER/REPO'), recipeSchema),
+  repos: z.record(repoNameSchema, recipeSchema),
 });
 
 export type Recipe = z.output<typeof recipeSchema>;

@@ -1,6 +1,7 @@
 import type { RepoChange } from '../ecosystem/ecosystem.ts';
 import type { Need } from '../ecosystem/order.ts';
 import type { EcosystemName, Package } from '../ecosystem/package.ts';
+import { submoduleUrls } from '../git/gitmodules.ts';
 
 export function packagesOf({ base, head }: RepoChange, ecosystem?: EcosystemName): Package[] {
   return [...base.packages, ...head.packages].filter((found) => !ecosystem || found.ecosystem === ecosystem);
@@ -19,19 +20,12 @@ export function needOf(dependant: RepoChange, dependency: RepoChange, ecosystem?
 /** Where `dependant` holds `dependency` as a submodule, going by the pinned commit or the URL. */
 export function submodulePaths(dependant: RepoChange, dependency: RepoChange): string[] {
   const { base, head } = dependant;
-  const sections = `${base.text('.gitmodules') ?? ''}\n${head.text('.gitmodules') ?? ''}`.split(/^\s*\[/m);
-  const setting = (section: string, key: string): string =>
-    new RegExp(String.raw`^\s*${key}\s*=\s*"?(.*?)"?\s*$`, 'm').exec(section)?.[1] ?? '';
+  const declared = [base, head].flatMap((side) => submoduleUrls(side.text('.gitmodules') ?? ''));
   const repo = dependency.repo.toLowerCase();
   const isNamed = (path: string): boolean =>
-    sections.some((section) => {
-      const url = setting(section, 'url')
-        .toLowerCase()
-        .replace(/(\.git)?\/*$/, '');
-      return (
-        setting(section, 'path') === path &&
-        (url === `../${repo.split('/')[1]}` || url.replace(':', '/').endsWith(`/${repo}`))
-      );
+    declared.some(([place, written]) => {
+      const url = written.toLowerCase().replace(/(\.git)?\/*$/, '');
+      return place === path && (url === `../${repo.split('/')[1]}` || url.replace(':', '/').endsWith(`/${repo}`));
     });
   const commits = [dependency.base.commit, dependency.head.commit];
   const pins = [...base.submodules, ...head.submodules].filter(([path, pin]) => commits.includes(pin) || isNamed(path));

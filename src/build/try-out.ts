@@ -3,25 +3,15 @@ import { changedRepos, type Instance, referenceFor } from '../instance/instance.
 import type { Verification } from '../instance/verification.ts';
 import type { Executor } from '../jobs/executor.ts';
 import { SetupError } from '../sandbox/setup.ts';
-import { withScratch } from '../store/cache.ts';
-import { loadInstance } from '../store/instances.ts';
 import { referenceFault } from '../verify/verdict.ts';
 import { verifyInstance } from '../verify/verify.ts';
 import type { Draft } from './draft.ts';
-import { writeInstance } from './instance-folder.ts';
+import { withInstance } from './instance-folder.ts';
 import { during, StepFailure } from './outcome.ts';
 
 export interface TryOptions {
   cacheDir: string;
   executor: Executor;
-}
-
-/** Environments and evaluations are cached by content, so nothing that is done to a draft is done again later. */
-function withInstance<T>(draft: Draft, cacheDir: string, use: (instance: Instance) => Promise<T>): Promise<T> {
-  return withScratch(cacheDir, async (dir) => {
-    await writeInstance(dir, draft.files);
-    return use(await loadInstance(dir));
-  });
 }
 
 /** Runs the draft's setup, and gives its warnings. A machine that has no sandbox for it can still write the instance. */
@@ -34,7 +24,7 @@ export function trySetup(draft: Draft, { cacheDir, executor }: TryOptions): Prom
       return [`its setup was not tried: ${error.message}`];
     }
   };
-  return during('setup', () => withInstance(draft, cacheDir, prepare));
+  return during('setup', () => withInstance(draft.files, cacheDir, prepare));
 }
 
 /** Fails unless the reference builds and its suites report. */
@@ -44,9 +34,9 @@ export function tryReference(draft: Draft, { cacheDir, executor }: TryOptions): 
     const fault = referenceFault([evaluation]);
     if (fault) throw new StepFailure('verify', `with all patches, ${fault.summary}`, fault.detail);
   };
-  return during('setup', () => withInstance(draft, cacheDir, evaluate));
+  return during('setup', () => withInstance(draft.files, cacheDir, evaluate));
 }
 
 export function tryVerify(draft: Draft, { cacheDir, executor }: TryOptions): Promise<Verification> {
-  return during('verify', () => withInstance(draft, cacheDir, (instance) => verifyInstance(instance, executor)));
+  return during('verify', () => withInstance(draft.files, cacheDir, (instance) => verifyInstance(instance, executor)));
 }

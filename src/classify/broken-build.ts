@@ -1,15 +1,14 @@
+import { distinct } from '../common/collections.ts';
+import { mentions, oneLine } from '../common/text.ts';
 import type { Evaluation } from '../instance/evaluation.ts';
 import type { Evidence } from '../instance/failure.ts';
 import type { Instance } from '../instance/instance.ts';
 import { languageOfFile } from '../instance/language.ts';
-import { oneLine } from '../syntax/nodes.ts';
 import { type Codebase, cite, siblingsOf, type Versions } from './codebase.ts';
 import { type Diagnostic, diagnosticsIn } from './diagnostics.ts';
 import { framesIn } from './frames.ts';
 import { siblingNamed } from './interface.ts';
-import { distinct } from './outcomes.ts';
 import { type Output, outputsOf, repoOfService } from './outputs.ts';
-import { mentions } from './spelling.ts';
 
 /** One repository's patch, which failed with all the others at the reference. */
 export interface Suspect {

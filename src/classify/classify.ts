@@ -1,7 +1,7 @@
+import { oneLine } from '../common/text.ts';
 import type { Evidence, Failure } from '../instance/failure.ts';
 import { isJoining } from '../instance/verification.ts';
 import type { ModelClient } from '../model/client.ts';
-import { oneLine } from '../syntax/nodes.ts';
 import { type Blame, blameEvidence, type Submission, Swaps } from './blame.ts';
 import { type Boundary, examineBoundary } from './boundary/boundary.ts';
 import { type Breakage, breakageOf, showsBreakage, unparsedFiles } from './broken-build.ts';

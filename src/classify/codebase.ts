@@ -1,3 +1,4 @@
+import { remember } from '../common/memory.ts';
 import type { Instance, Patches, PatchSet } from '../instance/instance.ts';
 import { isTestPath } from '../instance/test-paths.ts';
 import type { Executor } from '../jobs/executor.ts';
@@ -58,16 +59,6 @@ export class Codebase {
     const all = new Set([...this.files.keys(), ...other.files.keys()]);
     return [...all].filter((file) => this.files.get(file) !== other.files.get(file));
   }
-}
-
-const memories = new WeakMap<object, Map<string, unknown>>();
-
-/** Computes something about `subject` once. */
-export function remember<T>(subject: object, key: string, compute: () => T): T {
-  const memory = memories.get(subject) ?? new Map<string, unknown>();
-  memories.set(subject, memory);
-  if (!memory.has(key)) memory.set(key, compute());
-  return memory.get(key) as T;
 }
 
 /** Every repository, at one version. */

@@ -1,9 +1,9 @@
-import { oneLine } from '../syntax/nodes.ts';
-import { remember, type Versions, type Workspace } from './codebase.ts';
+import { remember } from '../common/memory.ts';
+import { mentions, oneLine } from '../common/text.ts';
+import type { Versions, Workspace } from './codebase.ts';
 import { type ErrorKind, kindOf } from './error-kinds.ts';
 import { type Frame, framesIn, locate } from './frames.ts';
 import type { Output } from './outputs.ts';
-import { mentions } from './spelling.ts';
 
 export interface Diagnostic {
   kind: ErrorKind;

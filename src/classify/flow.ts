@@ -1,4 +1,5 @@
-import { type Codebase, remember, siblingsOf, type Workspace } from './codebase.ts';
+import { remember } from '../common/memory.ts';
+import { type Codebase, siblingsOf, type Workspace } from './codebase.ts';
 import { linksOf } from './modules.ts';
 import { isBuiltIn } from './spelling.ts';
 

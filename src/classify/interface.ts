@@ -1,9 +1,10 @@
+import { escaped, mentions } from '../common/text.ts';
 import { type Codebase, type Place, siblingsOf, type Versions } from './codebase.ts';
 import type { Diagnostic } from './diagnostics.ts';
 import { type Source, sourceOf } from './flow.ts';
 import { locate } from './frames.ts';
 import { type Link, linksOf, resolveModule } from './modules.ts';
-import { ALIKE, escaped, likeness, mentions, misspellsBuiltIn } from './spelling.ts';
+import { ALIKE, likeness, misspellsBuiltIn } from './spelling.ts';
 
 /** The sibling that has a public definition of this name, in any version, where `code` has none. */
 function definer(

@@ -1,7 +1,8 @@
 import { posix } from 'node:path';
+import { remember } from '../common/memory.ts';
 import { languageOfFile } from '../instance/language.ts';
 import type { Import } from '../syntax/facts.ts';
-import { type Codebase, remember, siblingsOf, type Workspace } from './codebase.ts';
+import { type Codebase, siblingsOf, type Workspace } from './codebase.ts';
 
 /** What an import reaches. */
 export interface Target {

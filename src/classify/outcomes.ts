@@ -1,7 +1,7 @@
+import { oneLine } from '../common/text.ts';
 import { type Evaluation, statusOf } from '../instance/evaluation.ts';
 import type { Evidence } from '../instance/failure.ts';
 import { isGraded, isJoining, type TestRole, type Verification } from '../instance/verification.ts';
-import { oneLine } from '../syntax/nodes.ts';
 
 export interface FailingTest extends TestRole {
   id: string;
@@ -33,12 +33,6 @@ export function brokenGuards(failing: readonly FailingTest[]): FailingTest[] {
 /** Tests that show one side to be wrong by itself. */
 export function failingAlone(failing: readonly FailingTest[]): FailingTest[] {
   return failing.filter((test) => test.ran && !isJoining(test));
-}
-
-/** The first item of each key. */
-export function distinct<T>(items: readonly T[], key: (item: T) => string): T[] {
-  const seen = new Set<string>();
-  return items.filter((item) => !seen.has(key(item)) && seen.add(key(item)));
 }
 
 /** The part of a failure's message that says what went wrong. Python says it last, and pytest marks it. */

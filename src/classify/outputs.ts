@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
+import { distinct } from '../common/collections.ts';
 import type { Evaluation } from '../instance/evaluation.ts';
 import type { Instance } from '../instance/instance.ts';
-import { distinct } from './outcomes.ts';
 
 /** Something that a failed build, a service, a suite or a failed test printed. */
 export interface Output {

@@ -17,7 +17,7 @@ export function likeness(a: string, b: string): number {
 /** Alike enough for one to have been meant as the other. */
 export const ALIKE = 0.5;
 /** Alike enough for one to be a slip of the hand. */
-export const MISSPELT = 0.7;
+const MISSPELT = 0.7;
 
 export function closest<T>(word: string, candidates: readonly T[], nameOf: (candidate: T) => string): T | undefined {
   return candidates.toSorted((a, b) => likeness(word, nameOf(b)) - likeness(word, nameOf(a)))[0];
@@ -65,11 +65,4 @@ export function misspellsBuiltIn(name: string): boolean {
     !isBuiltIn(name) &&
     [...BUILT_IN].some((known) => Math.abs(known.length - name.length) < 2 && likeness(name, known) >= MISSPELT)
   );
-}
-
-/** For use inside a regular expression. */
-export const escaped = (text: string): string => text.replace(/[^\w\s]/g, '\\$&');
-
-export function mentions(text: string, word: string): boolean {
-  return text.includes(word) && new RegExp(`(?<![\\w$])${escaped(word)}(?![\\w$])`).test(text);
 }

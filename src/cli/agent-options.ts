@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { positiveInteger, positiveNumber, repeated } from './options.ts';
+import { positiveInteger, positiveNumber, repeated, wholeNumber } from './options.ts';
 
 export const DEFAULT_MAX_STEPS = 500;
 export const DEFAULT_RETRIES = 2;
@@ -17,10 +17,6 @@ export interface AgentFlags {
   maxTrialCost?: number;
   env?: string[];
   allowHost?: string[];
-}
-
-function wholeNumber(text: string): number {
-  return text === '0' ? 0 : positiveInteger(text);
 }
 
 /** The flags of every command that runs an agent. */

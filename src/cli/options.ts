@@ -63,3 +63,7 @@ export function withClusterFlags(command: Command): Command {
     )
     .option('--queue <name>', 'the task queue that they share (default: lockstep)');
 }
+
+export function wholeNumber(text: string): number {
+  return text === '0' ? 0 : positiveInteger(text);
+}

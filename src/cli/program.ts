@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
-import { codeOf, EXIT, LockstepError, messageOf } from '../instance/errors.ts';
+import { codeOf, EXIT, LockstepError, MAKE_ROOM, messageOf } from '../instance/errors.ts';
 import { packageVersion } from '../store/package.ts';
 import { interruption } from './interrupt.ts';
 import { note } from './terminal.ts';
@@ -46,5 +46,5 @@ export async function runProgram(args: string[]): Promise<number> {
 function explain(error: unknown): string {
   const message = messageOf(error);
   if (codeOf(error) !== 'ENOSPC') return message;
-  return `the disk is full (${message}). What was finished is kept: make room, and run the same command again.`;
+  return `the disk is full (${message}). What was finished is kept. ${MAKE_ROOM}`;
 }

@@ -1,7 +1,7 @@
 const HEARTBEAT_MS = 15_000;
 
 /** Text from repositories and agents must not be able to drive the terminal. */
-export function printable(text: string): string {
+function printable(text: string): string {
   return text.replace(/[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu, (char) => (char === '\r' ? '' : '\uFFFD'));
 }
 

@@ -1,6 +1,7 @@
 import { stat } from 'node:fs/promises';
 import path from 'node:path';
 import { type Revision, readRevisions } from '../build/snapshot.ts';
+import { licenceAt } from '../build/task/licence.ts';
 import { EMPTY_TREE } from '../git/changes.ts';
 import { checkOut } from '../git/checkout.ts';
 import { remotesOf, repoOfUrl } from '../git/clones.ts';
@@ -107,4 +108,10 @@ export function codeFiles(files: readonly string[], languages: readonly string[]
 
 export function countLines(head: Revision, files: readonly string[]): number {
   return files.reduce((sum, file) => sum + (head.text(file)?.match(/\n|.$/g)?.length ?? 0), 0);
+}
+
+export async function provenanceOf(source: Source): Promise<Record<string, string | null>> {
+  const { url, remote, gitDir, head, date, isPlainFolder } = source;
+  const license = await licenceAt(gitDir, head.commit);
+  return isPlainFolder ? { license } : { url: remote ?? url, commit: head.commit, date: date.toISOString(), license };
 }

@@ -1,5 +1,5 @@
 import path from 'node:path/posix';
-import { commandLine, quote } from '../sandbox/shell-words.ts';
+import { commandLine, hereDocument, quote } from '../sandbox/shell-words.ts';
 import { planCells } from '../verify/cells.ts';
 import type { RepoChange } from './ecosystem.ts';
 
@@ -22,9 +22,7 @@ export function manifestStates(edits: ReadonlyMap<string, ManifestEdits>): strin
 
 /** Shell that writes `text` to `target`, which is a shell word. */
 export function writeText(target: string, text: string): string {
-  let end = 'END';
-  while (text.includes(end)) end += '_';
-  return `cat >${target} <<'${end}'\n${text.replace(/\n$/, '')}\n${end}`;
+  return hereDocument(`cat >${target}`, text);
 }
 
 /**

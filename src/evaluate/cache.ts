@@ -1,8 +1,8 @@
 import path from 'node:path';
+import { once } from '../common/memory.ts';
 import { type Execution, executionSchema, GRADER_VERSION } from '../instance/evaluation.ts';
 import { keyOf, writeAtomically } from '../store/files.ts';
 import { readJsonIfPresent } from '../store/input.ts';
-import { once } from '../store/once.ts';
 import type { Layout } from '../workspace/layout.ts';
 import type { Workbench } from '../workspace/workbench.ts';
 

@@ -8,7 +8,7 @@ import type { ExecOptions, ExecResult, Session } from '../sandbox/sandbox.ts';
 import { commandLine, quote } from '../sandbox/shell-words.ts';
 import { readCases } from '../store/cases.ts';
 import { randomId } from '../store/files.ts';
-import { shorten } from '../suites/outcome.ts';
+import { tidyMessage } from '../suites/outcome.ts';
 import { failed } from '../suites/result.ts';
 import type { SuiteResult } from './suite.ts';
 
@@ -61,7 +61,9 @@ export async function checkCase(
   const files = await session.read(output, expected.length + SPARE_BYTES);
   if (files === 'too-large') return failed('It printed far more than was expected.');
   const actual = files[0]?.content ?? Buffer.alloc(0);
-  return actual.equals(expected) ? { status: 'passed' } : failed(shorten(describeDifference(expected, actual, result)));
+  return actual.equals(expected)
+    ? { status: 'passed' }
+    : failed(tidyMessage(describeDifference(expected, actual, result)));
 }
 
 /** Shell text that runs a command with a case's input. The original and the port are both run this way. */

@@ -1,8 +1,10 @@
 import { z } from 'zod';
 import { CATEGORIES, commitSchema } from './manifest.ts';
 
+export const repoNameSchema = z.string().regex(/^[\w.-]+\/[\w.-]+$/, 'must be OWNER/REPO');
+
 const candidateRepoSchema = z.object({
-  repo: z.string().regex(/^[\w.-]+\/[\w.-]+$/, 'must be OWNER/REPO'),
+  repo: repoNameSchema,
   pr: z.number().int().positive().nullable().default(null),
   base: commitSchema,
   head: commitSchema,

@@ -32,3 +32,6 @@ export function messageOf(error: unknown): string {
 export function codeOf(error: unknown): string | undefined {
   return error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : undefined;
 }
+
+export const MAKE_ROOM =
+  'Make room (`lockstep clean --images --cache` removes all that Lockstep keeps), and try again.';

@@ -3,7 +3,7 @@ import { z } from 'zod';
 /** Part of every cache key and verification. Raise it when the same patches could get other outcomes. */
 export const GRADER_VERSION = 1;
 
-export const testOutcomeSchema = z.object({
+const testOutcomeSchema = z.object({
   status: z.enum(['passed', 'failed', 'skipped']),
   /** The failure's message and stack, shortened. */
   message: z.string().optional(),

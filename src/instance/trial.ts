@@ -2,10 +2,10 @@ import { z } from 'zod';
 import { setAsideSchema } from './evaluation.ts';
 import { failureSchema } from './failure.ts';
 
-export const STOP_REASONS = ['finished', 'crashed', 'time-limit', 'step-limit', 'cost-limit', 'context-limit'] as const;
+const STOP_REASONS = ['finished', 'crashed', 'time-limit', 'step-limit', 'cost-limit', 'context-limit'] as const;
 
 /** `inputTokens` includes `cachedTokens`, and `outputTokens` includes reasoning. */
-export const usageSchema = z.object({ inputTokens: z.number(), cachedTokens: z.number(), outputTokens: z.number() });
+const usageSchema = z.object({ inputTokens: z.number(), cachedTokens: z.number(), outputTokens: z.number() });
 
 export const trialKeySchema = z.object({
   /** The trial's folder name. */
@@ -18,7 +18,7 @@ export const trialKeySchema = z.object({
 });
 
 /** What an agent's turn cost. Null stands for unknown, never for zero. */
-export const effortSchema = z.object({
+const effortSchema = z.object({
   model: z.string().nullable(),
   usage: usageSchema.nullable(),
   steps: z.number().nullable(),

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 
-export const VERDICTS = [
+const VERDICTS = [
   'error',
   'broken-reference',
   'no-target-tests',
@@ -10,7 +10,7 @@ export const VERDICTS = [
   'joint',
   'valid',
 ] as const;
-export const RULES = ['lockstep', 'crossswe'] as const;
+const RULES = ['lockstep', 'crossswe'] as const;
 
 const testRoleSchema = z.object({
   role: z.enum(['target', 'guard', 'regressed', 'never-passes', 'flaky']),

@@ -1,5 +1,5 @@
+import { sum } from '../common/collections.ts';
 import { type Change, type Clue, DAY } from './change.ts';
-import { sum } from './collections.ts';
 
 const STOP_WORDS = new Set(
   `the and for with from into that this when not add added use fix fixe feat feature support update new chore merge pull

@@ -1,7 +1,7 @@
+import { groupBy } from '../common/collections.ts';
 import type { CandidateRepo } from '../instance/candidate.ts';
 import { keyOf } from '../store/files.ts';
 import { type Change, type Link, labelOf, shortName } from './change.ts';
-import { groupBy } from './collections.ts';
 import type { Evidence, MinedCandidate } from './formats.ts';
 import type { Funnel } from './funnel.ts';
 import type { Proposal } from './graph.ts';

@@ -1,5 +1,5 @@
+import { append } from '../common/collections.ts';
 import { type Change, type Clue, labelOf } from './change.ts';
-import { append } from './collections.ts';
 import { issueKey, type Reference, repoOfTarget } from './references.ts';
 import { isRelease } from './screen.ts';
 

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { candidateSchema } from '../instance/candidate.ts';
+import { candidateSchema, repoNameSchema } from '../instance/candidate.ts';
 import { CLUE_KINDS } from './change.ts';
 import { discussionSchema } from './github/discussion.ts';
 import { journalEntrySchema } from './github/journal.ts';
@@ -34,7 +34,6 @@ export const catalogueEntrySchema = z.strictObject({
   repeat: z.number().int().positive(),
 });
 
-export const repoNameSchema = z.string().regex(/^[\w.-]+\/[\w.-]+$/, 'must be OWNER/REPO');
 export const ownerNameSchema = z.string().regex(/^[\w.-]+$/, 'must be the name of an organisation or a user');
 
 /** Repositories that are mined together. */

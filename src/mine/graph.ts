@@ -1,5 +1,5 @@
+import { groupBy } from '../common/collections.ts';
 import type { Change, Clue, Link } from './change.ts';
-import { groupBy } from './collections.ts';
 import { namesDefinitionOf } from './identifiers.ts';
 import { issueKey } from './references.ts';
 import { distinctClues, logOdds, tieOf } from './score.ts';

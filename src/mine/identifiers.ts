@@ -1,5 +1,5 @@
+import { append, sum } from '../common/collections.ts';
 import type { Change, Clue, Vocabulary } from './change.ts';
-import { append, sum } from './collections.ts';
 
 const MAX_WEIGHT = 4.5;
 const MAX_INTRODUCERS = 8;

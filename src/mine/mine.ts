@@ -1,5 +1,6 @@
 import { availableParallelism } from 'node:os';
 import { cloneOf, openClones, repoOfUrl } from '../git/clones.ts';
+import { repoNameSchema } from '../instance/candidate.ts';
 import { InputError } from '../instance/errors.ts';
 import { defaultCacheDir } from '../store/cache.ts';
 import { validate } from '../store/input.ts';
@@ -7,7 +8,7 @@ import { candidatesFrom } from './candidates.ts';
 import { type Change, isWithinPeriod, type Period } from './change.ts';
 import { type CloneFindings, mineClones } from './clones/mine-clones.ts';
 import { readEcosystem } from './ecosystem-file.ts';
-import { type MinedCandidate, ownerNameSchema, repoNameSchema } from './formats.ts';
+import { type MinedCandidate, ownerNameSchema } from './formats.ts';
 import { Funnel, type FunnelStep } from './funnel.ts';
 import type { GitHubSession } from './github/session.ts';
 import { ChangeGraph } from './graph.ts';

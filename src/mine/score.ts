@@ -1,5 +1,5 @@
+import { groupBy, maxBy, sum } from '../common/collections.ts';
 import type { Change, Clue, Link } from './change.ts';
-import { groupBy, maxBy, sum } from './collections.ts';
 
 /** The log-odds of two changes about which nothing is known. */
 const PRIOR = -6;

@@ -2,9 +2,10 @@ import type { Change } from './change.ts';
 
 const BOT =
   /\[bot\]|(^|[\s._-])bot(@|$)|^(dependabot|renovate|greenkeeper|github-actions|pre-commit-ci|snyk-bot|codecov)/i;
+const LONGEST_RELEASE_TITLE = 200;
 const VERSION = String.raw`v?\d+\.\d+[\w.+-]*`;
 const RELEASE = new RegExp(
-  String.raw`^\W*(\w+(\([^)]*\))?: *)?((prepare|preparing|prep)( for)? |bump(ed)? (version )?(to )?)?((release|version|publish)\W* ?)*(\S+[ @])?${VERSION}( release)?\W*( \(#\d+\))?$|^version packages\b|^\[maven-release-plugin\]`,
+  String.raw`^\W*(\w+(\([^)]*\))?: *)?((prepare|preparing|prep)( for)? |bump(ed)? (version )?(to )?)?((release|version|publish)\W*)*(\S+[ @])?${VERSION}( release)?\W*( \(#\d+\))?$|^version packages\b|^\[maven-release-plugin\]`,
   'i',
 );
 
@@ -28,6 +29,7 @@ export function isRevert(title: string): boolean {
 }
 
 export function isRelease(title: string): boolean {
+  if (title.length > LONGEST_RELEASE_TITLE) return false;
   if (/^\W*(\S+ ){0,2}release notes\b|^\W*changelog for\b/i.test(title)) return true;
   // A title that merely ends in a version, such as "Support 1.2", is no release.
   return (

@@ -7,7 +7,7 @@ import type { Tokens } from './protocols/protocol.ts';
 const perMillion = z.number().nonnegative();
 
 /** US dollars for a million tokens. Cached tokens cost as much as other input unless they have a price. */
-export const priceSchema = z.strictObject({
+const priceSchema = z.strictObject({
   input: perMillion,
   output: perMillion,
   cachedInput: perMillion.optional(),

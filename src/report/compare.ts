@@ -1,7 +1,7 @@
+import { groupBy } from '../common/collections.ts';
 import type { RunInstance } from '../instance/run.ts';
 import { isScored, type Trial } from '../instance/trial.ts';
 import { instanceRates, resolvedShare } from './figures.ts';
-import { groupBy } from './group.ts';
 import { differenceInterval, type Interval, mean, signTest } from './statistics.ts';
 
 export interface Flip {

@@ -1,8 +1,8 @@
+import { groupBy, sum } from '../common/collections.ts';
 import { FAILURE_MODES, type FailureMode } from '../instance/failure.ts';
 import { isScored, type Trial } from '../instance/trial.ts';
 import { passAt1 } from '../run/summary.ts';
-import { groupBy } from './group.ts';
-import { type InstanceRate, type Interval, mean, passAtK, rateInterval, sum } from './statistics.ts';
+import { type InstanceRate, type Interval, mean, passAtK, rateInterval } from './statistics.ts';
 
 export const REPORTED_MODES = [...FAILURE_MODES, 'unclassified'] as const;
 export type ReportedMode = FailureMode | 'unclassified';

@@ -1,4 +1,4 @@
-import { fairLimit, shorten } from '../instance/shorten.ts';
+import { fairLimit, shorten } from '../common/text.ts';
 import type { TrialDetail } from './trial-detail.ts';
 
 /** Roughly what a listed test or step needs to be worth listing. */

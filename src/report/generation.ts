@@ -1,5 +1,5 @@
+import { groupBy } from '../common/collections.ts';
 import { isScored, type Trial } from '../instance/trial.ts';
-import { groupBy } from './group.ts';
 import type { ReportInstance } from './results.ts';
 import { mean } from './statistics.ts';
 

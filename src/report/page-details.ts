@@ -1,10 +1,10 @@
 import { promisify } from 'node:util';
 import { gzip } from 'node:zlib';
 import { shortfalls } from '../audit/audit-record.ts';
+import { groupBy } from '../common/collections.ts';
+import { shorten } from '../common/text.ts';
 import type { RunInstance } from '../instance/run.ts';
-import { shorten } from '../instance/shorten.ts';
 import { fitDetail, shortenPatch } from './fit-detail.ts';
-import { groupBy } from './group.ts';
 import { readInstanceDetail } from './instance-detail.ts';
 import type { LoadedRun, ReportInstance, Results, RunTrial } from './results.ts';
 import { readTrialDetail } from './trial-detail.ts';

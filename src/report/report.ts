@@ -1,10 +1,10 @@
 import type { Audit } from '../audit/audit-record.ts';
+import { groupBy } from '../common/collections.ts';
 import { InputError } from '../instance/errors.ts';
 import type { Run } from '../instance/run.ts';
 import { type PairedFigures, pairByTask, pairSides, type SideFigures } from './compare.ts';
 import { type Figures, figuresOf } from './figures.ts';
 import { type WholeRepositoryFigures, wholeRepositoryFigures } from './generation.ts';
-import { groupBy } from './group.ts';
 import { type Results, type RunTrial, type Setting, settingOf } from './results.ts';
 import { type Slice, slicesOf } from './slices.ts';
 

@@ -2,11 +2,11 @@ import { realpath } from 'node:fs/promises';
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { type Audit, readAudit } from '../audit/audit-record.ts';
+import { groupBy } from '../common/collections.ts';
 import { InputError } from '../instance/errors.ts';
 import type { Run, RunInstance } from '../instance/run.ts';
 import type { Trial } from '../instance/trial.ts';
 import { RunFolder } from '../store/run-folder.ts';
-import { groupBy } from './group.ts';
 
 export type Setting = 'joint' | 'single-side';
 

@@ -1,7 +1,7 @@
 import { type Audit, PROPERTIES } from '../audit/audit-record.ts';
+import { groupBy } from '../common/collections.ts';
 import type { Trial } from '../instance/trial.ts';
 import { type Figures, figuresOf } from './figures.ts';
-import { groupBy } from './group.ts';
 import type { ReportInstance } from './results.ts';
 
 function auditGroup(audit: Audit | undefined): string {

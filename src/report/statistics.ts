@@ -1,3 +1,5 @@
+import { sum } from '../common/collections.ts';
+
 /** The 97.5th percentile of the standard normal distribution. */
 const Z = 1.959963984540054;
 
@@ -10,10 +12,6 @@ export interface Interval {
 export interface InstanceRate {
   rate: number;
   attempts: number;
-}
-
-export function sum(values: readonly number[]): number {
-  return values.reduce((total, value) => total + value, 0);
 }
 
 export function mean(values: readonly number[]): number | null {

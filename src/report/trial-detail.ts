@@ -1,3 +1,4 @@
+import { sum } from '../common/collections.ts';
 import { messageOf } from '../instance/errors.ts';
 import { type Evaluation, statusOf, type TestStatus } from '../instance/evaluation.ts';
 import type { Patches } from '../instance/instance.ts';
@@ -6,7 +7,6 @@ import type { Trial } from '../instance/trial.ts';
 import { isGraded, type Verification } from '../instance/verification.ts';
 import type { RunFolder } from '../store/run-folder.ts';
 import { dollars, percent, whole } from './numbers.ts';
-import { sum } from './statistics.ts';
 
 export interface RepoPatch {
   repo: string;

@@ -1,9 +1,9 @@
-import picomatch from 'picomatch';
 import { InfrastructureError, InputError } from '../instance/errors.ts';
 import { changedRepos, type Instance } from '../instance/instance.ts';
 import { CATEGORIES } from '../instance/manifest.ts';
 import { mapLimited } from '../jobs/batch.ts';
 import type { Executor } from '../jobs/executor.ts';
+import { withIds } from '../store/instances.ts';
 
 /** An instance must match one value of each list that is given. */
 export interface Filters {
@@ -20,16 +20,12 @@ export async function selectInstances(
   filters: Filters,
   executor: Executor,
 ): Promise<Instance[]> {
-  const { id: ids = [], category: categories = [], language: languages = [] } = filters;
-  const matches = (pattern: string, { id }: Instance): boolean => id === pattern || picomatch.isMatch(id, pattern);
-  const unmatched = ids.find((pattern) => !all.some((instance) => matches(pattern, instance)));
-  if (unmatched) throw new InputError(`--id ${unmatched}: no instance has such an id`);
+  const { category: categories = [], language: languages = [] } = filters;
+  const named = withIds(all, filters.id);
   const unknown = categories.find((given) => !CATEGORIES.some((category) => category === given));
   if (unknown) throw new InputError(`--category ${unknown}: the categories are ${CATEGORIES.join(', ')}`);
 
-  let chosen = all
-    .filter((instance) => ids.length === 0 || ids.some((pattern) => matches(pattern, instance)))
-    .filter(({ manifest }) => categories.length === 0 || categories.includes(manifest.category ?? ''));
+  let chosen = named.filter(({ manifest }) => categories.length === 0 || categories.includes(manifest.category ?? ''));
   if (languages.length > 0) {
     const spoken = await mapLimited(chosen, executor.concurrency, (instance) => languagesOf(instance, executor));
     const found = [...new Set(spoken.flat())].sort();

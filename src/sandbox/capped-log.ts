@@ -26,7 +26,3 @@ export class CappedLog {
     return `${this.head}\n[${omitted} bytes left out]\n${this.tail}`;
   }
 }
-
-export function lastLines(text: string, count: number): string {
-  return text.trimEnd().split('\n').slice(-count).join('\n').slice(-4000);
-}

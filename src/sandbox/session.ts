@@ -1,6 +1,6 @@
 import path from 'node:path/posix';
 import { type Duplex, Readable } from 'node:stream';
-import { InfrastructureError } from '../instance/errors.ts';
+import { InfrastructureError, MAKE_ROOM } from '../instance/errors.ts';
 import type { Instance } from '../instance/instance.ts';
 import { packFiles, readArchive } from './archive.ts';
 import type { Driver } from './driver.ts';
@@ -54,7 +54,7 @@ export abstract class DrivenSession implements Session {
     const { data } = await this.driver.request(`df -Pk ${quote(this.workspace)}`);
     await this.driver.stop();
     if (Number(/(\d+)\s+\d+%/.exec(data.toString())?.[1]) < MIN_FREE_KIB) {
-      throw new InfrastructureError('the disk is full, so nothing that ran on it can be trusted');
+      throw new InfrastructureError(`the disk is full, so nothing that ran on it can be trusted. ${MAKE_ROOM}`);
     }
   }
 

@@ -1,7 +1,7 @@
+import { lastLines } from '../common/text.ts';
 import { withoutCredentials } from '../git/mirror.ts';
-import { InfrastructureError } from '../instance/errors.ts';
+import { InfrastructureError, MAKE_ROOM } from '../instance/errors.ts';
 import type { Instance } from '../instance/instance.ts';
-import { lastLines } from './capped-log.ts';
 import { hostSettings } from './host-settings.ts';
 import type { PrepareOptions, Session, SetupStep } from './sandbox.ts';
 import { commandLine, quote } from './shell-words.ts';
@@ -17,7 +17,8 @@ export class SetupError extends InfrastructureError {
   readonly log: string;
 
   constructor(summary: string, log: string) {
-    super(`${summary}\n${lastLines(log, 25)}`.trim(), { lasting: true });
+    const advice = /No space left on device|ENOSPC/.test(log) ? `\n${MAKE_ROOM}` : '';
+    super(`${summary}\n${lastLines(log, 25)}`.trim() + advice, { lasting: true });
     this.log = log;
   }
 }

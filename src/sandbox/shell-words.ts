@@ -12,3 +12,10 @@ export function quoteExpanding(text: string): string {
   const parts = text.split(/\$([A-Za-z_]\w*|\{[A-Za-z_]\w*\})/);
   return parts.map((part, index) => (index % 2 === 1 ? `"$${part}"` : quote(part))).join('');
 }
+
+/** The command with `text` on its standard input, whatever that holds. */
+export function hereDocument(command: string, text: string): string {
+  let end = 'END';
+  while (text.includes(end)) end += '_';
+  return `${command} <<'${end}'\n${text.replace(/\n$/, '')}\n${end}`;
+}

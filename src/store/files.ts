@@ -1,5 +1,17 @@
 import { createHash, randomBytes } from 'node:crypto';
-import { chmod, lstat, mkdir, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
+import {
+  access,
+  chmod,
+  constants,
+  lstat,
+  mkdir,
+  readdir,
+  readFile,
+  rename,
+  rm,
+  stat,
+  writeFile,
+} from 'node:fs/promises';
 import path from 'node:path';
 import { codeOf, InputError, messageOf } from '../instance/errors.ts';
 
@@ -38,6 +50,19 @@ export async function makeOutFolder(out: string): Promise<void> {
   await mkdir(out, { recursive: true }).catch((error: unknown) => {
     throw new InputError(`${out}: this cannot be made a folder (${messageOf(error)})`);
   });
+}
+
+/** Before the work, which may take hours. */
+export async function checkOutFile(file: string): Promise<void> {
+  if (file === '' || file.endsWith('/') || (await unlessMissing(stat(file)))?.isFile() === false) {
+    throw new InputError(`--out must name a file, and "${file}" does not`);
+  }
+  try {
+    await mkdir(path.dirname(file), { recursive: true });
+    await access(path.dirname(file), constants.W_OK);
+  } catch (error) {
+    throw new InputError(`${file}: its folder cannot be written to (${codeOf(error)})`);
+  }
 }
 
 /** A reader sees the old file or the new one, never a part. */

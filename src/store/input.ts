@@ -61,11 +61,20 @@ export function parseJson(text: string, where: string): unknown {
   try {
     return JSON.parse(text);
   } catch (error) {
-    throw new InputError(`${where}: this is not valid JSON (${messageOf(error)})`);
+    const line = text.trim().includes('\n') ? `:${lineOfFault(text, messageOf(error))}` : '';
+    throw new InputError(`${where}${line}: this is not valid JSON (${messageOf(error).replace(/\s+/g, ' ')})`);
   }
 }
 
-export async function readJson<T>(file: string, schema: z.ZodType<T>): Promise<T> {
+/** The engine gives a position, or quotes ten characters on each side of the fault, or the text ended too soon. */
+function lineOfFault(text: string, message: string): number {
+  const position = /at position (\d+)/.exec(message)?.[1];
+  const [, token = '', cut, quoted] = /^Unexpected token '(.)', (\.{3})?"(.*)"/s.exec(message) ?? [];
+  const inQuote = quoted && text.indexOf(quoted) + (cut ? 10 : quoted.indexOf(token));
+  return text.slice(0, Number(position ?? inQuote ?? text.trimEnd().length)).split('\n').length;
+}
+
+async function readJson<T>(file: string, schema: z.ZodType<T>): Promise<T> {
   return validate(schema, parseJson(await readText(file), file), file);
 }
 

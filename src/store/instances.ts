@@ -1,12 +1,13 @@
 import { readdir, realpath, stat } from 'node:fs/promises';
 import path from 'node:path';
+import picomatch from 'picomatch';
 import { CASES_FILE } from '../instance/case.ts';
-import { InputError } from '../instance/errors.ts';
+import { codeOf, InputError } from '../instance/errors.ts';
 import type { Instance, Overlay } from '../instance/instance.ts';
 import { type Manifest, manifestSchema } from '../instance/manifest.ts';
 import { readCases } from './cases.ts';
 import { type Composition, readCompose } from './compose.ts';
-import { exists, unlessMissing } from './files.ts';
+import { exists, unlessMissing, writeJson } from './files.ts';
 import { readText } from './input.ts';
 import { InstancePaths } from './instance-paths.ts';
 import { readYaml } from './yaml.ts';
@@ -112,4 +113,25 @@ async function findOverlays(part: string, manifest: Manifest, paths: InstancePat
     if (!isEmpty) overlays[repo] = { form: facts.isDirectory() ? 'folder' : 'patch', path: real };
   }
   return overlays;
+}
+
+/** Stores a result in the instance's folder. Where that is read-only, as in an installed package, it only says so. */
+export async function saveBeside(
+  { dir }: Instance,
+  name: string,
+  result: unknown,
+  onNotice: ((text: string) => void) | undefined,
+): Promise<void> {
+  await writeJson(path.join(dir, name), result).catch((error: unknown) => {
+    if (!['EACCES', 'EROFS', 'EPERM'].includes(codeOf(error) ?? '')) throw error;
+    onNotice?.(`${dir} is read-only, so its ${name} was not saved.`);
+  });
+}
+
+/** Those whose id is one of the patterns, or matches one as a glob. A pattern that finds nothing is a mistake. */
+export function withIds<T extends { id: string }>(all: readonly T[], patterns: readonly string[] = []): T[] {
+  const matches = (pattern: string, { id }: T): boolean => id === pattern || picomatch.isMatch(id, pattern);
+  const unmatched = patterns.find((pattern) => !all.some((each) => matches(pattern, each)));
+  if (unmatched) throw new InputError(`--id ${unmatched}: no instance has such an id`);
+  return all.filter((each) => patterns.length === 0 || patterns.some((pattern) => matches(pattern, each)));
 }

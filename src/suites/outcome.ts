@@ -6,7 +6,7 @@ const TAIL = 1500;
 const RUNTIME_FRAME = /^(?:at )?(?:[^(]{0,200}\()?node:[\w/]+:\d+:\d+\)?$/;
 
 /** Both ends are kept: JavaScript names the error first, and Python last. */
-export function shorten(message: string): string {
+export function tidyMessage(message: string): string {
   const text = stripVTControlCharacters(message)
     .split('\n')
     .filter((line) => !RUNTIME_FRAME.test(line.trim()))

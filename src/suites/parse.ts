@@ -2,7 +2,7 @@ import { InputError } from '../instance/errors.ts';
 import type { TestOutcome } from '../instance/evaluation.ts';
 import type { ReportFormat } from '../instance/manifest.ts';
 import { testId, withPortablePaths } from './ids.ts';
-import { shorten, worse } from './outcome.ts';
+import { tidyMessage, worse } from './outcome.ts';
 import type { ParsedReport, ReportContext } from './report.ts';
 import { type Reader, type Reading, type ReportFile, type TestResult, unreadable } from './result.ts';
 
@@ -38,7 +38,7 @@ export async function parseReports(
   return {
     readable: readings.some((reading) => reading.readable),
     tests: Object.fromEntries(tests),
-    ...(problems.length > 0 && { problem: shorten(withPortablePaths(problems.join('\n'), context)) }),
+    ...(problems.length > 0 && { problem: tidyMessage(withPortablePaths(problems.join('\n'), context)) }),
   };
 }
 
@@ -50,6 +50,6 @@ function readFile(read: Reader, file: ReportFile, context: ReportContext): Readi
 
 function outcomeOf({ status, message, unreached }: TestResult, context: ReportContext): TestOutcome {
   if (status === 'passed') return { status };
-  const short = shorten(withPortablePaths(message ?? '', context));
+  const short = tidyMessage(withPortablePaths(message ?? '', context));
   return { status, ...(short && { message: short }), ...(unreached && { unreached }) };
 }

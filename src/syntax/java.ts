@@ -1,4 +1,5 @@
 import type { Node } from 'web-tree-sitter';
+import { oneLine } from '../common/text.ts';
 import type { Definition, Outline, Parameter } from './facts.ts';
 import {
   ancestor,
@@ -9,7 +10,6 @@ import {
   identifier,
   lineOf,
   member,
-  oneLine,
   partOfType,
   parts,
   required,

@@ -1,4 +1,5 @@
 import type { Node } from 'web-tree-sitter';
+import { oneLine } from '../common/text.ts';
 import type { Definition, Outline, Parameter } from './facts.ts';
 import {
   commonJsExport,
@@ -19,7 +20,6 @@ import {
   lineOf,
   member,
   noteField,
-  oneLine,
   partOfType,
   parts,
   stringLiteral,

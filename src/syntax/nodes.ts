@@ -1,4 +1,5 @@
 import type { Node } from 'web-tree-sitter';
+import { oneLine } from '../common/text.ts';
 import type { Call, Definition, Outline, Parameter } from './facts.ts';
 
 export type Visitor = (node: Node, outline: Outline) => void;
@@ -6,13 +7,12 @@ export type Visitor = (node: Node, outline: Outline) => void;
 /** What to note at each type of node. */
 export type Visitors = Record<string, Visitor>;
 
-const LONGEST_TEXT = 80;
 const LONGEST_SIGNATURE = 400;
 
 export const lineOf = (node: Node): number => node.startPosition.row + 1;
 
 /** A line comment may end on the newline, which belongs to no further line. */
-export function endLineOf(node: Node): number {
+function endLineOf(node: Node): number {
   const { row, column } = node.endPosition;
   return column === 0 && row > node.startPosition.row ? row : row + 1;
 }
@@ -40,14 +40,6 @@ export function ancestor(node: Node, types: readonly string[]): Node | undefined
   return above ?? undefined;
 }
 
-export function oneLine(text: string, longest = LONGEST_TEXT): string {
-  const line = text
-    .slice(0, longest * 8)
-    .replace(/\s+/g, ' ')
-    .trim();
-  return line.length > longest ? `${line.slice(0, longest - 1)}…` : line;
-}
-
 /** `*List<T>` and `pkg.List[T]` are both `List`. */
 export function bareType(node: Node | undefined): string | undefined {
   return /([\p{L}\p{N}_$]+)\W*$/u.exec(node?.text.replace(/(?<=\w)[<[].*/s, '') ?? '')?.[1];
@@ -66,7 +58,7 @@ export function stringValue(node: Node): string {
 
 export const isString = (node: Node | undefined): boolean => /string(_literal)?$/.test(node?.type ?? '');
 
-export function commentText(text: string): string {
+function commentText(text: string): string {
   const lines = text.replace(/^\/\*[*!]?|\*\/$/g, '').split(/\r?\n/);
   return lines
     .map((line) => line.replace(/^\s*(\/\/[/!]?|#+|\*(?=\s|$)) ?/, '').trimEnd())

@@ -1,12 +1,13 @@
 import { createRequire } from 'node:module';
 import type { Node, Parser } from 'web-tree-sitter';
+import { oneLine } from '../common/text.ts';
 import { languageOfFile } from '../instance/language.ts';
 import type { Literal, Outline } from './facts.ts';
 import { go } from './go.ts';
 import { java } from './java.ts';
 import { javascript } from './javascript.ts';
 import { keysIn, routesIn } from './literals.ts';
-import { lineOf, oneLine, type Visitors } from './nodes.ts';
+import { lineOf, type Visitors } from './nodes.ts';
 import { python } from './python.ts';
 import { rust } from './rust.ts';
 

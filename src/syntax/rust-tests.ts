@@ -8,7 +8,8 @@ interface Item {
   code: string;
 }
 
-const LITERAL_OR_COMMENT = /\/\/[^\n]*|\/\*|\b[bc]?r(#*)".*?"\1|"(?:\\.|[^"\\])*"|'(?:\\.[^'\n]*|[^'\\\n])'/gsu;
+const LITERAL_OR_COMMENT =
+  /\/\/[^\n]*|\/\*|\b[bc]?r(#*)".*?(?:"\1|$)|"[^"\\]*(?:\\.[^"\\]*)*"?|'(?:\\.[^'\n]*|[^'\\\n])'/gsu;
 const ONLY_IN_TESTS = /#\[\s*cfg\(\s*(test\s*\)|all\(([^()]|\([^()]*\))*?(?<=[(,]\s*)test\s*[,)])/;
 const TEST_ATTRIBUTE = /#\[\s*(\w+::)*(test|rstest|test_case|quickcheck|wasm_bindgen_test)\b/;
 const ENDS_AT_SEMICOLON = /^(pub(\([^)]*\))?\s+)?(use|static|type|const(?!\s+(\w+\s+)*fn\b))\s/;
@@ -118,8 +119,8 @@ export function isRustTestModule(source: string, name: string): boolean | undefi
 
 /** The names of its test functions, at any depth. */
 export function rustTestNames(source: string): string[] {
-  const functions = blanked(source).matchAll(/((?:#\[[^\]]*\]\s*)+)(?:pub\s+)?(?:async\s+)?fn\s+(\w+)/g);
-  return [...functions].flatMap(([, attributes = '', name = '']) => (TEST_ATTRIBUTE.test(attributes) ? [name] : []));
+  const functions = blanked(source).matchAll(/((?:#\[[^\]]*\]?\s*)+)(?:(?:pub\s+)?(?:async\s+)?fn\s+(\w+))?/g);
+  return [...functions].flatMap(([, attributes = '', name]) => (name && TEST_ATTRIBUTE.test(attributes) ? [name] : []));
 }
 
 /**

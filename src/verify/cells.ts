@@ -1,5 +1,5 @@
+import { lastLines } from '../common/text.ts';
 import type { Evaluation } from '../instance/evaluation.ts';
-import { lastLines } from '../sandbox/capped-log.ts';
 
 /** The subsets to evaluate: all patches, none, each alone, and all but each. */
 export function planCells(changed: readonly string[]): string[][] {

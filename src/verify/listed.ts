@@ -1,3 +1,4 @@
+import { firstFew } from '../common/text.ts';
 import type { Evaluation } from '../instance/evaluation.ts';
 import type { Manifest } from '../instance/manifest.ts';
 import { cellKey } from './cells.ts';
@@ -37,10 +38,6 @@ export function listedMatcher(ids: readonly string[]): (listed: string) => strin
   };
 }
 
-function some(names: readonly string[]): string {
-  return `${names.slice(0, 5).join(', ')}${names.length > 5 ? `, and ${names.length - 5} more` : ''}`;
-}
-
 /** As `decide`, over the listed tests alone. It is no longer the benchmark's task if a FAIL_TO_PASS test is lost. */
 export function decideListed(
   question: Question,
@@ -63,10 +60,10 @@ export function decideListed(
   // SWE-bench counts an expected failure as a pass, where we count it as skipped.
   const lost = failToPass.filter((name) => never(name, ['passed', 'skipped']));
   if (lost.length > 0) {
-    const reason = `With all patches, these tests of graded.failToPass fail or are absent: ${some(lost)}.`;
+    const reason = `With all patches, these tests of graded.failToPass fail or are absent: ${firstFew(lost, 5)}.`;
     return { ...findings, verdict: 'broken-reference', reason };
   }
   const ungraded = [...failToPass, ...passToPass].filter((name) => never(name, ['passed']));
-  const warning = `These listed tests do not pass with all patches here, so they are not graded: ${some(ungraded)}.`;
+  const warning = `These listed tests do not pass with all patches here, so they are not graded: ${firstFew(ungraded, 5)}.`;
   return { ...findings, warnings: [...findings.warnings, ...(ungraded.length > 0 ? [warning] : [])] };
 }

@@ -1,24 +1,21 @@
 import path from 'node:path';
-import { codeOf } from '../instance/errors.ts';
 import { GRADER_VERSION } from '../instance/evaluation.ts';
 import type { Instance } from '../instance/instance.ts';
 import { isKept, type Verification, verificationSchema } from '../instance/verification.ts';
 import type { Executor } from '../jobs/executor.ts';
-import { writeJson } from '../store/files.ts';
 import { readJsonIfPresent } from '../store/input.ts';
+import { saveBeside } from '../store/instances.ts';
 import { type VerifyOptions, verifyInstance } from './verify.ts';
+
+const FILE = 'verification.json';
 
 export interface StoreOptions extends VerifyOptions {
   onNotice?: (text: string) => void;
 }
 
-function fileOf(instance: Instance): string {
-  return path.join(instance.dir, 'verification.json');
-}
-
 /** The instance's own verification, unless it is missing, damaged, or of other files. */
 export async function readVerification(instance: Instance): Promise<Verification | undefined> {
-  const stored = await readJsonIfPresent(fileOf(instance), verificationSchema).catch(() => undefined);
+  const stored = await readJsonIfPresent(path.join(instance.dir, FILE), verificationSchema).catch(() => undefined);
   return stored?.digest === instance.digest ? stored : undefined;
 }
 
@@ -28,11 +25,7 @@ export async function saveVerification(
   verification: Verification,
   onNotice?: (text: string) => void,
 ): Promise<void> {
-  if (verification.verdict === 'error') return;
-  await writeJson(fileOf(instance), verification).catch((error: unknown) => {
-    if (!['EACCES', 'EROFS', 'EPERM'].includes(codeOf(error) ?? '')) throw error;
-    onNotice?.(`${instance.dir} is read-only, so its verification was not saved.`);
-  });
+  if (verification.verdict !== 'error') await saveBeside(instance, FILE, verification, onNotice);
 }
 
 /** Verifies again and saves. A one-repository solution that an agent once found still stands. */

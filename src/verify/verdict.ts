@@ -1,3 +1,4 @@
+import { firstFew } from '../common/text.ts';
 import type { Evaluation } from '../instance/evaluation.ts';
 import type { Kind } from '../instance/manifest.ts';
 import { type Cell, isJoining, type Rule, type TestRole, type Verification } from '../instance/verification.ts';
@@ -67,8 +68,9 @@ export function decide(question: Question, matrix: Matrix): Findings {
   const warnings = faultsIn(changed).map((fault) => `With all patches, ${fault} in at least one run.`);
   const unreached = withRole('never-passes').filter((id) => matrix(changed)[0]?.tests[id]?.unreached);
   if (unreached.length > 0) {
-    const some = `${unreached.slice(0, 3).join(', ')}${unreached.length > 3 ? `, and ${unreached.length - 3} more` : ''}`;
-    warnings.push(`Even with all patches these do not load, compile or start, so they show nothing: ${some}.`);
+    warnings.push(
+      `Even with all patches these do not load, compile or start, so they show nothing: ${firstFew(unreached)}.`,
+    );
   }
   return { ...verdictOf(question, facts, targets.length), warnings, ...facts };
 }

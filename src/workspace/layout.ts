@@ -1,3 +1,4 @@
+import { once } from '../common/memory.ts';
 import { type Applied, applyPatch, type Changes, kindOfMode, mergeFile, writeBlob } from '../git/changes.ts';
 import { MODE, readBlobs, readObjects, type TreeEntry } from '../git/objects.ts';
 import type { Evaluation } from '../instance/evaluation.ts';
@@ -5,7 +6,6 @@ import type { PatchSet } from '../instance/instance.ts';
 import { isTestPath } from '../instance/test-paths.ts';
 import type { SandboxFile, Session } from '../sandbox/sandbox.ts';
 import { sha256 } from '../store/files.ts';
-import { once } from '../store/once.ts';
 import { graftRustTests } from '../syntax/rust-tests.ts';
 import { type Separated, separateProtected } from './protection.ts';
 import { holdsRunnerSettings, restoreRunnerSettings } from './runner-settings.ts';

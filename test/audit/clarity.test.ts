@@ -130,3 +130,12 @@ it('notes a class of error that only the tests insist on', async () => {
   expect(await findings(parts)).toMatchObject([{ identifier: 'TypeError', severity: 'note' }]);
   expect(await findings({ ...parts, task: 'Raise a `TypeError`.' })).toEqual([]);
 });
+
+it('notes a sibling that already holds the solution, unless the reference moves it from there', async () => {
+  const code = ['first', 'second', 'third', 'fourth'].map((name) => `const ${name} = parse(input.${name});\n`).join('');
+  const visible = [{ repo: 'app', file: 'docs/wire.md', text: code }];
+  const copied = material({ reference: { 'wire.js': code }, visible });
+  expect((await checkClarity(copied)).findings).toMatchObject([{ kind: 'solution-in-sibling', file: 'docs/wire.md' }]);
+  copied.reference.push({ ...visible[0], before: code, after: '' });
+  expect((await checkClarity(copied)).findings).toEqual([]);
+});

@@ -9,7 +9,7 @@ export function material({ task = 'Make it work.', reference = {}, tests = {}, b
   const repos = [{ name: 'lib', url: 'https://example.com/acme/lib.git', commit: 'abc1234'.padEnd(40, '0') }];
   return {
     ...{ id: 'example', task, reference: changes(reference), tests: changes(tests) },
-    ...{ base: [base, ...old].join('\n'), fragments: false, repos, ...more },
+    ...{ base: [base, ...old].join('\n'), visible: [], fragments: false, repos, ...more },
   };
 }
 

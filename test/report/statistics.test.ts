@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { fairLimit } from '../../src/instance/shorten.ts';
-import { differenceInterval, passAtK, rateInterval, signTest, sum } from '../../src/report/statistics.ts';
+import { sum } from '../../src/common/collections.ts';
+import { fairLimit } from '../../src/common/text.ts';
+import { differenceInterval, passAtK, rateInterval, signTest } from '../../src/report/statistics.ts';
 
 // The expected values come from statsmodels (proportion_confint, and OLS with cluster-robust errors), SciPy's
 // binomtest and Python's math.comb.

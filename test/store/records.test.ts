@@ -30,6 +30,15 @@ it('reads the same records from JSON Lines, an array and a keyed object, however
   });
 });
 
+it.for([
+  ['a missing comma', '{"id": "b"} {"id": "c"}', 4],
+  ["Python's None", '{"id": None}', 4],
+  ['a last comma', '{"id": "b"},', 5],
+])('names the line of %s in an array', async ([, record, line]) => {
+  const text = `[\n{"id": "a", "text": "long enough"},\n\n${record}\n]\n`;
+  await expect(readRecords(`${folder({ f: text })}/f`, z.unknown(), 'id')).rejects.toThrow(`/f:${line}: `);
+});
+
 it('lets one holder at a time have a folder', async () => {
   const dir = folder();
   let [inside, most] = [0, 0];

@@ -1,6 +1,6 @@
 import { STATUS_CODES } from 'node:http';
 import path from 'node:path';
-import { mentions } from '../../classify/spelling.ts';
+import { mentions } from '../../common/text.ts';
 import { quotedIn } from '../wording.ts';
 import type { Given, Reliance, Source } from './source.ts';
 

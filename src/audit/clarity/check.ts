@@ -1,10 +1,10 @@
+import { oneLine } from '../../common/text.ts';
 import type { Checked, Finding } from '../audit-record.ts';
 import { holdsBehaviour, isGenerated } from '../file-roles.ts';
 import type { Material } from '../material.ts';
-import { excerpt } from '../wording.ts';
 import { unstatedModules, unstatedRoutes, unstatedStatuses } from './addresses.ts';
 import { unstatedErrors } from './errors.ts';
-import { pastedSolution } from './leaks.ts';
+import { pastedSolution, solutionInSiblings } from './leaks.ts';
 import { linksToSolution } from './links.ts';
 import { unstatedMessages } from './messages.ts';
 import { unstatedNames } from './names.ts';
@@ -23,7 +23,7 @@ function findingOf({ kind, identifier, test, line, origin, nearly }: Reliance): 
     kind: `unstated-${kind}`,
     // A header's name, or a word that starts a sentence, is commonly put in lower case. Custom may dictate a class of error.
     severity: kind === 'error' || nearly?.toLowerCase() === identifier ? 'note' : 'fault',
-    text: `${where} relies on the ${kind} "${excerpt(identifier, 200)}", which ${origin.repo}/${origin.file} introduces. ${gap}`,
+    text: `${where} relies on the ${kind} "${oneLine(identifier, 200)}", which ${origin.repo}/${origin.file} introduces. ${gap}`,
     identifier,
     repo: test.repo,
     file: test.file,
@@ -42,6 +42,7 @@ export async function checkClarity(material: Material): Promise<Checked> {
   const findings = [
     ...[...reliances.values()].map(findingOf),
     ...(await pastedSolution(material)),
+    ...(await solutionInSiblings(material)),
     ...linksToSolution(material),
   ];
   if (material.task.trim() === '') {

@@ -1,4 +1,4 @@
-import { mentions } from '../../classify/spelling.ts';
+import { mentions } from '../../common/text.ts';
 import { errorRaisedBy, errorsExpectedBy } from '../../syntax/errors.ts';
 import type { Given, Reliance, Source } from './source.ts';
 

@@ -1,9 +1,11 @@
+import { maxBy } from '../../common/collections.ts';
+import { oneLine } from '../../common/text.ts';
 import { canOutline, outlineOf } from '../../syntax/outline.ts';
 import type { Finding } from '../audit-record.ts';
 import { codeOnly } from '../behaviour.ts';
 import { holdsBehaviour } from '../file-roles.ts';
 import type { FileChange, Material } from '../material.ts';
-import { excerpt, STRING } from '../wording.ts';
+import { STRING } from '../wording.ts';
 
 /** Counted without spaces. A shorter line could be in a task by chance. */
 const SHORTEST_LINE = 12;
@@ -72,7 +74,7 @@ async function pastedFrom(change: FileChange, task: string): Promise<Finding[]> 
   const givesAway = pasted.length >= LINES_THAT_GIVE_AWAY || asDiff.length > 0 || whole !== undefined || isWhole(logic);
   const { repo, file } = change;
   const what = whole ? `the reference's code for ${whole}` : `${pasted.length} of the reference's new lines`;
-  const text = `The task holds ${what}, such as "${excerpt(first.text)}" (${repo}/${file}:${first.line}).`;
+  const text = `The task holds ${what}, such as "${oneLine(first.text)}" (${repo}/${file}:${first.line}).`;
   return [
     {
       kind: 'pasted-solution',
@@ -91,5 +93,26 @@ export async function pastedSolution({ task, reference }: Material): Promise<Fin
   const shape = shapeOf(task);
   for (const change of reference.filter(({ file }) => holdsBehaviour(file)))
     findings.push(...(await pastedFrom(change, shape)));
+  return findings;
+}
+
+/** A sibling that was pinned after the change may hold its code, vendored or in a document. Code that moves does not count. */
+export async function solutionInSiblings({ reference, visible }: Material): Promise<Finding[]> {
+  const findings: Finding[] = [];
+  const untouched = visible
+    .filter((other) => !reference.some(({ repo, file }) => repo === other.repo && file === other.file))
+    .map(({ repo, file, text }) => ({ repo, file, shapes: new Set(text.split('\n').map(shapeOf)) }));
+  for (const change of reference.filter(({ file }) => holdsBehaviour(file))) {
+    const logic = (await newLinesOf(change)).filter(({ isLogic }) => isLogic).map(({ text }) => shapeOf(text));
+    const heldBy = ({ shapes }: (typeof untouched)[number]): number => logic.filter((line) => shapes.has(line)).length;
+    const copy = maxBy(
+      untouched.filter(({ repo }) => repo !== change.repo),
+      heldBy,
+    );
+    if (!copy || heldBy(copy) < Math.max(LINES_THAT_GIVE_AWAY, logic.length / 2)) continue;
+    const { repo, file } = copy;
+    const text = `${repo}/${file} already holds ${heldBy(copy)} of the ${logic.length} lines of logic that the reference adds to ${change.repo}/${change.file}.`;
+    findings.push({ kind: 'solution-in-sibling', severity: 'note', text, repo, file });
+  }
   return findings;
 }

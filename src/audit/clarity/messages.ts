@@ -1,4 +1,4 @@
-import { mentions } from '../../classify/spelling.ts';
+import { mentions } from '../../common/text.ts';
 import { routeOf } from '../../syntax/literals.ts';
 import { fragmentsOf, patternOf, phrase, quotedIn, wordsOf } from '../wording.ts';
 import type { Given, Reliance, Source } from './source.ts';

@@ -1,4 +1,5 @@
-import { isBuiltIn, mentions } from '../../classify/spelling.ts';
+import { isBuiltIn } from '../../classify/spelling.ts';
+import { mentions } from '../../common/text.ts';
 import { languageOfFile } from '../../instance/language.ts';
 import type { Outline } from '../../syntax/facts.ts';
 import { looksLikeCode } from '../wording.ts';

@@ -1,6 +1,7 @@
+import { oneLine } from '../../common/text.ts';
 import { type Block, contains, type Edit, hunksOf, type Span, undo } from '../blocks.ts';
 import type { FileChange } from '../material.ts';
-import { excerpt, withoutSpace } from '../wording.ts';
+import { withoutSpace } from '../wording.ts';
 import type { demandFinder } from './demands.ts';
 import type { FunctionSite, Site, Sites } from './sites.ts';
 
@@ -98,7 +99,7 @@ export class Planner {
       change: this.change,
       edits: scale === 'file' ? null : blocks.map(undo),
       required: isWhole || demand !== undefined,
-      description: isDeletion ? `"${excerpt(removed)}" is not removed` : `${subject} is left out ("${excerpt(added)}")`,
+      description: isDeletion ? `"${oneLine(removed)}" is not removed` : `${subject} is left out ("${oneLine(added)}")`,
       identifier: demand ?? this.nameOf(span),
     };
   }
@@ -118,8 +119,8 @@ export class Planner {
   private ofSite(site: Site): Variant {
     const { start, end, edit, action } = site;
     const demand = action === 'replace' ? undefined : this.demandIn(site);
-    const text = excerpt(this.code.slice(start, end));
-    const altered = excerpt(this.code.slice(start, edit.start) + edit.text + this.code.slice(edit.end, end));
+    const text = oneLine(this.code.slice(start, end));
+    const altered = oneLine(this.code.slice(start, edit.start) + edit.text + this.code.slice(edit.end, end));
     const descriptions = {
       remove: `"${text}" is left out`,
       skip: `"${text}" is never taken`,

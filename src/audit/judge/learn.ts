@@ -1,17 +1,18 @@
 import { z } from 'zod';
-import { mentions } from '../../classify/spelling.ts';
+import { mentions } from '../../common/text.ts';
 import { mapLimited } from '../../jobs/batch.ts';
 import type { ModelClient } from '../../model/client.ts';
+import { tagged } from '../../model/quoting.ts';
 import { type Judgement, PROPERTIES, type Property } from '../audit-record.ts';
 import { type Example, namesOf } from '../labels.ts';
 import type { Bank, Lesson } from './bank.ts';
 import { askInForm, type Case, judge } from './judge.ts';
-import { caseText, lessonsText, RUBRICS, tagged } from './prompts.ts';
+import { caseText, lessonsText, RUBRICS } from './prompts.ts';
 import { retrieve } from './retrieve.ts';
 import { type LessonEvent, Upkeep } from './upkeep.ts';
 
 /** Instances between two distillations. Enough for misses to have something in common. */
-export const DEFAULT_BATCH = 8;
+const DEFAULT_BATCH = 8;
 
 export interface Examiner {
   model: ModelClient;

@@ -1,5 +1,6 @@
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
-import { fairLimit, shorten } from '../../instance/shorten.ts';
+import { fairLimit, shorten } from '../../common/text.ts';
+import { tagged } from '../../model/quoting.ts';
 import type { Property } from '../audit-record.ts';
 import { LONGEST_DIFF } from '../blocks.ts';
 import { isGenerated } from '../file-roles.ts';
@@ -26,11 +27,6 @@ the hidden tests insist on; or it gives the solution away.`,
 "fault": a solution that leaves out or gets wrong something that the task asks for would pass; or a reasonable solution \
 would fail, because the tests are tied to the reference's own details or check something else than the task asks.`,
 };
-
-/** Text cannot close the tag that holds it. */
-export function tagged(tag: string, text: string): string {
-  return `<${tag}>\n${text.replaceAll(`</${tag}`, `<\\/${tag}`).trimEnd()}\n</${tag}>`;
-}
 
 function diffOf(changes: readonly FileChange[]): string {
   const diffs = changes

@@ -1,8 +1,8 @@
+import { groupBy } from '../../common/collections.ts';
 import { type Clone, cloneOf } from '../../git/clones.ts';
 import type { Candidate, CandidateRepo } from '../../instance/candidate.ts';
 import { InputError, LockstepError } from '../../instance/errors.ts';
 import { candidateId } from '../../mine/candidates.ts';
-import { groupBy } from '../../mine/collections.ts';
 import { loadDiscussion } from '../../mine/github/discussion.ts';
 import { type GitHubHost, hostOf } from '../../mine/github/host.ts';
 import { isContradicted, type Merged, rangeOf, settleBases } from '../../mine/github/landing.ts';

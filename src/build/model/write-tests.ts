@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { shorten } from '../../common/text.ts';
 import { MODE } from '../../git/objects.ts';
 import { languageOfFile } from '../../instance/language.ts';
 import { isRunnerHook, isTestPath } from '../../instance/test-paths.ts';
@@ -6,7 +7,7 @@ import type { ModelClient } from '../../model/client.ts';
 import type { Design } from '../draft.ts';
 import { patchOf } from '../patch.ts';
 import type { Part } from '../read-change.ts';
-import { excerpt, section } from './prompt.ts';
+import { section } from './prompt.ts';
 
 const SYSTEM = `You write hidden tests for a change that spans several repositories and came with none.
 Write new test files, in the style and with the runner of the repository's own tests, using only its dependencies.
@@ -54,8 +55,8 @@ async function describePart({ repo, gitDir, base, head, edits }: Part, cacheDir:
   const tests = head.files.filter((file) => isTestPath(file) && languageOfFile(file) && !/fixtures?\//.test(file));
   const [example] = tests;
   const diff = (await patchOf(gitDir, base.commit, edits.solution, cacheDir)).toString();
-  const sections = [section('Its change', excerpt(diff, 24_000)), section('Its tests', tests.slice(0, 60).join('\n'))];
-  if (example) sections.push(section(example, excerpt(head.text(example) ?? '', 4000)));
+  const sections = [section('Its change', shorten(diff, 24_000)), section('Its tests', tests.slice(0, 60).join('\n'))];
+  if (example) sections.push(section(example, shorten(head.text(example) ?? '', 4000)));
   return section(repo, sections.join('\n'));
 }
 

@@ -88,7 +88,7 @@ function entryLine({ path, definition, isNew }: Entry): string {
   return `${isNew ? 'New' : 'Changed'} ${kind}${details.filter(Boolean).join('')} in ${code(path)}: ${code(shown)}`;
 }
 
-export function renderInterface(sections: readonly Section[]): string {
+function renderInterface(sections: readonly Section[]): string {
   const lists = sections.flatMap(({ name, needs }) => {
     const items = [
       ...needs.definitions.map(entryLine),

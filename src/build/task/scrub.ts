@@ -9,6 +9,8 @@ export interface Secrets {
 }
 
 const MIN_TELLING_LINE = 20;
+/** A longer one is a log or an image, and slow to search. */
+const MAX_LINE = 4000;
 const FENCE = /^[ \t]*(`{3,}|~{3,})([^\n]*)\n([\s\S]*?)(?:^[ \t]*\1[`~]*[ \t]*$|(?![\s\S]))/gm;
 const DIFF_START = /^\s*(diff --git |@@ -\d|--- (a\/|\/dev\/null)|\+\+\+ b\/|index [0-9a-f]+\.\.)/m;
 const URL = /<?\b(?:https?|git(?:\+\w+)?|ssh):\/\/[^\s<>)\]"'`]*[^\s<>)\]"'`.,;:]>?/g;
@@ -51,7 +53,11 @@ export function squeezed(line: string): string {
 
 /** Takes out diffs, the reference's code, links to the fix, personal details and the boilerplate of templates. */
 export function scrub(text: string, secrets: Secrets): string {
-  const plain = text.replace(/\r\n?/g, '\n').replace(/<!--[\s\S]*?(-->|$)|[^\P{Cc}\n\t]|\uE000/gu, '');
+  const plain = text
+    .split(/\r\n?|\n/)
+    .filter((line) => line.length <= MAX_LINE)
+    .join('\n')
+    .replace(/<!--[\s\S]*?(-->|$)|[^\P{Cc}\n\t]|\uE000/gu, '');
   const pieces: string[] = [];
   let from = 0;
   for (const { 0: whole, 2: language = '', 3: code = '', index } of plain.matchAll(FENCE)) {

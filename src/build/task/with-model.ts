@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { CATEGORIES } from '../../instance/manifest.ts';
 import type { ModelClient } from '../../model/client.ts';
+import { tagged } from '../../model/quoting.ts';
 import { shortened } from './intent.ts';
 import { addedText, type Material } from './material.ts';
 import { type Secrets, scrub } from './scrub.ts';
@@ -33,24 +34,19 @@ export async function rewrite(
       ...[...issues, pull].flatMap(({ comments }) => comments),
       ...reviews,
     ]);
-    return [
-      tagged('discussion', part.name, shortened(talk.map((text) => scrub(text, secrets)).join('\n\n'), MAX_TALK)),
-      tagged('new-test-lines', part.name, addedText(tests).slice(0, MAX_TESTS)),
-    ];
+    const texts = {
+      discussion: shortened(talk.map((text) => scrub(text, secrets)).join('\n\n'), MAX_TALK),
+      'new-test-lines': addedText(tests).slice(0, MAX_TESTS),
+    };
+    return Object.entries(texts).flatMap(([tag, text]) =>
+      text.trim() ? tagged(tag, text, { repository: part.name }) : [],
+    );
   });
-  const prompt = [
-    `<draft>\n${draft}</draft>`,
-    ...quotes.filter(Boolean),
-    'Write the task, and pick its category.',
-  ].join('\n\n');
+  const prompt = [`<draft>\n${draft}</draft>`, ...quotes, 'Write the task, and pick its category.'].join('\n\n');
   const { value } = await model.json({ system: SYSTEM, prompt, signal }, answerSchema);
   return {
     ...value,
     title: scrub(value.title, secrets).replace(/\s+/g, ' '),
     description: scrub(value.description, secrets),
   };
-}
-
-function tagged(tag: string, repository: string, text: string): string {
-  return text.trim() && `<${tag} repository="${repository}">\n${text}\n</${tag}>`;
 }

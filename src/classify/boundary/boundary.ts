@@ -1,7 +1,7 @@
+import { distinct } from '../../common/collections.ts';
 import type { Evidence } from '../../instance/failure.ts';
 import { cite, type Versions } from '../codebase.ts';
 import { type Diagnostic, diagnosticsIn } from '../diagnostics.ts';
-import { distinct } from '../outcomes.ts';
 import type { Output } from '../outputs.ts';
 import { brokenAgreements } from './agreements.ts';
 import { keyOf, type Mismatch } from './mismatch.ts';

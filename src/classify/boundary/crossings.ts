@@ -1,9 +1,10 @@
+import { remember } from '../../common/memory.ts';
+import { escaped } from '../../common/text.ts';
 import { languageOfFile } from '../../instance/language.ts';
 import type { Call, Definition, Use } from '../../syntax/facts.ts';
-import { type Codebase, type Place, remember, type Workspace } from '../codebase.ts';
+import type { Codebase, Place, Workspace } from '../codebase.ts';
 import { ownerOfMethod, sourceOf } from '../flow.ts';
 import { linkedFiles, linksOf } from '../modules.ts';
-import { escaped } from '../spelling.ts';
 
 type Callee = Definition & Place;
 

@@ -1,6 +1,7 @@
+import { escaped, mentions } from '../../common/text.ts';
 import type { Versions } from '../codebase.ts';
 import { imports } from '../modules.ts';
-import { escaped, isBuiltIn, isPlatformField, mentions } from '../spelling.ts';
+import { isBuiltIn, isPlatformField } from '../spelling.ts';
 import type { Departure } from './departures.ts';
 import { type Mismatch, mismatchOf } from './mismatch.ts';
 import { isReading, offers, origin, type Pair, readsArguments, runsPrograms, sendsRequests } from './reach.ts';

@@ -1,8 +1,9 @@
+import { escaped } from '../../common/text.ts';
 import { languageOfFile } from '../../instance/language.ts';
 import type { Codebase, Workspace } from '../codebase.ts';
 import { type Source, sourceOf } from '../flow.ts';
 import { imports } from '../modules.ts';
-import { escaped, isBuiltIn } from '../spelling.ts';
+import { isBuiltIn } from '../spelling.ts';
 import { counterpartsIn, mentionsOf, type Word } from './words.ts';
 
 /** Two repositories, as the submission left them. */

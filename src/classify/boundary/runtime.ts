@@ -1,10 +1,9 @@
+import { mentions, oneLine } from '../../common/text.ts';
 import type { Evidence } from '../../instance/failure.ts';
-import { oneLine } from '../../syntax/nodes.ts';
 import { cite, type Versions } from '../codebase.ts';
 import type { Diagnostic } from '../diagnostics.ts';
 import { siblingNamed } from '../interface.ts';
 import type { Output } from '../outputs.ts';
-import { mentions } from '../spelling.ts';
 import type { Mismatch } from './mismatch.ts';
 
 const REFUSAL = /(?<![\w.:])(40[0-9]|41[05]|422|501)(?![\w.:]\w)|not found|not allowed/i;

@@ -1,6 +1,7 @@
+import { mentions } from '../../common/text.ts';
 import type { Definition, Parameter } from '../../syntax/facts.ts';
 import { cite, type Versions } from '../codebase.ts';
-import { likeness, mentions } from '../spelling.ts';
+import { likeness } from '../spelling.ts';
 import { type Crossing, crossings } from './crossings.ts';
 import type { Mismatch } from './mismatch.ts';
 

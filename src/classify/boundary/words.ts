@@ -1,5 +1,6 @@
+import { remember } from '../../common/memory.ts';
 import type { Outline } from '../../syntax/facts.ts';
-import { type Codebase, type Place, remember } from '../codebase.ts';
+import type { Codebase, Place } from '../codebase.ts';
 import { numbersOf, tokensOf, wordsOfString } from './literals.ts';
 
 /** `text` is a string, a serialised name or a word of a configuration file: it may travel either way. */

@@ -1,20 +1,16 @@
-import picomatch from 'picomatch';
 import { readRecipes } from '../../build/recipes.ts';
 import { type ImportOptions, type ImportResult, importRow, readImportable } from '../../exchange/import.ts';
 import { openClones } from '../../git/clones.ts';
-import { EXIT, InputError } from '../../instance/errors.ts';
+import { EXIT } from '../../instance/errors.ts';
 import { defaultCacheDir } from '../../store/cache.ts';
 import { makeOutFolder } from '../../store/files.ts';
+import { withIds } from '../../store/instances.ts';
 import type { ImportFlags } from '../commands/import.ts';
 import { stopGracefully } from '../interrupt.ts';
 import { note, print, printJson, status } from '../terminal.ts';
 
 export async function importFiles(files: string[], flags: ImportFlags): Promise<void> {
-  const all = await readImportable(files);
-  const matches = (pattern: string, id: string): boolean => id === pattern || picomatch.isMatch(id, pattern);
-  const unmatched = flags.id?.find((pattern) => !all.some(({ id }) => matches(pattern, id)));
-  if (unmatched) throw new InputError(`--id ${unmatched}: no row has such an id`);
-  const rows = all.filter(({ id }) => flags.id?.some((pattern) => matches(pattern, id)) ?? true);
+  const rows = withIds(await readImportable(files), flags.id);
   const signal = stopGracefully();
   const options: ImportOptions = {
     ...flags,

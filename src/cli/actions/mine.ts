@@ -1,9 +1,6 @@
-import { access, constants, mkdir, stat } from 'node:fs/promises';
-import path from 'node:path';
-import { codeOf, InputError } from '../../instance/errors.ts';
 import type { FunnelStep } from '../../mine/funnel.ts';
 import { type MineResult, mine } from '../../mine/mine.ts';
-import { unlessMissing, writeAtomically } from '../../store/files.ts';
+import { checkOutFile, writeAtomically } from '../../store/files.ts';
 import type { MineFlags } from '../commands/mine.ts';
 import { stopGracefully } from '../interrupt.ts';
 import { note, print, printJson, status, table } from '../terminal.ts';
@@ -11,7 +8,7 @@ import { note, print, printJson, status, table } from '../terminal.ts';
 const SHOWN = 10;
 
 export async function mineAction(repos: string[], flags: MineFlags): Promise<void> {
-  await checkWritable(flags.out);
+  await checkOutFile(flags.out);
   const result = await mine({
     ...flags,
     repos,
@@ -24,19 +21,6 @@ export async function mineAction(repos: string[], flags: MineFlags): Promise<voi
   await writeAtomically(flags.out, result.candidates.map((candidate) => `${JSON.stringify(candidate)}\n`).join(''));
   if (flags.json) printJson({ out: flags.out, ...result });
   else printResult(result, flags.out);
-}
-
-/** Before the work, which may take hours. */
-async function checkWritable(file: string): Promise<void> {
-  if (file === '' || file.endsWith('/') || (await unlessMissing(stat(file)))?.isFile() === false) {
-    throw new InputError(`--out must name a file, and "${file}" does not`);
-  }
-  try {
-    await mkdir(path.dirname(file), { recursive: true });
-    await access(path.dirname(file), constants.W_OK);
-  } catch (error) {
-    throw new InputError(`${file}: its folder cannot be written to (${codeOf(error)})`);
-  }
 }
 
 function funnelRows({ step, found, dropped }: FunnelStep): string[][] {

@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { type ExecutionFlags, positiveInteger, share, withExecutionFlags } from '../options.ts';
+import { type ExecutionFlags, positiveInteger, share, wholeNumber, withExecutionFlags } from '../options.ts';
 
 export interface AuditFlags extends ExecutionFlags {
   model?: string;
@@ -38,9 +38,7 @@ export function register(program: Command): void {
     .option('--model <provider/name>', 'also ask this model to judge')
     .option('--bank <file>', "the judge's lessons (default: audit-bank.yaml, if it is there)")
     .addOption(new Option('--only <property>', 'audit one property').choices(['clarity', 'coverage']))
-    .option('--mutations <n>', 'small mutations to try in each instance (default: 20)', (text) =>
-      text === '0' ? 0 : positiveInteger(text),
-    )
+    .option('--mutations <n>', 'small mutations to try in each instance (default: 20)', wholeNumber)
     .option(
       '--pieces <n>',
       "the most pieces of each instance's reference to leave out (default: 200)",

@@ -1,5 +1,6 @@
 import { EXIT } from '../../instance/errors.ts';
 import { isScored, type Trial } from '../../instance/trial.ts';
+import { dollars } from '../../report/numbers.ts';
 import type { RunEvents, RunResult } from '../../run/run.ts';
 import { note, print, printJson, status, table } from '../terminal.ts';
 
@@ -17,10 +18,6 @@ export function describeTrial(trial: Trial): string {
     trial.costUsd !== null && dollars(trial.costUsd),
   ].filter(Boolean);
   return `${name}: ${outcome.filter(Boolean).join(', ')}${effort.length > 0 ? ` (${effort.join(', ')})` : ''}`;
-}
-
-function dollars(usd: number): string {
-  return `$${usd.toFixed(usd > 0 && usd < 0.1 ? 4 : 2)}`;
 }
 
 /** A line for each trial as it ends, under a running count. */

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { patchOf } from '../../build/patch.ts';
+import { firstFew } from '../../common/text.ts';
 import { EMPTY_TREE } from '../../git/changes.ts';
 import { MODE } from '../../git/objects.ts';
 import { CASES_FILE, type Case } from '../../instance/case.ts';
@@ -19,16 +20,13 @@ import {
   difficultyBySize,
   failCheck,
   orRefusal,
-  provenanceOf,
-  publish,
   type Refused,
-  some,
   Unsuitable,
-  verifyKept,
-  withDraft,
 } from '../outcome.ts';
+import { publish, verifyKept, withDraft } from '../publish.ts';
 import { remembered } from '../remembered.ts';
 import type { Source } from '../source.ts';
+import { provenanceOf } from '../source.ts';
 import { type Driver, MOST_APIS, readDrivers, writeDrivers } from './drivers.ts';
 import { type Original, readOriginal } from './original.ts';
 import { type Recording, record } from './record.ts';
@@ -127,7 +125,9 @@ async function derive(sample: Sample, options: PortOptions): Promise<PortResult>
     return original.installable ? findCopies(instance, original.installable, options.executor) : [];
   });
   const notes = [
-    ...(copies.length > 0 ? [failCheck('copies', `an agent could read a copy of it: ${some(copies)}`, options)] : []),
+    ...(copies.length > 0
+      ? [failCheck('copies', `an agent could read a copy of it: ${firstFew(copies)}`, options)]
+      : []),
     ...(examples.length > 0 ? [] : [`the task shows no example: those are the cases beyond ${LEAST_CASES}`]),
   ];
   return { id, status: 'derived', ...(await publish({ manifest, files }, options)), difficulty, dropped, notes };

@@ -1,10 +1,11 @@
 import { isUtf8 } from 'node:buffer';
+import { lastLines } from '../../common/text.ts';
 import { CASE_SECONDS, withInput } from '../../evaluate/cases.ts';
 import type { Case } from '../../instance/case.ts';
 import { InfrastructureError } from '../../instance/errors.ts';
-import { lastLines } from '../../sandbox/capped-log.ts';
 import { quote } from '../../sandbox/shell-words.ts';
-import { type DeriveOptions, Unsuitable, withDraft } from '../outcome.ts';
+import { type DeriveOptions, Unsuitable } from '../outcome.ts';
+import { withDraft } from '../publish.ts';
 import type { Driver } from './drivers.ts';
 import type { Original } from './original.ts';
 

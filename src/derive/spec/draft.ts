@@ -4,8 +4,9 @@ import { InputError } from '../../instance/errors.ts';
 import { referenceFor } from '../../instance/instance.ts';
 import type { ManifestInput } from '../../instance/manifest.ts';
 import { quote } from '../../sandbox/shell-words.ts';
-import { type DeriveOptions, type Draft, withDraft } from '../outcome.ts';
+import type { DeriveOptions } from '../outcome.ts';
 import { planFor, unchanged } from '../plan.ts';
+import { type Draft, withDraft } from '../publish.ts';
 import type { Source } from '../source.ts';
 import type { Emptied } from './emptied.ts';
 

@@ -1,5 +1,6 @@
 import { patchOf } from '../../build/patch.ts';
 import type { Edits } from '../../build/split.ts';
+import { firstFew } from '../../common/text.ts';
 import { EMPTY_TREE } from '../../git/changes.ts';
 import { MODE } from '../../git/objects.ts';
 import { statusOf } from '../../instance/evaluation.ts';
@@ -14,15 +15,11 @@ import {
   difficultyBySize,
   failCheck,
   orRefusal,
-  provenanceOf,
-  publish,
   type Refused,
-  some,
   Unsuitable,
-  verifyKept,
-  withDraft,
 } from '../outcome.ts';
-import { countLines, type Source } from '../source.ts';
+import { publish, verifyKept, withDraft } from '../publish.ts';
+import { countLines, provenanceOf, type Source } from '../source.ts';
 import { checkDocument, type Finding } from './check.ts';
 import { guideByModel } from './critic.ts';
 import { writeDocument } from './document.ts';
@@ -73,10 +70,10 @@ async function derive(id: string, source: Source, options: SpecOptions): Promise
   const { verification, unreachable } = await withDraft(first, cacheDir, async (instance) => {
     const verification = await verifyKept(instance, options);
     const failing = await failingTests(instance, verification, options);
-    if (failing.length > 0) fail('tests', `tests fail with the original (${failing.length}): ${some(failing)}`);
+    if (failing.length > 0) fail('tests', `tests fail with the original (${failing.length}): ${firstFew(failing)}`);
     if (siblings.length > 0) checkIsNeeded(repo.name, instance, verification);
     const copies = await findCopies(instance, repo, executor);
-    if (copies.length > 0) fail('copies', `an agent could read a copy of it: ${some(copies)}`);
+    if (copies.length > 0) fail('copies', `an agent could read a copy of it: ${firstFew(copies)}`);
     const isOurs = options.document === undefined;
     return { verification, unreachable: isOurs ? await beyond(packaging, repo, instance, verification, options) : [] };
   });
@@ -130,7 +127,7 @@ async function beyond(
   const run = await executor.evaluate({ instance, patches, repeat: 1 });
   const lost = gradedTests(verification).filter((id) => statusOf(run, id) !== 'passed');
   const messages = [
-    lost.length > 0 && `tests need a file or a setting that it does not give (${lost.length}): ${some(lost)}`,
+    lost.length > 0 && `tests need a file or a setting that it does not give (${lost.length}): ${firstFew(lost)}`,
     run.builds.some(({ ok }) => !ok) && 'the build needs a file or a setting that it does not give',
   ];
   return messages.flatMap((message) => (message ? [{ kind: 'unreachable', where: name, message }] : []));

@@ -1,4 +1,4 @@
-import { commandLine, quote } from '../../sandbox/shell-words.ts';
+import { commandLine, hereDocument, quote } from '../../sandbox/shell-words.ts';
 import { C_COMPILER } from '../c-compiler.ts';
 import { type Change, type Ecosystem, type Plan, type RepoChange, TOOLS } from '../ecosystem.ts';
 import { manifestEdits, manifestStates, writeText } from '../manifest-states.ts';
@@ -70,9 +70,10 @@ function plan(own: readonly RepoChange[], change: Change): Plan {
       `mkdir -p "${HOME}"`,
       ...HELPERS.map((name) => writeText(`"${HOME}/${name}.py"`, setupAsset(`cargo/${name}.py`))),
       setupAsset('cargo/setup.sh'),
-      `"$python" -B "$tools/install.py" "$toolchain" "$resolver" <<'JSON'`,
-      JSON.stringify({ ...installationOf(own, crates, involved), date: timeOf(change.date), forTests }),
-      'JSON',
+      hereDocument(
+        '"$python" -B "$tools/install.py" "$toolchain" "$resolver"',
+        JSON.stringify({ ...installationOf(own, crates, involved), date: timeOf(change.date), forTests }),
+      ),
       testEnvironment,
       ...targets.map(warmScript),
       // So that the view keeps nothing of the hidden tests.

@@ -1,3 +1,4 @@
+import { hereDocument } from '../../sandbox/shell-words.ts';
 import { TOOLS } from '../ecosystem.ts';
 import { setupAsset } from '../toolchain.ts';
 
@@ -11,11 +12,11 @@ export function helper(name: Helper): string {
 }
 
 export function writeHelpers(names: readonly Helper[]): string {
-  const write = (name: Helper): string => `cat >${helper(name)} <<'SCRIPT'\n${setupAsset(`npm/${name}.cjs`)}\nSCRIPT`;
+  const write = (name: Helper): string => hereDocument(`cat >${helper(name)}`, setupAsset(`npm/${name}.cjs`));
   return [`mkdir -p "${NPM_TOOLS}"`, ...names.map(write)].join('\n');
 }
 
-/** Runs a helper with data on its standard input. No line of JSON can end the here-document. */
+/** Runs a helper with data on its standard input. */
 export function callHelper(name: Helper, data: unknown, argument = ''): string {
-  return `node ${helper(name)} ${argument}<<'JSON'\n${JSON.stringify(data)}\nJSON`;
+  return hereDocument(`node ${helper(name)} ${argument}`.trimEnd(), JSON.stringify(data));
 }

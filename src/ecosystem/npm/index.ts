@@ -79,7 +79,7 @@ function plan(own: readonly RepoChange[], change: Change): Plan {
       callHelper('install', { before: change.date, installations }),
       callHelper('link', linking),
     ].join('\n'),
-    linkProof: callHelper('link', linking, 'prove '),
+    linkProof: callHelper('link', linking, 'prove'),
     builds: Object.fromEntries(own.map(({ name }, index) => [name, repos[index]?.build ?? ''])),
     suites,
     testSeconds: tests.length > 20 ? 600 + SECONDS_PER_FILE * tests.length : undefined,

@@ -1,4 +1,5 @@
 import path from 'node:path/posix';
+import { remember } from '../../common/memory.ts';
 import type { Snapshot } from '../ecosystem.ts';
 import { looseJson, tableAt } from '../loose.ts';
 import { ON_DISK } from './install.ts';
@@ -16,6 +17,11 @@ export interface Replacement {
  * tests that passed before the change would fail, and seem to need it.
  */
 export function replacementsIn(base: Snapshot, head: Snapshot): Replacement[] {
+  // Every changed file asks.
+  return remember(head, `replacements ${base.commit}`, () => findReplacements(base, head));
+}
+
+function findReplacements(base: Snapshot, head: Snapshot): Replacement[] {
   return head.packages
     .filter(({ ecosystem }) => ecosystem === 'npm')
     .flatMap(({ dir }) => {

@@ -1,6 +1,7 @@
 import picomatch from 'picomatch';
 import { parse } from 'shell-quote';
 import { quoteExpanding } from '../../sandbox/shell-words.ts';
+import { BuildError } from '../ecosystem.ts';
 import { type Table, tableAt, textOf } from '../loose.ts';
 
 /** One step of a package.json script. */
@@ -10,11 +11,18 @@ export interface Step {
 }
 
 const STEP = /&&|(?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|\((?:[^()]|\([^()]*\))*\)|(?!&&)[^;\n])+/gs;
+const MAX_CALLS = 1000;
 const ASSIGNMENT = /^[A-Za-z_]\w*=/;
 const WRAPPER = /^(nyc|c8|istanbul|cross-env|env|npx|dotenv|pnpm|yarn)$/;
 
 /** What running the script would run, with the scripts that it calls, and their pre and post scripts, spelled out. */
-export function stepsOf(manifest: Table, name: string, callers: readonly string[] = []): Step[] {
+export function stepsOf(manifest: Table, name: string): Step[] {
+  return expand(manifest, name, [], { calls: 0 });
+}
+
+function expand(manifest: Table, name: string, callers: readonly string[], tally: { calls: number }): Step[] {
+  if (++tally.calls > MAX_CALLS)
+    throw new BuildError(`the script "${callers[0]}" calls others over ${MAX_CALLS} times`);
   const scripts = tableAt(manifest, 'scripts');
   if (!textOf(scripts[name]) || callers.includes(name)) return [];
   const texts = [`pre${name}`, name, `post${name}`].flatMap((each) => splitSteps(textOf(scripts[each]) ?? ''));
@@ -23,7 +31,7 @@ export function stepsOf(manifest: Table, name: string, callers: readonly string[
     const called = scriptsCalledBy(step.words, Object.keys(scripts));
     if (!called) return [step];
     const variables = step.words.filter((word) => ASSIGNMENT.test(word));
-    const inner = called.flatMap((each) => stepsOf(manifest, each, [...callers, name]));
+    const inner = called.flatMap((each) => expand(manifest, each, [...callers, name], tally));
     return inner.map((each) => withVariables(each, variables));
   });
 }

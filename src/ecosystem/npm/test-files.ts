@@ -31,6 +31,8 @@ const LIBRARIES = new Map<string, Runner>([
 ]);
 
 export function isNamedAsTest(file: string): boolean {
+  // tools/create-test.js writes a test, and is none.
+  if (/^(tools|scripts|bin)\//.test(file)) return false;
   return /(^|\/)test[-_][^/]*\.[cm]?[jt]sx?$|[-_](test|spec)\.[cm]?[jt]sx?$/.test(file);
 }
 

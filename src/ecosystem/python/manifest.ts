@@ -57,7 +57,10 @@ function declarationOf(path: string, text: string): Declaration {
 
 function requirements(lines: string[], scope: Dependency['scope']): Dependency[] {
   return lines.flatMap((line) => {
-    const text = line.replace(/(^|\s)#.*|\s--hash.*|\\$/g, '').replace(/^\s*(-e|--editable)\s|^\s+|\s+$/g, '');
+    const text = line
+      .replace(/(^|\s)#.*|\s--hash.*|\\$/g, '')
+      .replace(/^\s*(-e|--editable)\s/, '')
+      .trim();
     const fromUrl = /^\w+[+:].*?(?:#egg=([\w.-]+)|\/([\w.-]+?)(?:\.git)?(?:@[^#]*)?$)/.exec(text);
     const [, name, constraint = ''] = fromUrl ? ['', fromUrl[1] ?? fromUrl[2], text] : (REQUIREMENT.exec(text) ?? []);
     if (!name) return [];

@@ -41,7 +41,7 @@ export function importsOf(source: string, ownPackage = ''): string[] {
   const plain = [...source.matchAll(/^[ \t]*import +([\w., ]+)|\bimportorskip\(\s*['"]([\w.]+)/gm)].flatMap((match) =>
     (match[1] ?? match[2] ?? '').split(',').map((part) => part.trim().split(' ')[0] ?? ''),
   );
-  const from = [...source.matchAll(/^[ \t]*from +(\.*)([\w.]*) +import +(\([^)]*|.*)/gm)].flatMap(
+  const from = [...source.matchAll(/^[ \t]*from +(?! )(\.*)(?!\.)([\w.]*) +import +(\([^)]*|.*)/gm)].flatMap(
     ([, dots = '', module = '', names = '']) => {
       const parents = dots ? ownPackage.split('.').slice(0, dots.length > 1 ? 1 - dots.length : undefined) : [];
       const base = [...parents, module].filter(Boolean).join('.');

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { distinct } from '../../common/collections.ts';
 import { everyRequirement, extrasOf, pinsOf, runtimeRequirements, testNeeds, withoutTools } from './declared.ts';
 import { normalisePythonName } from './manifest.ts';
 import { importsOf } from './modules.ts';
@@ -80,7 +81,7 @@ export function needsOf(projects: readonly Project[], suites: ReadonlyMap<Projec
       ...optional.flatMap((each) => (isExact(each) ? { ...each, range: '' } : isFromUrl(each) ? [] : each)),
       ...parseRequirements(['setuptools ; python_version < "3.12"']),
     ]),
-    pins: listed(firstByName(pins).map((pin) => ({ ...pin, extras: [], marker: '' }))),
+    pins: listed(distinct(pins, nameOf).map((pin) => ({ ...pin, extras: [], marker: '' }))),
     projects: new Map(projects.map((project) => [project, projectNeeds(project, extras.get(project) ?? new Set())])),
   };
 }
@@ -94,13 +95,10 @@ export function foreignPlugins(project: Project, suites: ReadonlyMap<Project, st
   return [...new Set(theirs)].filter((name) => name.startsWith('pytest-') && !isOwn(name));
 }
 
+const nameOf = ({ name }: Requirement): string => name;
+
 function declaredBy(tree: Tree): Requirement[] {
   return [...everyRequirement(tree), ...testNeeds(tree).requirements];
-}
-
-function firstByName(requirements: Requirement[]): Requirement[] {
-  const seen = new Set<string>();
-  return requirements.filter(({ name }) => !seen.has(name) && seen.add(name));
 }
 
 function projectNeeds(project: Project, extras: ReadonlySet<string>): ProjectNeeds {
@@ -131,7 +129,10 @@ function addedRequirements({ base, head, solution }: Project): Requirement[] {
   if (runtimeRequirements(head) || !solution.some((file) => /^setup\.(py|cfg)$|requirements/.test(file))) return [];
   const before = new Set(looseRequirements(base).map(formatRequirement));
   const candidates = [...looseRequirements(head, 'runtime'), ...withoutTools(looseRequirements(head, 'development'))];
-  return firstByName(candidates.filter((each) => !before.has(formatRequirement(each))));
+  return distinct(
+    candidates.filter((each) => !before.has(formatRequirement(each))),
+    nameOf,
+  );
 }
 
 /** A sibling is never installed, so what its extras would bring has to be asked for by name. */
@@ -175,5 +176,5 @@ function inferredRequirements({ head, solution }: Project, files: readonly strin
   const testsRequire = /tests_require/.test(`${head.text('setup.py')}${head.text('setup.cfg')}`);
   const plugins = testsRequire ? looseRequirements(head).filter(({ name }) => name.startsWith('pytest-')) : [];
   const declared = declaredBy(head).map(({ name }) => name);
-  return firstByName([...known, ...plugins, ...parseRequirements(pluginsFor(head, sources, declared))]);
+  return distinct([...known, ...plugins, ...parseRequirements(pluginsFor(head, sources, declared))], nameOf);
 }

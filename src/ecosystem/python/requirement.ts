@@ -79,7 +79,7 @@ function poetryLine(name: string, { version, git, rev, tag, extras, markers, pyt
 /** PEP 440 has no "or", so a range with one is left open. */
 export function poetryRange(range: string): string {
   if (range.includes('|')) return '';
-  const clauses = [...range.matchAll(/([<>=!~^]*)\s*(\d[^\s,]*)/g)].map(([, operator = '', version = '']) => {
+  const clauses = [...range.matchAll(/([<>=!~^]{0,3})\s{0,9}(\d[^\s,]*)/g)].map(([, operator = '', version = '']) => {
     if (operator !== '^' && operator !== '~') return `${operator.replace(/^=?$/, '==')}${version}`;
     const parts = version.split('.').map((part) => Number.parseInt(part, 10) || 0);
     const firstNonZero = parts.findIndex((part, index) => part > 0 || index === parts.length - 1);

@@ -1,3 +1,4 @@
+import { hereDocument } from '../../sandbox/shell-words.ts';
 import { setupAsset } from '../toolchain.ts';
 import { shippedModules, sourceRoots } from './modules.ts';
 import type { Needs } from './needs.ts';
@@ -24,23 +25,18 @@ export function setupScript(projects: readonly Project[], needs: Needs, minor: n
   return [
     `series=3.${minor}`,
     setupAsset('python.sh'),
-    withInput('cat >"$site/lockstep_link.py"', setupAsset('python-link.py')),
-    withInput('cat >"$home/run_pytest.py"', setupAsset('python-pytest.py')),
-    withInput('cat >"$home/projects.json"', JSON.stringify(projects.map((project) => linkOf(project, projects)))),
-    withInput('cat >"$scratch/plan.json"', JSON.stringify(plan, undefined, 1)),
-    withInput('cat >"$scratch/install.py"', setupAsset('python-install.py')),
+    hereDocument('cat >"$site/lockstep_link.py"', setupAsset('python-link.py')),
+    hereDocument('cat >"$home/run_pytest.py"', setupAsset('python-pytest.py')),
+    hereDocument('cat >"$home/projects.json"', JSON.stringify(projects.map((project) => linkOf(project, projects)))),
+    hereDocument('cat >"$scratch/plan.json"', JSON.stringify(plan, undefined, 1)),
+    hereDocument('cat >"$scratch/install.py"', setupAsset('python-install.py')),
     'python "$scratch/install.py" "$scratch/plan.json"',
   ].join('\n');
 }
 
 /** Run outside the workspace, where a repository's folder would pass for its package. */
 export function proofScript(): string {
-  return withInput('cd / && python -B -', setupAsset('python-proof.py'));
-}
-
-/** The text is ours or JSON, so no line of it can be the end mark. */
-function withInput(command: string, text: string): string {
-  return `${command} <<'END_OF_FILE'\n${text}\nEND_OF_FILE`;
+  return hereDocument('cd / && python -B -', setupAsset('python-proof.py'));
 }
 
 /** What assets/setup/python-link.py keeps. An agent can read it, so it tells of the base wherever it can. */

@@ -1,6 +1,4 @@
 import { isUtf8 } from 'node:buffer';
-import { stat } from 'node:fs/promises';
-import path from 'node:path';
 import { z } from 'zod';
 import { licenceAt } from '../../build/task/licence.ts';
 import { checkOut } from '../../git/checkout.ts';
@@ -11,7 +9,7 @@ import type { Instance, Overlay } from '../../instance/instance.ts';
 import { mainLanguage } from '../../instance/language.ts';
 import type { RepoSpec } from '../../instance/manifest.ts';
 import type { TestRole } from '../../instance/verification.ts';
-import { makeOutFolder, unlessMissing, writeAtomically } from '../../store/files.ts';
+import { checkOutFile, writeAtomically } from '../../store/files.ts';
 import { readPart } from '../../workspace/workbench.ts';
 import { readEntries } from '../folder.ts';
 import type { Verified } from '../verified.ts';
@@ -26,9 +24,7 @@ const provenanceSchema = z.object({ repos: z.record(z.string(), z.unknown()) });
 
 /** One line for each instance. The file appears whole or not at all. */
 export async function writeDataset(file: string, all: readonly Verified[], options: DatasetOptions): Promise<void> {
-  if ((await unlessMissing(stat(file)))?.isDirectory())
-    throw new InputError(`${file} is a folder, and --out must name a file`);
-  await makeOutFolder(path.dirname(file));
+  await checkOutFile(file);
   async function* lines(): AsyncGenerator<string> {
     for (const verified of all) yield `${JSON.stringify(await rowOf(verified, options))}\n`;
   }
@@ -89,7 +85,7 @@ async function repoOf(
     license:
       stated?.license ??
       (await licenceAt(base.store, base.tree)) ??
-      statedSchema.safeParse(metadata).data?.license ??
+      statedSchema.safeParse(metadata.source ?? metadata).data?.license ??
       '',
     patch: await diffOf(instance.solution),
     test_patch: await diffOf(instance.tests),

@@ -1,4 +1,4 @@
-import { stringify } from 'yaml';
+import { manifestText } from '../../build/instance-folder.ts';
 import type { Sources } from '../../build/read-change.ts';
 import { recipeFor } from '../../build/recipes.ts';
 import { cloneOf } from '../../git/clones.ts';
@@ -44,7 +44,7 @@ export async function convertTask(
     graded: options.ownTests || failToPass.length === 0 ? undefined : { failToPass, passToPass },
   };
   const entries = [
-    fileEntry('instance.yaml', stringify(manifest, { lineWidth: 0, aliasDuplicateObjects: false })),
+    fileEntry('instance.yaml', manifestText(manifest)),
     fileEntry('task.md', `${task.statement.trimEnd()}\n`),
     fileEntry(`solution/${name}.patch`, task.patch),
     ...(task.testPatch.length > 0 ? [fileEntry(`tests/${name}.patch`, task.testPatch)] : []),

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { restorePatch } from '../../git/patch-text.ts';
+import { repoNameSchema } from '../../instance/candidate.ts';
 import { commitSchema, nameSchema } from '../../instance/manifest.ts';
 import { pullRequestId } from '../../instance/prediction.ts';
 
@@ -31,7 +32,6 @@ function fromJson(given: unknown): unknown {
   }
 }
 
-const repoSchema = z.string().regex(/^[\w.-]+\/[\w.-]+$/, 'must be OWNER/REPO');
 const diff = z.string().transform((text) => restorePatch(Buffer.from(text)));
 const fix = diff.refine((patch) => patch.toString().trim() !== '', 'is empty');
 const text = z.string().nullish();
@@ -48,7 +48,7 @@ const date = z
 export const sweBenchRowSchema = z
   .object({
     instance_id: nameSchema,
-    repo: repoSchema,
+    repo: repoNameSchema,
     base_commit: commitSchema,
     problem_statement: z.string(),
     patch: fix,

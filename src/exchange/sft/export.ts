@@ -1,13 +1,12 @@
-import { stat } from 'node:fs/promises';
 import { z } from 'zod';
 import { passesAudit, someAudited } from '../../audit/audit-record.ts';
+import { groupBy } from '../../common/collections.ts';
 import { InputError } from '../../instance/errors.ts';
 import { contentText, type Trajectory, type TrajectoryStep } from '../../instance/trajectory.ts';
 import { isScored, type Trial } from '../../instance/trial.ts';
-import { groupBy } from '../../report/group.ts';
 import { combineRuns, type LoadedRun, loadRuns, type ReportInstance } from '../../report/results.ts';
 import { mean } from '../../report/statistics.ts';
-import { unlessMissing, writeAtomically } from '../../store/files.ts';
+import { checkOutFile, writeAtomically } from '../../store/files.ts';
 import { readRecords } from '../../store/records.ts';
 import type { RunFolder } from '../../store/run-folder.ts';
 import { type Conversation, messagesOf, shapesOf, toolsOf } from './chat.ts';
@@ -55,8 +54,7 @@ const FAILURE = /\b(exit (status|code)|exited with code|returncode)\W{1,3}[1-9]|
 /** Writes the trajectories that are good enough for their instance's difficulty, one conversation a line. */
 export async function exportSft(runs: readonly string[], options: SftOptions): Promise<SftResult> {
   const { out, thresholds = DEFAULT_THRESHOLDS, comparisons } = options;
-  if ((await unlessMissing(stat(out)))?.isDirectory())
-    throw new InputError(`${out} is a folder, and --out must name a file`);
+  await checkOutFile(out);
   const results = combineRuns(await loadRuns(runs));
   const audited = options.audited && auditedOnly(results.instances.values(), options.onSkip);
   const all = await readEntries(results.runs, ({ instance }) => !audited || audited.has(instance));

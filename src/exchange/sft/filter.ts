@@ -1,4 +1,4 @@
-export const SIGNALS = ['steps', 'repairs', 'lines', 'passRate'] as const;
+const SIGNALS = ['steps', 'repairs', 'lines', 'passRate'] as const;
 
 export type Signal = (typeof SIGNALS)[number];
 /** Of one instance, over all its trials. */

@@ -1,9 +1,9 @@
 import type { Attempt, AttemptJob, Progress } from '../../attempt/job.ts';
+import { once } from '../../common/memory.ts';
 import { InfrastructureError, InputError } from '../../instance/errors.ts';
 import type { Instance } from '../../instance/instance.ts';
 import { UNKNOWN_EFFORT } from '../../instance/trial.ts';
 import type { LoadOptions } from '../../store/instances.ts';
-import { once } from '../../store/once.ts';
 import { getBlob, putBlob, type SharedStore } from '../../store/shared-store.ts';
 import { LocalExecutor, type LocalExecutorOptions } from '../local-executor.ts';
 import { receiveInstance } from './instance-transport.ts';

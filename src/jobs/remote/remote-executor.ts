@@ -1,13 +1,13 @@
 import type { Client } from '@temporalio/client';
 import PQueue from 'p-queue';
 import type { Attempt, AttemptJob, AttemptWatcher, Progress } from '../../attempt/job.ts';
+import { once } from '../../common/memory.ts';
 import { InfrastructureError, InputError, LockstepError, messageOf } from '../../instance/errors.ts';
 import { type Evaluation, evaluationSchema } from '../../instance/evaluation.ts';
 import type { Instance, PatchSet } from '../../instance/instance.ts';
 import type { SandboxSettings } from '../../sandbox/choose.ts';
 import { EXPIRED, within } from '../../sandbox/deadline.ts';
 import { keyOf, randomId } from '../../store/files.ts';
-import { once } from '../../store/once.ts';
 import { getBlob, putBlob, type SharedStore } from '../../store/shared-store.ts';
 import type { EvaluateJob, Executor, Preparation } from '../executor.ts';
 import { sendInstance } from './instance-transport.ts';

@@ -1,6 +1,6 @@
 import { codeOf, InfrastructureError, messageOf } from '../../instance/errors.ts';
 
-export const SDK_VERSION = '1.28';
+const SDK_VERSION = '1.28';
 const PACKAGES = ['client', 'worker', 'activity', 'workflow'].map((name) => `@temporalio/${name}@${SDK_VERSION}`);
 
 export interface ClusterSettings {

@@ -1,8 +1,8 @@
+import { groupBy } from '../../common/collections.ts';
 import type { Clone } from '../../git/clones.ts';
 import { tryGit } from '../../git/git.ts';
 import { InputError } from '../../instance/errors.ts';
 import type { Change } from '../change.ts';
-import { groupBy } from '../collections.ts';
 import { countKinds } from '../file-kinds.ts';
 import { referencesIn } from '../references.ts';
 import { isBot, isRevert } from '../screen.ts';

@@ -1,7 +1,7 @@
+import { append, firstIndex, groupBy } from '../../common/collections.ts';
 import { Affinity } from '../affinity.ts';
 import { type Change, type Clue, DAY, type Link, labelOf, shortName } from '../change.ts';
 import { CitationIndex } from '../citations.ts';
-import { append, firstIndex, groupBy } from '../collections.ts';
 import { NameIndex } from '../identifiers.ts';
 import { LEAD_SECONDS, type Lead, leadsOfBump, leadsOfPin } from './bumps.ts';
 import { holdsAt, offersFor, type Reliance, reliancesOf } from './dependents.ts';

@@ -1,9 +1,10 @@
+import { groupBy } from '../../common/collections.ts';
 import { dirOf } from '../../ecosystem/loose.ts';
 import { isManifest, MANIFEST_READERS, packagesIn } from '../../ecosystem/manifests.ts';
 import type { Dependency, Package } from '../../ecosystem/package.ts';
 import { repoOfUrl } from '../../git/clones.ts';
+import { submoduleUrls } from '../../git/gitmodules.ts';
 import { readObjects } from '../../git/objects.ts';
-import { groupBy } from '../collections.ts';
 import type { FileChange } from './diffs.ts';
 
 const SPANS_PER_READ = 200;
@@ -106,14 +107,12 @@ function dependenciesOf(packages: readonly Package[]): Map<string, Dependency[]>
 }
 
 function submoduleEdits(files: readonly FileChange[], gitmodules: string): DependencyEdit[] {
-  const setting = (section: string, key: string): string | undefined =>
-    new RegExp(String.raw`^\s*${key}\s*=\s*"?(.*?)"?\s*$`, 'm').exec(section)?.[1];
+  const urls = new Map(submoduleUrls(gitmodules));
   return files
     .filter((file) => file.isSubmodule)
     .map(({ path, before, after }) => {
-      const section = gitmodules.split(/^\s*\[/m).find((each) => setting(each, 'path') === path) ?? '';
       const at = (commit: string | undefined): Dependency | undefined =>
         commit ? { name: path, constraint: commit.slice(0, 12), scope: 'runtime', commit } : undefined;
-      return { key: submoduleKey(setting(section, 'url') ?? path), before: at(before), after: at(after) };
+      return { key: submoduleKey(urls.get(path) ?? path), before: at(before), after: at(after) };
     });
 }

@@ -3,7 +3,7 @@ import { type GitOptions, spawnGit } from '../../git/git.ts';
 import { InfrastructureError } from '../../instance/errors.ts';
 
 /** A partial clone would otherwise fetch each missing object from its remote. */
-export const OFFLINE: Record<string, string> = { GIT_NO_LAZY_FETCH: '1', GIT_ALLOW_PROTOCOL: 'none' };
+const OFFLINE: Record<string, string> = { GIT_NO_LAZY_FETCH: '1', GIT_ALLOW_PROTOCOL: 'none' };
 
 /** Hands over git's output piece by piece, so that a long history is never in memory whole. */
 export async function eachRecord(

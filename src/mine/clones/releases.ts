@@ -1,7 +1,7 @@
+import { append, groupBy } from '../../common/collections.ts';
 import type { Dependency } from '../../ecosystem/package.ts';
 import { normalisePythonName } from '../../ecosystem/python/manifest.ts';
 import { DAY, shortName } from '../change.ts';
-import { append, groupBy } from '../collections.ts';
 import type { Commit } from './commits.ts';
 import type { History } from './history.ts';
 import { packageKey, submoduleKey } from './manifest-edits.ts';

@@ -1,6 +1,6 @@
 import { z } from 'zod';
+import { groupBy } from '../../common/collections.ts';
 import { DAY } from '../change.ts';
-import { groupBy } from '../collections.ts';
 import { askInBatches, repositoryField, Sizer } from './batch.ts';
 import type { GitHubClient } from './client.ts';
 import { ISSUE_FRAGMENT, type Item, itemSchema, list, PAGE, PULL_FRAGMENT, type Pull, pullSchema } from './items.ts';

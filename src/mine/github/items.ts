@@ -84,7 +84,7 @@ export function draftsSelection(count: number): string {
 export const draftsSchema = list(z.object({ commit: draft }));
 
 export const ISSUE_FRAGMENT: string = `fragment issue on Issue { ${THREAD} }`;
-export const issueSchema = thread.extend({ __typename: z.literal('Issue') });
+const issueSchema = thread.extend({ __typename: z.literal('Issue') });
 
 export const PULL_FRAGMENT: string = `fragment pull on PullRequest { ${THREAD} mergedAt baseRefName headRefName
   mergeCommit { ${COMMIT} } ${draftsSelection(20)} ${selectionOf('files')} ${selectionOf('reviews')}

@@ -1,6 +1,6 @@
 import { z } from 'zod';
+import { groupBy } from '../../common/collections.ts';
 import { git, hasCommit } from '../../git/git.ts';
-import { groupBy } from '../collections.ts';
 import { askInBatches } from './batch.ts';
 import type { GitHubClient } from './client.ts';
 import {

@@ -1,7 +1,7 @@
+import { groupBy } from '../../common/collections.ts';
 import { Affinity, tellingBranch } from '../affinity.ts';
 import { type Change, type Clue, DAY, type Link } from '../change.ts';
 import { type CitationIndex, MAX_CITERS } from '../citations.ts';
-import { groupBy } from '../collections.ts';
 
 /** How far apart two pull requests may land, if all that they share is the name of their branch. */
 export const BRANCH_REACH: number = 30 * DAY;

@@ -1,8 +1,8 @@
+import { groupBy } from '../../common/collections.ts';
 import { type Clone, cloneOf } from '../../git/clones.ts';
 import { InputError } from '../../instance/errors.ts';
 import { type Change, DAY, isWithinPeriod, type Link } from '../change.ts';
 import { CitationIndex } from '../citations.ts';
-import { groupBy } from '../collections.ts';
 import { REASONS, reasonToDrop } from '../screen.ts';
 import { type Findings, MAX_SPAN_CHANGES, type MiningContext, widen } from '../source.ts';
 import { type Node, Web } from './follow.ts';

@@ -11,7 +11,7 @@ export function isByBot({ author }: { author?: Author }): boolean {
   return author?.__typename === 'Bot' || isBot(author?.login ?? '');
 }
 
-export function keyOfAddress({ repository, number }: Address): string {
+function keyOfAddress({ repository, number }: Address): string {
   return issueKey(repository.nameWithOwner, number);
 }
 

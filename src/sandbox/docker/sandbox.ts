@@ -1,9 +1,9 @@
 import path from 'node:path';
 import type Docker from 'dockerode';
+import { once } from '../../common/memory.ts';
 import { InputError } from '../../instance/errors.ts';
 import type { Instance } from '../../instance/instance.ts';
 import { keyOf } from '../../store/files.ts';
-import { once } from '../../store/once.ts';
 import type { Environment, EnvironmentSpec, PrepareOptions, Sandbox, SetupStep } from '../sandbox.ts';
 import { WORKSPACE } from '../session.ts';
 import { runSetupStep, setupStepOf } from '../setup.ts';

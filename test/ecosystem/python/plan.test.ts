@@ -27,7 +27,7 @@ function plan(before, after = {}, { date = '2024-06-01', tests = 'related' } = {
     tests: paths.filter(isTestPath),
   };
   const result = python.plan([repo], { repos: [repo], date: new Date(date), tests });
-  return { ...result, needs: JSON.parse(/plan\.json" <<\S+\n(.*?)\nEND_OF_FILE/s.exec(result.setup)[1]) };
+  return { ...result, needs: JSON.parse(/plan\.json" <<\S+\n(.*?)\nEND/s.exec(result.setup)[1]) };
 }
 
 const filesOf = ({ suites }) => suites.flatMap(({ run }) => run.split(' \\\n  ').slice(1));

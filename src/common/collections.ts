@@ -4,6 +4,7 @@ export function append<K, V>(index: Map<K, V[]>, key: K, value: V): void {
   else index.set(key, [value]);
 }
 
+/** As `Map.groupBy`, which Node 20 lacks. Keys keep the order in which they first appear. */
 export function groupBy<K, V>(values: Iterable<V>, keyOf: (value: V) => K): Map<K, V[]> {
   const groups = new Map<K, V[]>();
   for (const value of values) append(groups, keyOf(value), value);
@@ -30,4 +31,10 @@ export function firstIndex<V>(sorted: readonly V[], hasReached: (value: V) => bo
     else low = middle + 1;
   }
   return low;
+}
+
+/** The first item of each key. */
+export function distinct<T>(items: readonly T[], key: (item: T) => string): T[] {
+  const seen = new Set<string>();
+  return items.filter((item) => !seen.has(key(item)) && seen.add(key(item)));
 }
