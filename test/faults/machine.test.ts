@@ -76,7 +76,7 @@ it.skipIf(!hasBubblewrap)('a run that fills its disk says so, and is finished fr
   const script = `"$@"; status=$?; cp -r '${small}/.' '${out}'; exit $status`;
   const mounts = ['--dev-bind', '/', '/', '--size', String(160 * 1024), '--tmpfs', small];
   const full = spawnSync('bwrap', [...mounts, 'sh', '-c', script, 'sh', ...command], { encoding: 'utf8' });
-  expect(full.stderr).toMatch(/^lockstep: the disk is full.*run the same command again\.$/m);
+  expect(full.stderr).toMatch(/^lockstep: the disk is full.*lockstep clean.*try again\.$/m);
   expect(full.status).toBe(3);
 
   const { json } = await runAgent(dir, agent, { out });
