@@ -19,8 +19,10 @@ class Refused(Exception):
     """These requirements cannot be installed together."""
 
 
-def warn(text):
-    print("lockstep: warning: " + text, file=sys.stderr, flush=True)
+def warn(text, reason=""):
+    """On one line, since that is what is kept with the verification."""
+    because = " ".join(reason.split())[-400:]
+    print("lockstep: warning: " + text + (because and ": " + because), file=sys.stderr, flush=True)
 
 
 def run(*command):
@@ -101,20 +103,20 @@ class Selection:
         self.add(requirements[len(requirements) // 2 :])
 
     def compromise(self, requirement):
-        name, reason = name_of(requirement), self.refusal[-1000:]
+        name, reason = name_of(requirement), self.refusal
         any_version = re.sub(r"^([\w.-]+\s*(\[.*?\])?)[^;@]*", r"\1", requirement)
         if self.accept([requirement], undated=[name]):
-            warn("{} is installed from after the change's date, because:\n{}".format(requirement, reason))
+            warn("{} is installed from after the change's date".format(requirement), reason)
         elif any_version != requirement and self.accept([any_version]):
-            warn("another version than {} is installed, because:\n{}".format(requirement, reason))
+            warn("another version than {} is installed".format(requirement), reason)
         elif requirement in self.required and self.date:
-            warn("today's third-party packages are used, because:\n" + reason)
+            warn("today's third-party packages are used", reason)
             self.date = None
             self.add([requirement])
         elif requirement in self.required:
             sys.exit("{}\n{} cannot be installed".format(self.refusal, requirement))
         else:
-            warn("{} cannot be installed, and is left out:\n{}".format(requirement, reason))
+            warn("{} cannot be installed, and is left out".format(requirement), reason)
 
 
 def link(project, mode="link"):
@@ -123,7 +125,8 @@ def link(project, mode="link"):
 
 def install_backend(project, date):
     into = ["--compile-bytecode", "--target", HOME / "backends" / project["key"]]
-    requirements = PLAN["projects"][project["key"]]["backend"]
+    # The backend sees the environment too, where an early importlib_metadata would break setuptools.
+    requirements = PLAN["projects"][project["key"]]["backend"] + ['importlib-metadata ; python_version < "3.8"']
     install(requirements, date, into=into)
     ok, output = link(project, "needs")
     needs = json.loads(output.strip().splitlines()[-1]) if ok and output.strip().endswith("]") else []
@@ -178,7 +181,7 @@ def main():
         elif project["native"] or not link(project, "plain")[0]:
             sys.exit("{}\n{} cannot be built".format(failure, project["dir"]))
         else:
-            warn("the build backend of {} failed, so its source is put on the path:\n{}".format(project["dir"], failure[-1000:]))
+            warn("the build backend of {} failed, so its source is put on the path".format(project["dir"]), failure)
         install_requirements(unbuilt, date)
     # Or every cell would compile what it imports.
     run(sys.executable, "-m", "compileall", "-qq", "-x", "/(tests?|locale)/", SITE)
