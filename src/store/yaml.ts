@@ -15,7 +15,7 @@ export async function readYaml<T>(file: string, schema: z.ZodType<T>): Promise<T
   if (syntaxError) throw new InputError(`${at(syntaxError.pos[0])}: this is not valid YAML (${syntaxError.message})`);
 
   let result = schema.safeParse(toData(document, file));
-  if (!result.success && restoreStrings(document, result.error.issues)) {
+  if (!result.success && retype(document, result.error.issues)) {
     result = schema.safeParse(toData(document, file));
   }
   if (result.success) return result.data;
@@ -31,20 +31,26 @@ function toData(document: Document, file: string): unknown {
   }
 }
 
-/** YAML reads an unquoted `1234e56` or `3.10` as a number. Where text is wanted, take what was typed. */
-function restoreStrings(document: Document, issues: readonly z.core.$ZodIssue[], prefix: PropertyKey[] = []): boolean {
+/** YAML reads an unquoted `1234e56` or `3.10` as a number. Where text is wanted, take what was typed; and the reverse. */
+function retype(document: Document, issues: readonly z.core.$ZodIssue[], prefix: PropertyKey[] = []): boolean {
   let restored = false;
   for (const issue of issues) {
     const path = [...prefix, ...issue.path];
-    if (issue.code === 'invalid_union') restored = restoreStrings(document, issue.errors.flat(), path) || restored;
-    if (issue.code !== 'invalid_type' || issue.expected !== 'string') continue;
+    if (issue.code === 'invalid_union') restored = retype(document, issue.errors.flat(), path) || restored;
     const node = document.getIn(path, true);
-    if (isScalar(node) && node.value !== null && node.source !== undefined) {
-      node.value = node.source;
+    if (!isScalar(node) || node.value === null || node.source === undefined) continue;
+    const wanted = typeWanted(issue);
+    if (wanted === 'string' || (wanted === 'number' && /^\d+(\.\d+)?$/.test(node.source))) {
+      node.value = wanted === 'string' ? node.source : Number(node.source);
       restored = true;
     }
   }
   return restored;
+}
+
+function typeWanted(issue: z.core.$ZodIssue): string | undefined {
+  if (issue.code === 'invalid_type') return issue.expected;
+  return issue.code === 'invalid_value' && typeof issue.values[0] === 'number' ? 'number' : undefined;
 }
 
 function offsetOf(document: Document, issue: z.core.$ZodIssue): number {

@@ -19,6 +19,11 @@ describe('a manifest', () => {
     });
   });
 
+  it('reads a quoted number where a number is wanted', async () => {
+    const quoted = `${MANIFEST.replace('format: 1', 'format: "1"')}limits: { testSeconds: '90' }\n`;
+    expect((await load(quoted)).manifest).toMatchObject({ format: 1, limits: { testSeconds: 90 } });
+  });
+
   it('reads the same however it was saved', async () => {
     const windows = MANIFEST.replaceAll('\n', '\r\n');
     const utf16 = Buffer.from(`\uFEFF${windows}`, 'utf16le');
