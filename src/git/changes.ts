@@ -6,6 +6,7 @@ import { exists, randomId, readIfPresent, writeAtomically } from '../store/files
 import { type DiskFile, listFiles, readDiskFile } from '../store/instance-files.ts';
 import { git, gitBytes, tryGit } from './git.ts';
 import { isObjectId, MODE, type TreeEntry } from './objects.ts';
+import { whyUnwritable } from './writable.ts';
 
 export const EMPTY_TREE = '4b825dc642cb6eb9a060e54bf8d69288fbee4904';
 
@@ -81,7 +82,8 @@ export async function applyPatch(base: Tree, patch: Buffer): Promise<Applied> {
     for (const [, mode = '', oid = '', file = ''] of raw.matchAll(/:\d+ (\d+) \w+ (\w+) \w\0([^\0]*)\0/g)) {
       changes.set(file, Number(mode) === 0 ? null : { mode, oid });
     }
-    return { changes };
+    const error = await whyUnwritable(base.store, changes);
+    return error ? { error } : { changes };
   });
 }
 

@@ -4,13 +4,13 @@ import { InfrastructureError, MAKE_ROOM } from '../instance/errors.ts';
 import type { Instance } from '../instance/instance.ts';
 import { packFiles, readArchive } from './archive.ts';
 import type { Driver } from './driver.ts';
+import { makingWayFor, removing } from './removal.ts';
 import type { ExecOptions, ExecResult, SandboxFile, Services, Session } from './sandbox.ts';
-import { commandLine, quote, quoteExpanding } from './shell-words.ts';
+import { quote, quoteExpanding } from './shell-words.ts';
 
 export const WORKSPACE = '/workspace';
 export const SCRATCH = '/run/lockstep';
 
-const PATHS_PER_COMMAND = 200;
 const MIN_FREE_KIB = 8 * 1024;
 
 export function hostVariable(service: string): string {
@@ -63,16 +63,17 @@ export abstract class DrivenSession implements Session {
   }
 
   async write(dir: string, files: readonly SandboxFile[], remove: readonly string[] = []): Promise<void> {
-    const steps = [`mkdir -p ${quote(dir)}`, `cd ${quote(dir)}`];
-    for (let start = 0; start < remove.length; start += PATHS_PER_COMMAND) {
-      const batch = remove.slice(start, start + PATHS_PER_COMMAND);
-      // As git does, drop the folders that this empties.
-      const parents = [...new Set(batch.map((file) => path.dirname(file)))];
-      steps.push(`rm -rf -- ${commandLine(batch)}`, `{ rmdir -p -- ${commandLine(parents)} 2>/dev/null || :; }`);
-    }
-    // Fresh modification times, so that incremental builds notice.
-    const { status, data } = await this.driver.request([...steps, 'tar -xmof -'].join(' && '), packFiles(files));
-    if (status) throw new InfrastructureError(`could not write to ${dir} in the sandbox: ${data.toString().trim()}`);
+    const unpack = (first: string[]): ReturnType<Driver['request']> =>
+      // Fresh modification times, so that incremental builds notice.
+      this.driver.request(
+        [`mkdir -p ${quote(dir)}`, `cd ${quote(dir)}`, ...first, 'tar -xmof -'].join(' && '),
+        packFiles(files),
+      );
+    let reply = await unpack(removing(remove));
+    // What setup made may be in the way. It gives way, as ignored files do in a checkout.
+    if (reply.status) reply = await unpack(makingWayFor(files.map((file) => file.path)));
+    if (reply.status)
+      throw new InfrastructureError(`could not write to ${dir} in the sandbox: ${reply.data.toString().trim()}`);
   }
 
   async read(target: string, maxBytes: number): Promise<SandboxFile[] | 'too-large'> {

@@ -1,18 +1,8 @@
+import { execFile } from 'node:child_process';
 import { createHash, randomBytes } from 'node:crypto';
-import {
-  access,
-  chmod,
-  constants,
-  lstat,
-  mkdir,
-  readdir,
-  readFile,
-  rename,
-  rm,
-  stat,
-  writeFile,
-} from 'node:fs/promises';
+import { access, constants, lstat, mkdir, readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
 import path from 'node:path';
+import { promisify } from 'node:util';
 import { codeOf, InputError, messageOf } from '../instance/errors.ts';
 
 export function sha256(data: string | Uint8Array): string {
@@ -82,20 +72,12 @@ export function writeJson(file: string, value: unknown): Promise<void> {
   return writeAtomically(file, `${JSON.stringify(value, null, 2)}\n`);
 }
 
-/** Also removes folders that were left read-only, as Go's module cache and overlay mounts leave them. */
+/** Also removes read-only folders, as Go and overlay mounts leave them, and trees too deep for any path to name. */
 export async function removeTree(dir: string): Promise<void> {
   try {
     await rm(dir, { recursive: true, force: true, maxRetries: 2 });
   } catch {
-    await makeWritable(dir);
-    await rm(dir, { recursive: true, force: true, maxRetries: 2 });
-  }
-}
-
-async function makeWritable(dir: string): Promise<void> {
-  await unlessMissing(chmod(dir, 0o700));
-  for (const entry of (await unlessMissing(readdir(dir, { withFileTypes: true }))) ?? []) {
-    if (entry.isDirectory()) await makeWritable(path.join(dir, entry.name));
+    await promisify(execFile)('sh', ['-c', 'chmod -Rf u+rwX "$1"; rm -rf "$1"', 'sh', path.resolve(dir)]);
   }
 }
 

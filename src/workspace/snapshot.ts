@@ -1,5 +1,6 @@
 import { blobId, type Changes, sameEntry, writeBlob } from '../git/changes.ts';
 import { MODE, type TreeEntry } from '../git/objects.ts';
+import { isTooLong } from '../git/writable.ts';
 import { InfrastructureError } from '../instance/errors.ts';
 import { type ArchiveEntry, readArchive } from '../sandbox/archive.ts';
 import { EXPIRED, within } from '../sandbox/deadline.ts';
@@ -101,8 +102,8 @@ class Reader {
   private whySkip(file: string, size: number): 'ignored' | 'too-large' | undefined {
     if (this.source.files.has(file)) return size > LIMITS.trackedFile ? 'too-large' : undefined;
     if (this.source.isIgnored(file) || this.submodules.some((dir) => file.startsWith(dir))) return 'ignored';
-    if (size > LIMITS.newFile || this.newBytes + size > LIMITS.newBytes || this.newFiles >= LIMITS.newFiles)
-      return 'too-large';
+    if (size > LIMITS.newFile || isTooLong(file)) return 'too-large';
+    if (this.newBytes + size > LIMITS.newBytes || this.newFiles >= LIMITS.newFiles) return 'too-large';
     this.newBytes += size;
     this.newFiles++;
     return undefined;

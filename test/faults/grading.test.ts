@@ -4,7 +4,7 @@ import { beforeAll, describe, expect, it } from 'vitest';
 import { commandAgent, runAgent, SOLVE } from '../support/agent.ts';
 import { lockstep } from '../support/command.ts';
 import { diff, folder } from '../support/files.ts';
-import { instanceFolder, LOCAL } from '../support/instance.ts';
+import { instanceFolder, LOCAL, RIGHT_PATCH } from '../support/instance.ts';
 import { lacks } from '../support/machine.ts';
 
 const BASE = {
@@ -114,6 +114,30 @@ describe.skipIf(lacks('pytest'))('under pytest, a submission that', () => {
       's::test.test_shout.Quiet::test_empty': 'guard',
       's::test.test_words::test_whisper': 'guard',
     });
+  });
+});
+
+describe('a submission that cannot be written as it is gets a result, and is no error of the machine', () => {
+  const dir = instanceFolder({
+    manifest: { environment: { setup: 'mkdir -p lib/dist/x; touch lib/dist/x/y lib/stamp' } },
+    files: { 'repos/lib/.gitignore': 'dist\nstamp\n' },
+  });
+  const header = (file, mode = '100644') => `diff --git a/${file} b/${file}\nnew file mode ${mode}\n`;
+  const adding = (file, text = 'x', mode = '100644') =>
+    `${header(file, mode)}--- /dev/null\n+++ b/${file}\n@@ -0,0 +1 @@\n+${text}\n`;
+
+  it.for([
+    ['a name that is too long', adding('n'.repeat(300)), 'unresolved'],
+    ['a path that is too long', adding(`${'folder/'.repeat(700)}f`), 'unresolved'],
+    ['a link to nothing', header('link', '120000'), 'unresolved'],
+    ['a link that is too long', adding('link', 't'.repeat(5000), '120000'), 'unresolved'],
+    ['a file where setup made a folder', adding('dist'), 'resolved'],
+    ['a folder where setup made a file', adding('stamp/inner/f'), 'resolved'],
+  ])('%s', async ([, patch, status]) => {
+    const prediction = { instance_id: 'example', model_patch: { lib: RIGHT_PATCH + patch, app: RIGHT_PATCH } };
+    const file = `${folder({ 'p.jsonl': JSON.stringify(prediction) })}/p.jsonl`;
+    const { json } = await lockstep(['grade', file, '--instances', dir, '--out', folder(), ...LOCAL, '--json']);
+    expect(json.trials).toMatchObject([{ status }]);
   });
 });
 

@@ -30,6 +30,18 @@ inEachSandbox('in the %s sandbox, an agent is graded on what it left', (kind) =>
     expect(read('agent.log').length).toBeLessThan(1_100_000);
   });
 
+  it('when it fills its memory', async () => {
+    const { trial } = await run('python3 -c "full = [bytearray(10**7) for _ in range(200)]"');
+    expect(trial.status).toBe('resolved');
+  });
+
+  it('when it leaves names that no path can hold, or that git gives a meaning', async () => {
+    const deep = `import os\nfor _ in range(600): os.mkdir("d" * 10); os.chdir("d" * 10)\nopen("f", "w")`;
+    const names = String.raw`"$(printf 'a\nb')" "$(printf 'caf\351')" ':(glob)*' -x .GIT`;
+    const { trial } = await run(`cd lib; touch -- ${names}; ln -s /etc/passwd .gitmodules; python3 -c '${deep}'`);
+    expect(trial).toMatchObject({ status: 'resolved', stopReason: 'finished' });
+  });
+
   it('when it links to a file of the host, which is neither read nor written', async () => {
     const outside = folder({ 'checks.sh': 'kept on the host\n' });
     const { trial, read } = await run(`ln -s ${outside}/checks.sh lib/copy; ln -s ${outside} lib/test`);
