@@ -1,5 +1,5 @@
 import type Docker from 'dockerode';
-import { InfrastructureError, LockstepError, messageOf } from '../../instance/errors.ts';
+import { codeOf, InfrastructureError, LockstepError, messageOf } from '../../instance/errors.ts';
 import { EXPIRED, within } from '../deadline.ts';
 
 const PING_SECONDS = 10;
@@ -52,8 +52,9 @@ export async function connect(): Promise<Docker> {
     return docker;
   } catch (error) {
     const address = process.env.DOCKER_HOST || 'the default socket';
+    const remedy = codeOf(error) === 'EACCES' ? 'Get access to its socket, as the group docker has' : 'Start one';
     throw new InfrastructureError(
-      `no Docker engine answers at ${address} (${messageOf(error)}). Start one, set DOCKER_HOST, or use --sandbox local.`,
+      `no Docker engine answers at ${address} (${messageOf(error)}). ${remedy}, set DOCKER_HOST, or use --sandbox local.`,
       { lasting: true },
     );
   }
