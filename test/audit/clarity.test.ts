@@ -56,7 +56,7 @@ describe.each(RELIANCES)('%s, in %s', (identifier, file, code, testFile, test) =
   it('is a fault unless the task or the base code has it', async () => {
     expect(await faults(parts)).toEqual([identifier]);
     expect(await findings({ ...parts, task: `Add \`${identifier}\`.` })).toEqual([]);
-    expect(await findings({ ...parts, base: `${parts.base}\n${isModule ? '../src/jar.js' : identifier}` })).toEqual([]);
+    expect(await faults({ ...parts, base: `${parts.base}\n${isModule ? '../src/jar.js' : identifier}` })).toEqual([]);
   });
 });
 
@@ -68,6 +68,18 @@ it('passes over what the test and the reference share by chance', async () => {
     assert.throws(f, RangeError); assert.equal(page.filter(Boolean).length, helper); fetch(u, { method: 'POST', body: read('utf8') }); });`;
   const found = await findings({ reference: { 'a.js': ['', code] }, tests: { 'a.test.js': test } });
   expect(found).toMatchObject([{ kind: 'unstated-error', severity: 'note' }]);
+});
+
+it('notes a new error that a test expects, in a task that speaks of no failure', async () => {
+  const old = 'if (!root) throw new TypeError(a);';
+  const parts = {
+    reference: { 'a.js': [old, `${old}\nif (!isCallable(hook)) throw new TypeError(b);`] },
+    tests: { 'a.test.js': 'assert.throws(() => serve(3));' },
+  };
+  expect(await findings({ ...parts, task: 'Take a hook.' })).toMatchObject([
+    { kind: 'unstated-error', identifier: 'TypeError' },
+  ]);
+  expect(await findings({ ...parts, task: 'Take a hook, and refuse anything else.' })).toEqual([]);
 });
 
 it('accepts a message that the task wraps, or gives with a placeholder', async () => {

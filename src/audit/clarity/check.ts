@@ -3,14 +3,22 @@ import type { Checked, Finding } from '../audit-record.ts';
 import { holdsBehaviour, isGenerated } from '../file-roles.ts';
 import type { Material } from '../material.ts';
 import { unstatedModules, unstatedRoutes, unstatedStatuses } from './addresses.ts';
-import { unstatedErrors } from './errors.ts';
+import { unstatedErrors, unstatedFailures } from './errors.ts';
 import { pastedSolution, solutionInSiblings } from './leaks.ts';
 import { linksToSolution } from './links.ts';
 import { unstatedMessages } from './messages.ts';
 import { unstatedNames } from './names.ts';
 import { type Reliance, sourceOf } from './source.ts';
 
-const FINDERS = [unstatedModules, unstatedRoutes, unstatedNames, unstatedStatuses, unstatedMessages, unstatedErrors];
+const FINDERS = [
+  unstatedModules,
+  unstatedRoutes,
+  unstatedNames,
+  unstatedStatuses,
+  unstatedMessages,
+  unstatedErrors,
+  unstatedFailures,
+];
 
 function findingOf({ kind, identifier, test, line, origin, nearly }: Reliance): Finding {
   const gap = nearly

@@ -1,6 +1,9 @@
 import { mentions } from '../../common/text.ts';
-import { errorRaisedBy, errorsExpectedBy } from '../../syntax/errors.ts';
+import { errorRaisedBy, errorsExpectedBy, expectsSomeError } from '../../syntax/errors.ts';
+import { quotedIn } from '../wording.ts';
 import type { Given, Reliance, Source } from './source.ts';
+
+const SPEAKS_OF_FAILURE = /throw|rais|reject|refus|error|exception|invalid|fail|must|allow/i;
 
 /** A class of error that a test insists on, which a file raises for the first time. */
 export function unstatedErrors(reference: readonly Source[], tests: readonly Source[], given: Given): Reliance[] {
@@ -17,4 +20,23 @@ export function unstatedErrors(reference: readonly Source[], tests: readonly Sou
       }),
     ),
   );
+}
+
+/** A new test expects a new error, of whatever class, and the task speaks of no failure at all. */
+export function unstatedFailures(reference: readonly Source[], tests: readonly Source[], given: Given): Reliance[] {
+  if (given.fragments || SPEAKS_OF_FAILURE.test(given.task)) return [];
+  const isNew = ({ before }: Source, text: string): boolean => !before.includes(text.trim());
+  const messages = quotedIn(given.task).filter((quoted) => quoted.includes(' '));
+  const [raised] = reference.flatMap((origin) =>
+    origin.lines.flatMap((text) => {
+      const identifier = errorRaisedBy(text);
+      return identifier && isNew(origin, text) && !messages.some((message) => text.includes(message))
+        ? { identifier, origin }
+        : [];
+    }),
+  );
+  return tests.flatMap((test) => {
+    const line = test.lines.findIndex((text) => expectsSomeError(text) && isNew(test, text)) + 1;
+    return raised && line > 0 ? { kind: 'error' as const, test, line, ...raised } : [];
+  });
 }

@@ -1,6 +1,6 @@
 import { listTree, readObjects } from '../../git/objects.ts';
 import { isCode, kindOfFile } from '../../mine/file-kinds.ts';
-import { errorRaisedBy, errorsExpectedBy } from '../../syntax/errors.ts';
+import { errorRaisedBy, errorsExpectedBy, expectsSomeError } from '../../syntax/errors.ts';
 import type { Definition, Outline } from '../../syntax/facts.ts';
 import { loadOutliner, type Outliner } from '../../syntax/outline.ts';
 import { addedText, type EditedFile, type Material, type TaskPart } from './material.ts';
@@ -38,6 +38,8 @@ interface Demand {
   names: Set<string>;
   strings: string[];
   errors: Set<string>;
+  /** A test expects an error without naming its class. */
+  anyError: boolean;
   /** As `module.name`, with only the last part of the module's name. */
   imported: Set<string>;
 }
@@ -81,10 +83,10 @@ function isMeantExport(path: string, name: string, { imported }: Demand): boolea
   return file === '__init__.py' && [name, '*'].some((each) => imported.has(`${folder}.${each}`));
 }
 
-function raisedErrors({ path, added }: EditedFile, { definitions }: Outline, { errors }: Demand): Interface['errors'] {
+function raisedErrors({ path, added }: EditedFile, { definitions }: Outline, demand: Demand): Interface['errors'] {
   return [...added].flatMap(([at, text]) => {
     const name = errorRaisedBy(text);
-    if (!name || !errors.has(name)) return [];
+    if (!name || !(demand.errors.has(name) || demand.anyError)) return [];
     const home = definitions.findLast(({ parameters, line, endLine }) => parameters && line <= at && at <= endLine);
     // A private helper is the solution's business.
     return [{ name, path, within: home?.public ? [home.owner, home.name].filter(Boolean).join('.') : undefined }];
@@ -94,7 +96,8 @@ function raisedErrors({ path, added }: EditedFile, { definitions }: Outline, { e
 function demandOf(tests: readonly EditedFile[], outlineOf: Outliner): Demand {
   const text = addedText(tests);
   const errors = new Set(text.split('\n').flatMap(errorsExpectedBy));
-  const demand: Demand = { text, names: new Set(), strings: [], errors, imported: new Set() };
+  const anyError = text.split('\n').some(expectsSomeError);
+  const demand: Demand = { text, names: new Set(), strings: [], errors, anyError, imported: new Set() };
   for (const file of tests) {
     const outline = outlineOf(file.path, file.after);
     const strings = outline ? onAddedLines(file, outline.strings).map(({ text }) => text) : [];
