@@ -37,7 +37,10 @@ export function status(text: string): void {
   statusText = printable(text).replace(/\s+/g, ' ');
   drawStatus(statusText);
   if (process.stderr.isTTY || heartbeat) return;
-  heartbeat = setInterval(() => statusText && note(statusText), HEARTBEAT_MS).unref();
+  const beat = (): void => {
+    if (statusText) note(`[${Math.round(process.uptime())} s] ${statusText}`);
+  };
+  heartbeat = setInterval(beat, HEARTBEAT_MS).unref();
 }
 
 /** Lines up rows in columns. */
