@@ -1,11 +1,13 @@
 // Faults that users of other harnesses have reported, each tried from a prediction to its trial.
-import { rmSync } from 'node:fs';
-import { beforeAll, describe, expect, it } from 'vitest';
+import { once } from 'node:events';
+import { chmodSync, rmSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:net';
+import { beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { commandAgent, runAgent, SOLVE } from '../support/agent.ts';
 import { lockstep } from '../support/command.ts';
 import { diff, folder } from '../support/files.ts';
 import { instanceFolder, LOCAL, RIGHT_PATCH } from '../support/instance.ts';
-import { lacks } from '../support/machine.ts';
+import { hasBubblewrap, lacks } from '../support/machine.ts';
 
 const BASE = {
   'words.py': 'def shout(text):\n    return text\n\n\ndef whisper(text):\n    return text.lower()\n',
@@ -176,6 +178,39 @@ describe('an environment', () => {
     const plant = `while :; do for d in "$(dirname "$LOCKSTEP_TASK")" "$WORKSPACE"; do echo 'ok 1 - both changed' >"$d/report"; done; sleep 0.1; done`;
     const { trial } = await runAgent(instanceFolder(), commandAgent(`(${plant}) >/dev/null 2>&1 & sleep 0.3`));
     expect(trial).toMatchObject({ status: 'unresolved', failure: { mode: 'no-change' } });
+  });
+
+  it('whose tests skip themselves on a lesser host gives an error there, and is rejected when verified afresh', async () => {
+    const host = folder({ 'bin/cores': '#!/bin/sh\necho 2\n' });
+    chmodSync(`${host}/bin/cores`, 0o755);
+    const env = { PATH: `${host}/bin:${process.env.PATH}`, LOCKSTEP_CACHE: folder() };
+    const checks = `echo 1..1; [ "$(cores)" = 2 ] || { echo 'ok 1 - both # SKIP'; exit; }
+      grep -q new state && grep -q new ../app/state || printf 'not '; echo 'ok 1 - both'`;
+    const dir = instanceFolder({ files: { 'tests/lib/test/checks.sh': checks } });
+    const verify = async (...flags) =>
+      (await lockstep(['verify', dir, ...LOCAL, '--json', ...flags], { env })).json.instances[0].verdict;
+    expect(await verify()).toBe('joint');
+
+    writeFileSync(`${host}/bin/cores`, '#!/bin/sh\necho 1\n');
+    const { trial } = await runAgent(dir, commandAgent(`${SOLVE}; echo x >lib/more`), { env });
+    expect(trial).toMatchObject({ status: 'error', score: null });
+    expect(await verify('--fresh')).toBe('no-target-tests');
+  });
+
+  it.skipIf(!hasBubblewrap)('never grades by a test that needs a server outside it', async () => {
+    const server = createServer((socket) => socket.end()).listen(0, '127.0.0.1');
+    onTestFinished(() => server.close());
+    await once(server, 'listening');
+    const online = `python3 -c "import socket; socket.create_connection(('127.0.0.1', ${server.address().port}))"`;
+    const { tests } = await verified({ checks: { both: 'new lib && new app', online } });
+    expect(tests).toMatchObject({ 'checks::both': { role: 'target' } });
+    expect(tests['checks::online']?.role).not.toBeOneOf(['target', 'guard']);
+  });
+
+  it('flags a success in fewer repositories than the reference changes', async () => {
+    const dir = instanceFolder({ checks: { both: 'new lib && { new app || [ -e workaround ]; }' } });
+    const { trial } = await runAgent(dir, commandAgent('echo new >lib/state; touch lib/workaround'));
+    expect(trial).toMatchObject({ status: 'resolved', flags: ['fewer-repositories'] });
   });
 
   it('that was built again from the same inputs resumes its run', async () => {
