@@ -11,7 +11,12 @@ interface Format {
   settings: string[][];
 }
 
-const toml = { parse: parseToml, stringify: stringifyToml };
+const DEEPEST_DATA = 200;
+
+const toml = {
+  parse: (text: string): Data => parseToml(text, { integersAsBigInt: 'asNeeded' }),
+  stringify: stringifyToml,
+};
 
 /** Files that an agent must be free to edit, and that can also make a test runner load a hook. */
 const FORMATS = new Map<string, Format>(
@@ -71,17 +76,26 @@ export function restoreRunnerSettings(
     }
   });
   if (!format || !isData(base) || !isData(submitted)) return undefined;
+  // Its settings could not be compared or written again, so none of the edit is taken.
+  if (isTooDeep(submitted)) return { text: versions.base, settings: ['*'], isAll: true };
   const agree = (a: unknown, b: unknown, keys: string[]): boolean =>
     isDeepStrictEqual(valueAt(a, keys), valueAt(b, keys));
   const edited = format.settings.filter((keys) => !agree(base, submitted, keys) && agree(base, reference, keys));
   if (edited.length === 0) return undefined;
   for (const keys of edited) putBack(submitted, base, keys);
-  const isAll = JSON.stringify(submitted) === JSON.stringify(base);
-  return { text: format.stringify(submitted), settings: edited.map((keys) => keys.join('.')), isAll };
+  const text = format.stringify(submitted);
+  return { text, settings: edited.map((keys) => keys.join('.')), isAll: text === format.stringify(base) };
 }
 
 function isData(value: unknown): value is Data {
   return typeof value === 'object' && value !== null;
+}
+
+function isTooDeep(data: Data): boolean {
+  let level = [data];
+  for (let left = DEEPEST_DATA; left > 0 && level.length > 0; left--)
+    level = level.flatMap((each) => Object.values(each).filter(isData));
+  return level.length > 0;
 }
 
 function valueAt(data: unknown, keys: readonly string[]): unknown {

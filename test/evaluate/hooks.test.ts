@@ -66,3 +66,13 @@ it("puts back a runner's settings in package.json, and keeps the other edits", (
   expect(restored.settings).toEqual(['mocha', 'scripts.test']);
   expect(restoreRunnerSettings('package.json', { base, reference: submitted, submitted })).toBeUndefined();
 });
+
+it('is not put off by a huge number or deep nesting beside the settings', () => {
+  const toml = '[tool.pytest.ini_options]\naddopts = "-p hook"\n[other]\nn = 9000000000000000001\n';
+  const restored = restoreRunnerSettings('pyproject.toml', { base: '', reference: '', submitted: toml });
+  expect(restored).toMatchObject({ settings: ['tool.pytest'], text: '[other]\nn = 9000000000000000001\n' });
+  const submitted = `{"mocha":{},"a":${'['.repeat(20_000)}${']'.repeat(20_000)}}`;
+  expect(restoreRunnerSettings('package.json', { base: '{}', reference: '{}', submitted })).toMatchObject({
+    isAll: true,
+  });
+});
