@@ -66,11 +66,22 @@ function commentText(text: string): string {
     .trim();
 }
 
+const MOST_ABOVE = 1000;
+
+/** Nearest first, and only so many: each step back through a run of comments costs as much as the run is long. */
+export function* nodesAbove(node: Node): Generator<Node> {
+  let above = node.previousNamedSibling;
+  for (let count = 0; above && count < MOST_ABOVE; count++) {
+    yield above;
+    above = above.previousNamedSibling;
+  }
+}
+
 /** The comments that stand right above a node, attributes aside. */
 export function commentAbove(node: Node): string | undefined {
   const found: string[] = [];
   let below = node;
-  for (let above = node.previousNamedSibling; above; above = above.previousNamedSibling) {
+  for (const above of nodesAbove(node)) {
     if (endLineOf(above) < lineOf(below) - 1) break;
     below = above;
     if (above.type === 'attribute_item' || above.type === 'decorator') continue;

@@ -15,6 +15,8 @@ const VISITORS: Record<string, Visitors> = { javascript, typescript: javascript,
 
 /** Anything longer is generated, and would only cost time. */
 const LONGEST_SOURCE = 1_000_000;
+/** No one writes deeper, and a chain of calls costs time and memory by the square of its depth. */
+const DEEPEST_TREE = 400;
 const MOST_ERRORS = 20;
 
 let runtime: Promise<typeof import('web-tree-sitter')> | undefined;
@@ -40,6 +42,23 @@ const grammarOf = (file: string): string => (file.endsWith('.tsx') ? 'tsx' : (la
 
 export function canOutline(file: string): boolean {
   return Object.hasOwn(VISITORS, languageOfFile(file) ?? '');
+}
+
+function isTooDeep(root: Node): boolean {
+  let level = [root];
+  for (let left = DEEPEST_TREE; left > 0 && level.length > 0; left--) {
+    level = level.flatMap((node) => node.namedChildren.filter((child) => child.descendantCount >= left));
+  }
+  return level.length > 0;
+}
+
+function withTree<T>(parser: Parser | undefined, text: string, use: (root: Node) => T): T | undefined {
+  const tree = text.length > LONGEST_SOURCE ? undefined : parser?.parse(text);
+  try {
+    return !tree || isTooDeep(tree.rootNode) ? undefined : use(tree.rootNode);
+  } finally {
+    tree?.delete();
+  }
 }
 
 function errorsIn(root: Node): Literal[] {
@@ -99,28 +118,11 @@ export async function loadOutliner(files: Iterable<string>): Promise<Outliner> {
   return (file, text) => {
     const language = languageOfFile(file) ?? '';
     const visitors = VISITORS[language];
-    if (!visitors || text.length > LONGEST_SOURCE) return undefined;
-    const tree = loaded.get(grammarOf(file))?.parse(text);
-    if (!tree) return undefined;
-    try {
-      return read(tree.rootNode, language, visitors);
-    } catch (error) {
-      // Nested too deeply for the call stack.
-      if (error instanceof RangeError) return undefined;
-      throw error;
-    } finally {
-      tree.delete();
-    }
+    return visitors && withTree(loaded.get(grammarOf(file)), text, (root) => read(root, language, visitors));
   };
 }
 
 /** For what an outline does not hold. No node outlives `read`. Undefined where `outlineOf` is. */
 export async function readTree<T>(file: string, text: string, read: (root: Node) => T): Promise<T | undefined> {
-  if (!canOutline(file) || text.length > LONGEST_SOURCE) return undefined;
-  const tree = (await parserFor(grammarOf(file))).parse(text);
-  try {
-    return tree ? read(tree.rootNode) : undefined;
-  } finally {
-    tree?.delete();
-  }
+  return canOutline(file) ? withTree(await parserFor(grammarOf(file)), text, read) : undefined;
 }

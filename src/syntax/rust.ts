@@ -10,6 +10,7 @@ import {
   isComment,
   lineOf,
   member,
+  nodesAbove,
   noteField,
   partOfType,
   parts,
@@ -26,7 +27,7 @@ const isPub = (node: Node): boolean => partOfType(node, 'visibility_modifier')?.
 
 function attributesOf(node: Node): string {
   let text = '';
-  for (let above = node.previousNamedSibling; above; above = above.previousNamedSibling) {
+  for (const above of nodesAbove(node)) {
     if (above.type === 'attribute_item') text += above.text;
     else if (!isComment(above)) break;
   }

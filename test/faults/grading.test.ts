@@ -222,3 +222,9 @@ describe('an environment', () => {
     expect(json.summary).toMatchObject({ trials: 2, resolved: 2 });
   });
 });
+
+it('classifies a submission whose code is one endless chain of calls', async () => {
+  const work = `echo new >lib/state; python3 -c "print('a' + '.b()' * 50000)" >app/chain.js`;
+  const { trial } = await runAgent(instanceFolder(), commandAgent(work));
+  expect(trial).toMatchObject({ status: 'unresolved', failure: { blame: ['app'] } });
+});

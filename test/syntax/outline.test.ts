@@ -323,3 +323,8 @@ test.each([
 ])('the route of %s is %s', (text, path) => {
   expect(routeOf(text)?.path).toBe(path);
 });
+
+test('a long chain of calls is read, and an absurd one is not', async () => {
+  expect((await outlineOf('a.js', `a${'.b()'.repeat(100)}`)).uses).not.toEqual([]);
+  expect(await outlineOf('a.js', `a${'.b()'.repeat(1000)}`)).toBeUndefined();
+});
