@@ -71,7 +71,7 @@ export abstract class DrivenSession implements Session {
       );
     let reply = await unpack(removing(remove));
     // What setup made may be in the way. It gives way, as ignored files do in a checkout.
-    if (reply.status) reply = await unpack(makingWayFor(files.map((file) => file.path)));
+    if (reply.status) reply = await unpack([...removing(remove), ...makingWayFor(files.map((file) => file.path))]);
     if (reply.status)
       throw new InfrastructureError(`could not write to ${dir} in the sandbox: ${reply.data.toString().trim()}`);
   }
