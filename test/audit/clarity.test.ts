@@ -56,7 +56,9 @@ describe.each(RELIANCES)('%s, in %s', (identifier, file, code, testFile, test) =
   it('is a fault unless the task or the base code has it', async () => {
     expect(await faults(parts)).toEqual([identifier]);
     expect(await findings({ ...parts, task: `Add \`${identifier}\`.` })).toEqual([]);
-    expect(await faults({ ...parts, base: `${parts.base}\n${isModule ? '../src/jar.js' : identifier}` })).toEqual([]);
+    const known = { ...parts, base: `${parts.base}\n${isModule ? '../src/jar.js' : identifier}` };
+    expect(await faults(known)).toEqual([]);
+    expect(await findings({ ...known, task: 'Make it work, or fail.' })).toEqual([]);
   });
 });
 
