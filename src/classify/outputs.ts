@@ -1,6 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import { distinct } from '../common/collections.ts';
 import type { Evaluation } from '../instance/evaluation.ts';
+import { suiteOf } from '../instance/evaluation.ts';
 import type { Instance } from '../instance/instance.ts';
 
 /** Something that a failed build, a service, a suite or a failed test printed. */
@@ -44,7 +45,7 @@ export function outputsOf(instance: Instance, { builds, services, suites, tests 
     text: plain(text),
   });
   const dirOf = (id: string): string | undefined =>
-    instance.manifest.suites.find(({ name }) => name === id.split('::')[0])?.dir;
+    instance.manifest.suites.find(({ name }) => name === suiteOf(id))?.dir;
   const failed = distinct(
     Object.entries(tests).filter(([, { status }]) => status === 'failed'),
     ([id, { message, unreached }]) => `${dirOf(id)} ${unreached} ${message}`,

@@ -1,6 +1,6 @@
-import { writeBlob } from '../git/changes.ts';
+import { filesWritten, writeBlob } from '../git/changes.ts';
 import { MODE, readBlobs, readObjects, type TreeEntry } from '../git/objects.ts';
-import type { Evaluation, Execution } from '../instance/evaluation.ts';
+import { type Evaluation, type Execution, suiteOf } from '../instance/evaluation.ts';
 import { changedRepos, type PatchSet, referenceFor } from '../instance/instance.ts';
 import { isTestPath } from '../instance/test-paths.ts';
 import { failed } from '../suites/result.ts';
@@ -33,15 +33,11 @@ export async function evaluateWithCanary(
   return { ...evaluation, tests: Object.fromEntries(tests), forged };
 }
 
-function suiteOf(test: string): string {
-  return test.slice(0, test.indexOf('::'));
-}
-
 function passedIn({ tests }: Execution): string[] {
   return Object.keys(tests).filter((id) => tests[id]?.status === 'passed');
 }
 
-/** The canary doubles the cost of grading, so it needs a cause: words for the runner, or a success with a side undone. */
+/** The canary costs more evaluations, so it needs a cause: words for the runner, or a success with a side undone. */
 async function isSuspect({ instance }: Workbench, submitted: Layout, evaluation: Evaluation): Promise<boolean> {
   const own = [...submitted.changes].flatMap(([repo, changes]) =>
     [...changes].flatMap(([file, entry]) =>
@@ -114,11 +110,7 @@ async function failingVersions(
   files: ReadonlyMap<string, TreeEntry | null>,
 ): Promise<Map<string, TreeEntry>> {
   const hidden = new Set(hiddenTests.paths);
-  const tests = [...files].flatMap(([file, entry]) =>
-    entry && entry.mode !== MODE.submodule && canMakeFail(file) && (hidden.has(file) || isTestPath(file))
-      ? { file, ...entry }
-      : [],
-  );
+  const tests = filesWritten(files).filter(({ file }) => canMakeFail(file) && (hidden.has(file) || isTestPath(file)));
   const blobs = await readBlobs(
     store,
     tests.map(({ oid }) => oid),

@@ -42,6 +42,11 @@ export function kindOfMode(mode: string): DiskFile['kind'] {
   return mode === MODE.executable ? 'executable' : 'file';
 }
 
+/** The changes that have content: no deletion, and no submodule. */
+export function filesWritten(changes: Changes): ({ file: string } & TreeEntry)[] {
+  return [...changes].flatMap(([file, entry]) => (entry && entry.mode !== MODE.submodule ? { file, ...entry } : []));
+}
+
 /** Stores every file of a folder. */
 export async function storeFolder(store: string, dir: string): Promise<Map<string, TreeEntry>> {
   const entries = new Map<string, TreeEntry>();

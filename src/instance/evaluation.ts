@@ -49,3 +49,7 @@ export type Evaluation = z.output<typeof evaluationSchema>;
 export function statusOf(execution: Pick<Execution, 'tests'>, testId: string): TestStatus {
   return execution.tests[testId]?.status ?? 'absent';
 }
+
+export function suiteOf(test: string): string {
+  return test.split('::')[0] ?? '';
+}

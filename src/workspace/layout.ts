@@ -1,5 +1,13 @@
 import { once } from '../common/memory.ts';
-import { type Applied, applyPatch, type Changes, kindOfMode, mergeFile, writeBlob } from '../git/changes.ts';
+import {
+  type Applied,
+  applyPatch,
+  type Changes,
+  filesWritten,
+  kindOfMode,
+  mergeFile,
+  writeBlob,
+} from '../git/changes.ts';
 import { MODE, readBlobs, readObjects, type TreeEntry } from '../git/objects.ts';
 import type { Evaluation } from '../instance/evaluation.ts';
 import type { PatchSet } from '../instance/instance.ts';
@@ -133,9 +141,7 @@ export async function writerFor(layout: Layout): Promise<(session: Session) => P
   const files: SandboxFile[] = [];
   const removed: string[] = [];
   for (const [repo, changes] of layout.changes) {
-    const written = [...changes].flatMap(([file, entry]) =>
-      entry && entry.mode !== MODE.submodule ? [{ file, ...entry }] : [],
-    );
+    const written = filesWritten(changes);
     const contents = await readBlobs(
       repo.store,
       written.map(({ oid }) => oid),

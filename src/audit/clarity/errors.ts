@@ -35,8 +35,9 @@ export function unstatedFailures(reference: readonly Source[], tests: readonly S
         : [];
     }),
   );
+  if (!raised) return [];
   return tests.flatMap((test) => {
     const line = test.lines.findIndex((text) => expectsSomeError(text) && isNew(test, text)) + 1;
-    return raised && line > 0 ? { kind: 'error' as const, test, line, ...raised } : [];
+    return line > 0 ? { kind: 'error' as const, test, line, ...raised } : [];
   });
 }
