@@ -1,7 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 import { distinct } from '../common/collections.ts';
-import type { Evaluation } from '../instance/evaluation.ts';
-import { suiteOf } from '../instance/evaluation.ts';
+import { type Evaluation, suiteOf } from '../instance/evaluation.ts';
 import type { Instance } from '../instance/instance.ts';
 
 /** Something that a failed build, a service, a suite or a failed test printed. */
