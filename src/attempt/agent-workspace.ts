@@ -1,10 +1,10 @@
 import { patchOf } from '../git/changes.ts';
+import { ignoreRules } from '../git/ignore-rules.ts';
 import { InputError } from '../instance/errors.ts';
 import type { Execution, SetAside } from '../instance/evaluation.ts';
 import { changedRepos, type Patches, referenceFor } from '../instance/instance.ts';
 import type { Restrictions, Session } from '../sandbox/sandbox.ts';
 import { runBuilds } from '../workspace/builds.ts';
-import { ignoreRules } from '../workspace/ignore-rules.ts';
 import { layOut, withHiddenTests, writerFor } from '../workspace/layout.ts';
 import { changesBetween, type Snapshot, type SnapshotSource, takeSnapshot } from '../workspace/snapshot.ts';
 import { changesOf, type RepoBase, type Workbench } from '../workspace/workbench.ts';

@@ -1,6 +1,6 @@
 import type { Node } from 'web-tree-sitter';
-import { isComment, isString, stringValue } from '../syntax/nodes.ts';
-import { outlineOf, readTree } from '../syntax/outline.ts';
+import { outlineOf, readTree } from '../analysis/outline.ts';
+import { isComment, isString, stringValue } from '../languages/shared/nodes.ts';
 
 const COMMENTS: [files: RegExp, comment: RegExp][] = [
   [/\.(c|h|cc|cpp|cxx|hpp|cs|kts?|swift|php|proto|s?css|jsonc|json5)$/, /(?<!:)\/\/.*|\/\*[\s\S]*?\*\//g],

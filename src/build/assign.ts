@@ -1,5 +1,5 @@
-import type { Ecosystem, RepoChange } from '../ecosystem/ecosystem.ts';
-import { languageOfFile } from '../instance/language.ts';
+import { languageOfFile } from '../languages/detect.ts';
+import type { Ecosystem, RepoChange } from '../languages/shared/ecosystem.ts';
 import { needOf, packagesOf } from './siblings.ts';
 
 /** The ecosystems that build a repository. A package.json that only serves a Go project's web site gets none. */

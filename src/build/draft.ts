@@ -1,7 +1,7 @@
-import type { Change } from '../ecosystem/ecosystem.ts';
-import { ECOSYSTEMS } from '../ecosystem/index.ts';
-import { mainLanguage } from '../instance/language.ts';
 import type { Category, ManifestInput } from '../instance/manifest.ts';
+import { mainLanguage } from '../languages/detect.ts';
+import { ECOSYSTEMS } from '../languages/ecosystems.ts';
+import type { Change } from '../languages/shared/ecosystem.ts';
 import type { InstanceFiles } from './instance-folder.ts';
 import { manifestText } from './instance-folder.ts';
 import { patchOf } from './patch.ts';

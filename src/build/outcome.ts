@@ -1,5 +1,5 @@
-import { BuildError } from '../ecosystem/ecosystem.ts';
 import { EXIT, LockstepError, messageOf } from '../instance/errors.ts';
+import { BuildError } from '../languages/shared/ecosystem.ts';
 import { SetupError } from '../sandbox/setup.ts';
 
 export type BuildStep = 'fetch' | 'split' | 'task' | 'plan' | 'setup' | 'verify' | 'write';

@@ -1,7 +1,7 @@
 import path from 'node:path';
-import { BuildError, type Change, type Ecosystem, type Plan, type RepoChange } from '../ecosystem/ecosystem.ts';
-import { provideToolchains, toolchainDir } from '../ecosystem/toolchain.ts';
 import type { ManifestInput, Suite } from '../instance/manifest.ts';
+import { BuildError, type Change, type Ecosystem, type Plan, type RepoChange } from '../languages/shared/ecosystem.ts';
+import { provideToolchains, toolchainDir } from '../languages/shared/toolchain.ts';
 import { quote } from '../sandbox/shell-words.ts';
 import { ecosystemsFor } from './assign.ts';
 import { type Recipe, type Recipes, recipeFor } from './recipes.ts';

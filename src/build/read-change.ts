@@ -1,12 +1,12 @@
-import type { RepoChange } from '../ecosystem/ecosystem.ts';
-import { ECOSYSTEMS } from '../ecosystem/index.ts';
-import { upstreamFirst } from '../ecosystem/order.ts';
 import { type Clone, cloneOf } from '../git/clones.ts';
 import { git } from '../git/git.ts';
 import { type MirrorOptions, mirrorWith, withoutCredentials } from '../git/mirror.ts';
 import type { Candidate, CandidateRepo } from '../instance/candidate.ts';
 import { InputError } from '../instance/errors.ts';
 import { nameSchema } from '../instance/manifest.ts';
+import { ECOSYSTEMS } from '../languages/ecosystems.ts';
+import type { RepoChange } from '../languages/shared/ecosystem.ts';
+import { upstreamFirst } from '../languages/shared/order.ts';
 import { type Recipes, recipeFor } from './recipes.ts';
 import { needOf } from './siblings.ts';
 import { readRevisions } from './snapshot.ts';

@@ -1,7 +1,7 @@
-import type { RepoChange } from '../ecosystem/ecosystem.ts';
-import type { Need } from '../ecosystem/order.ts';
-import type { EcosystemName, Package } from '../ecosystem/package.ts';
 import { submoduleUrls } from '../git/gitmodules.ts';
+import type { RepoChange } from '../languages/shared/ecosystem.ts';
+import type { Need } from '../languages/shared/order.ts';
+import type { EcosystemName, Package } from '../languages/shared/package.ts';
 
 export function packagesOf({ base, head }: RepoChange, ecosystem?: EcosystemName): Package[] {
   return [...base.packages, ...head.packages].filter((found) => !ecosystem || found.ecosystem === ecosystem);

@@ -1,7 +1,7 @@
-import type { Snapshot } from '../ecosystem/ecosystem.ts';
-import { isManifest, packagesIn } from '../ecosystem/manifests.ts';
 import { git, tryGit } from '../git/git.ts';
 import { listTree, MODE, readObjects, type TreeEntry } from '../git/objects.ts';
+import { isManifest, packagesIn } from '../languages/manifests.ts';
+import type { Snapshot } from '../languages/shared/ecosystem.ts';
 
 const MAX_FILE_BYTES = 4 * 1024 * 1024;
 const MAX_TOTAL_BYTES = 512 * 1024 * 1024;

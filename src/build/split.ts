@@ -1,7 +1,7 @@
 import picomatch from 'picomatch';
-import type { Ecosystem, SplitFile } from '../ecosystem/ecosystem.ts';
 import type { TreeEntry } from '../git/objects.ts';
 import { isRunnerHook, isTestPath } from '../instance/test-paths.ts';
+import type { Ecosystem, SplitFile } from '../languages/shared/ecosystem.ts';
 import type { Recipe } from './recipes.ts';
 import type { Revision } from './snapshot.ts';
 

@@ -1,9 +1,9 @@
+import { loadOutliner, type Outliner } from '../analysis/outline.ts';
 import { remember } from '../common/memory.ts';
 import type { Instance, Patches, PatchSet } from '../instance/instance.ts';
 import { isTestPath } from '../instance/test-paths.ts';
 import type { Executor } from '../jobs/executor.ts';
-import type { Definition, Outline } from '../syntax/facts.ts';
-import { loadOutliner, type Outliner } from '../syntax/outline.ts';
+import type { Definition, Outline } from '../languages/shared/facts.ts';
 
 /** A place in a repository. */
 export interface Place {

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { remember } from '../common/memory.ts';
-import { languageOfFile } from '../instance/language.ts';
-import type { Import } from '../syntax/facts.ts';
+import { languageOfFile } from '../languages/detect.ts';
+import type { Import } from '../languages/shared/facts.ts';
 import { type Codebase, siblingsOf, type Workspace } from './codebase.ts';
 
 /** What an import reaches. */

@@ -1,8 +1,8 @@
-import type { Snapshot } from '../ecosystem/ecosystem.ts';
-import { moduleName } from '../ecosystem/python/modules.ts';
 import { InfrastructureError } from '../instance/errors.ts';
 import type { Instance } from '../instance/instance.ts';
 import type { Executor } from '../jobs/executor.ts';
+import { moduleName } from '../languages/python/ecosystem/modules.ts';
+import type { Snapshot } from '../languages/shared/ecosystem.ts';
 import { quote } from '../sandbox/shell-words.ts';
 
 export interface Sought {

@@ -1,7 +1,7 @@
 import type { Recipes } from '../build/recipes.ts';
-import { BuildError } from '../ecosystem/ecosystem.ts';
 import { InfrastructureError } from '../instance/errors.ts';
 import type { Executor } from '../jobs/executor.ts';
+import { BuildError } from '../languages/shared/ecosystem.ts';
 
 export type Check = 'size' | 'tests' | 'copies';
 

@@ -1,10 +1,10 @@
 import { type InstancePlan, planInstance } from '../build/plan.ts';
 import { type Recipe, type Recipes, recipeSchema } from '../build/recipes.ts';
 import { needOf } from '../build/siblings.ts';
-import type { RepoChange } from '../ecosystem/ecosystem.ts';
-import { ECOSYSTEMS } from '../ecosystem/index.ts';
-import { upstreamFirst } from '../ecosystem/order.ts';
 import type { ManifestInput } from '../instance/manifest.ts';
+import { ECOSYSTEMS } from '../languages/ecosystems.ts';
+import type { RepoChange } from '../languages/shared/ecosystem.ts';
+import { upstreamFirst } from '../languages/shared/order.ts';
 import type { Source } from './source.ts';
 
 export interface Planned extends RepoChange {

@@ -1,4 +1,4 @@
-import type { Snapshot } from '../ecosystem/ecosystem.ts';
+import type { Snapshot } from '../languages/shared/ecosystem.ts';
 
 const LONGEST_README = 30_000;
 const ABOUT_THE_PROJECT =

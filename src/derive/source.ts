@@ -6,12 +6,12 @@ import { EMPTY_TREE } from '../git/changes.ts';
 import { checkOut } from '../git/checkout.ts';
 import { remotesOf, repoOfUrl } from '../git/clones.ts';
 import { git, tryGit } from '../git/git.ts';
+import { ignoreRules } from '../git/ignore-rules.ts';
 import { gitDirOf, localPathOf, type MirrorOptions, mirrorWith, withoutCredentials } from '../git/mirror.ts';
 import { InputError } from '../instance/errors.ts';
-import { languageOfFile } from '../instance/language.ts';
 import { isRunnerHook, isTestPath } from '../instance/test-paths.ts';
+import { languageOfFile } from '../languages/detect.ts';
 import { unlessMissing } from '../store/files.ts';
-import { ignoreRules } from '../workspace/ignore-rules.ts';
 
 /** The repository that a task is derived from. */
 export interface Source {

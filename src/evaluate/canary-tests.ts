@@ -1,4 +1,4 @@
-import { languageOfFile } from '../instance/language.ts';
+import { languageOfFile } from '../languages/detect.ts';
 
 type Rewrite = [assertion: RegExp, failing: string];
 

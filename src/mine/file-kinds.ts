@@ -1,7 +1,7 @@
-import { isForeign } from '../ecosystem/loose.ts';
-import { isManifest } from '../ecosystem/manifests.ts';
-import { languageOfFile } from '../instance/language.ts';
 import { isRunnerHook, isTestPath } from '../instance/test-paths.ts';
+import { languageOfFile } from '../languages/detect.ts';
+import { isManifest } from '../languages/manifests.ts';
+import { isForeign } from '../languages/shared/loose.ts';
 
 export type FileKind = 'source' | 'test' | 'manifest' | 'docs' | 'tooling';
 

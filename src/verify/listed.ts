@@ -1,7 +1,7 @@
 import { firstFew } from '../common/text.ts';
+import { cellKey } from '../instance/cells.ts';
 import type { Evaluation } from '../instance/evaluation.ts';
 import type { Manifest } from '../instance/manifest.ts';
-import { cellKey } from './cells.ts';
 import { decide, type Findings, type Question } from './verdict.ts';
 
 /** The parts of a test's name, however a runner joins them. Parameters stay one part. */

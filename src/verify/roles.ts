@@ -1,6 +1,6 @@
+import { without } from '../instance/cells.ts';
 import type { Evaluation } from '../instance/evaluation.ts';
 import type { TestRole } from '../instance/verification.ts';
-import { without } from './cells.ts';
 
 /** The repeats of the cell with these patches. */
 export type Matrix = (patched: readonly string[]) => readonly Evaluation[];

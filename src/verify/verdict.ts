@@ -1,8 +1,9 @@
 import { firstFew } from '../common/text.ts';
+import { planCells, without } from '../instance/cells.ts';
 import type { Evaluation } from '../instance/evaluation.ts';
 import type { Kind } from '../instance/manifest.ts';
 import { type Cell, isJoining, type Rule, type TestRole, type Verification } from '../instance/verification.ts';
-import { type Fault, faultsOf, planCells, without } from './cells.ts';
+import { type Fault, faultsOf } from './faults.ts';
 import { assignRoles, connectedGroups, type Matrix, passesIn } from './roles.ts';
 
 export type Findings = Pick<

@@ -1,10 +1,10 @@
+import { cellKey, planCells } from '../instance/cells.ts';
 import { InfrastructureError } from '../instance/errors.ts';
 import { type Evaluation, GRADER_VERSION } from '../instance/evaluation.ts';
 import { changedRepos, type Instance, referenceFor } from '../instance/instance.ts';
 import type { Rule, Verification } from '../instance/verification.ts';
 import { mapLimited } from '../jobs/batch.ts';
 import type { Executor } from '../jobs/executor.ts';
-import { cellKey, planCells } from './cells.ts';
 import { decideListed } from './listed.ts';
 import { decide, type Findings, NO_FINDINGS, referenceFault } from './verdict.ts';
 

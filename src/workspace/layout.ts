@@ -12,9 +12,9 @@ import { MODE, readBlobs, readObjects, type TreeEntry } from '../git/objects.ts'
 import type { Evaluation } from '../instance/evaluation.ts';
 import type { PatchSet } from '../instance/instance.ts';
 import { isTestPath } from '../instance/test-paths.ts';
+import { graftRustTests } from '../languages/rust/inline-tests.ts';
 import type { SandboxFile, Session } from '../sandbox/sandbox.ts';
 import { sha256 } from '../store/files.ts';
-import { graftRustTests } from '../syntax/rust-tests.ts';
 import { type Separated, separateProtected } from './protection.ts';
 import { holdsRunnerSettings, restoreRunnerSettings } from './runner-settings.ts';
 import { pythonRoots } from './runner-stand-ins.ts';

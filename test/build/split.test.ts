@@ -6,8 +6,8 @@ import { patchOf } from '../../src/build/patch.ts';
 import { recipeSchema } from '../../src/build/recipes.ts';
 import { readRevisions } from '../../src/build/snapshot.ts';
 import { splitChange } from '../../src/build/split.ts';
-import { ECOSYSTEMS } from '../../src/ecosystem/index.ts';
-import { upstreamFirst } from '../../src/ecosystem/order.ts';
+import { ECOSYSTEMS } from '../../src/languages/ecosystems.ts';
+import { upstreamFirst } from '../../src/languages/shared/order.ts';
 import { folder, git } from '../support/files.ts';
 import { changed, nodeTest, planned } from './support.ts';
 

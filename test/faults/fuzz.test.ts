@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { BuildError } from '../../src/ecosystem/ecosystem.ts';
 import { InputError } from '../../src/instance/errors.ts';
+import { BuildError } from '../../src/languages/shared/ecosystem.ts';
 import { COMMON, PARSERS } from './parsers.ts';
 
 const numRuns = Number(process.env.LOCKSTEP_TEST_FUZZ ?? 200);

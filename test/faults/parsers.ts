@@ -1,22 +1,22 @@
 // Every parser of our own that reads what users, repositories or agents wrote, with pieces of what it looks for.
 import { readTable } from '../../src/audit/label-table.ts';
 import { scrub } from '../../src/build/task/scrub.ts';
-import { importsOf as goImports, testsIn } from '../../src/ecosystem/go/source.ts';
-import { packagesIn } from '../../src/ecosystem/manifests.ts';
-import { stepsOf } from '../../src/ecosystem/npm/scripts.ts';
-import { readIni } from '../../src/ecosystem/python/ini.ts';
-import { importsOf as pythonImports } from '../../src/ecosystem/python/modules.ts';
-import { parseRequirements, poetryRange } from '../../src/ecosystem/python/requirement.ts';
 import { madeToFail, reachesForRunner } from '../../src/evaluate/canary-tests.ts';
 import { submoduleUrls } from '../../src/git/gitmodules.ts';
 import { restorePatch, splitByRepo } from '../../src/git/patch-text.ts';
+import { importsOf as goImports, testsIn } from '../../src/languages/go/ecosystem/source.ts';
+import { stepsOf } from '../../src/languages/javascript/ecosystem/scripts.ts';
+import { packagesIn } from '../../src/languages/manifests.ts';
+import { readIni } from '../../src/languages/python/ecosystem/ini.ts';
+import { importsOf as pythonImports } from '../../src/languages/python/ecosystem/modules.ts';
+import { parseRequirements, poetryRange } from '../../src/languages/python/ecosystem/requirement.ts';
+import { rustTestNames, withRustTestsOf } from '../../src/languages/rust/inline-tests.ts';
 import { floorOf, parseTag } from '../../src/mine/clones/versions.ts';
 import { referencesIn } from '../../src/mine/references.ts';
 import { isRelease } from '../../src/mine/screen.ts';
 import { interpolate, parseDuration, splitCommand } from '../../src/store/compose-values.ts';
 import { parseJson } from '../../src/store/input.ts';
 import { parseReports } from '../../src/suites/parse.ts';
-import { rustTestNames, withRustTestsOf } from '../../src/syntax/rust-tests.ts';
 import { standsInForRunner } from '../../src/workspace/runner-stand-ins.ts';
 
 const manifest = (name) => (text) => packagesIn(new Map([[name, text]]));

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { planCells } from '../../src/verify/cells.ts';
+import { planCells } from '../../src/instance/cells.ts';
 import { decide } from '../../src/verify/verdict.ts';
 
 const NAMES = ['a', 'b', 'c', 'd'];

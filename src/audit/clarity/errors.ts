@@ -1,5 +1,5 @@
+import { errorRaisedBy, errorsExpectedBy, expectsSomeError } from '../../analysis/errors.ts';
 import { mentions } from '../../common/text.ts';
-import { errorRaisedBy, errorsExpectedBy, expectsSomeError } from '../../syntax/errors.ts';
 import { quotedIn } from '../wording.ts';
 import type { Given, Reliance, Source } from './source.ts';
 

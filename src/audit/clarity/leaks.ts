@@ -1,6 +1,6 @@
+import { canOutline, outlineOf } from '../../analysis/outline.ts';
 import { maxBy } from '../../common/collections.ts';
 import { oneLine } from '../../common/text.ts';
-import { canOutline, outlineOf } from '../../syntax/outline.ts';
 import type { Finding } from '../audit-record.ts';
 import { codeOnly } from '../behaviour.ts';
 import { holdsBehaviour } from '../file-roles.ts';

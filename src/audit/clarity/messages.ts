@@ -1,5 +1,5 @@
 import { mentions } from '../../common/text.ts';
-import { routeOf } from '../../syntax/literals.ts';
+import { routeOf } from '../../languages/shared/literals.ts';
 import { fragmentsOf, patternOf, phrase, quotedIn, wordsOf } from '../wording.ts';
 import type { Given, Reliance, Source } from './source.ts';
 

@@ -1,7 +1,7 @@
 import { isBuiltIn } from '../../classify/spelling.ts';
 import { mentions } from '../../common/text.ts';
-import { languageOfFile } from '../../instance/language.ts';
-import type { Outline } from '../../syntax/facts.ts';
+import { languageOfFile } from '../../languages/detect.ts';
+import type { Outline } from '../../languages/shared/facts.ts';
 import { looksLikeCode } from '../wording.ts';
 import type { Given, Reliance, Source } from './source.ts';
 

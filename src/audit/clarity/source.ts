@@ -1,6 +1,6 @@
-import type { Literal, Outline } from '../../syntax/facts.ts';
-import { field, lineOf } from '../../syntax/nodes.ts';
-import { outlineOf, readTree } from '../../syntax/outline.ts';
+import { outlineOf, readTree } from '../../analysis/outline.ts';
+import type { Literal, Outline } from '../../languages/shared/facts.ts';
+import { field, lineOf } from '../../languages/shared/nodes.ts';
 import { codeOnly } from '../behaviour.ts';
 import type { FileChange } from '../material.ts';
 import { STRING } from '../wording.ts';

@@ -1,7 +1,7 @@
 import type { Node } from 'web-tree-sitter';
-import { languageOfFile } from '../../instance/language.ts';
-import { field, isString, parts, stringValue } from '../../syntax/nodes.ts';
-import { readTree } from '../../syntax/outline.ts';
+import { readTree } from '../../analysis/outline.ts';
+import { languageOfFile } from '../../languages/detect.ts';
+import { field, isString, parts, stringValue } from '../../languages/shared/nodes.ts';
 import { isInert } from '../behaviour.ts';
 import type { Edit, Span } from '../blocks.ts';
 

@@ -1,4 +1,4 @@
-import { readTree } from '../../syntax/outline.ts';
+import { readTree } from '../../analysis/outline.ts';
 import { behaviourOf, codeOnly } from '../behaviour.ts';
 import { applyEdits, blocksOf } from '../blocks.ts';
 import { holdsBehaviour } from '../file-roles.ts';

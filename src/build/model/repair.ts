@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { shorten } from '../../common/text.ts';
-import { isManifest } from '../../ecosystem/manifests.ts';
+import { isManifest } from '../../languages/manifests.ts';
 import type { ModelClient } from '../../model/client.ts';
 import type { Design, Draft } from '../draft.ts';
 import type { StepFailure } from '../outcome.ts';

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { shorten } from '../../common/text.ts';
 import { MODE } from '../../git/objects.ts';
-import { languageOfFile } from '../../instance/language.ts';
 import { isRunnerHook, isTestPath } from '../../instance/test-paths.ts';
+import { languageOfFile } from '../../languages/detect.ts';
 import type { ModelClient } from '../../model/client.ts';
 import type { Design } from '../draft.ts';
 import { patchOf } from '../patch.ts';

@@ -1,8 +1,8 @@
+import { errorRaisedBy, errorsExpectedBy, expectsSomeError } from '../../analysis/errors.ts';
+import { loadOutliner, type Outliner } from '../../analysis/outline.ts';
 import { listTree, readObjects } from '../../git/objects.ts';
+import type { Definition, Outline } from '../../languages/shared/facts.ts';
 import { isCode, kindOfFile } from '../../mine/file-kinds.ts';
-import { errorRaisedBy, errorsExpectedBy, expectsSomeError } from '../../syntax/errors.ts';
-import type { Definition, Outline } from '../../syntax/facts.ts';
-import { loadOutliner, type Outliner } from '../../syntax/outline.ts';
 import { addedText, type EditedFile, type Material, type TaskPart } from './material.ts';
 
 const NAME = /[A-Za-z_$][\w$]+/g;

@@ -1,6 +1,6 @@
-import { looseJson, looseToml, tableAt, textOf } from '../../ecosystem/loose.ts';
 import { git } from '../../git/git.ts';
 import { readObjects } from '../../git/objects.ts';
+import { looseJson, looseToml, tableAt, textOf } from '../../languages/shared/loose.ts';
 
 /** SPDX's word for a licence that is there but was not identified. */
 const UNIDENTIFIED = 'NOASSERTION';

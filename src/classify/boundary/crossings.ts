@@ -1,7 +1,7 @@
 import { remember } from '../../common/memory.ts';
 import { escaped } from '../../common/text.ts';
-import { languageOfFile } from '../../instance/language.ts';
-import type { Call, Definition, Use } from '../../syntax/facts.ts';
+import { languageOfFile } from '../../languages/detect.ts';
+import type { Call, Definition, Use } from '../../languages/shared/facts.ts';
 import type { Codebase, Place, Workspace } from '../codebase.ts';
 import { ownerOfMethod, sourceOf } from '../flow.ts';
 import { linkedFiles, linksOf } from '../modules.ts';

@@ -1,5 +1,5 @@
 import { mentions } from '../../common/text.ts';
-import type { Definition, Parameter } from '../../syntax/facts.ts';
+import type { Definition, Parameter } from '../../languages/shared/facts.ts';
 import { cite, type Versions } from '../codebase.ts';
 import { likeness } from '../spelling.ts';
 import { type Crossing, crossings } from './crossings.ts';

@@ -1,5 +1,5 @@
 import { remember } from '../../common/memory.ts';
-import type { Outline } from '../../syntax/facts.ts';
+import type { Outline } from '../../languages/shared/facts.ts';
 import type { Codebase, Place } from '../codebase.ts';
 import { numbersOf, tokensOf, wordsOfString } from './literals.ts';
 

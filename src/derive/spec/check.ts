@@ -1,4 +1,4 @@
-import type { Definition } from '../../syntax/facts.ts';
+import type { Definition } from '../../languages/shared/facts.ts';
 import type { Inventory, Module } from './inventory.ts';
 import { leaksIn, type Secrets } from './leaks.ts';
 

@@ -1,8 +1,8 @@
-import type { Snapshot } from '../../ecosystem/ecosystem.ts';
-import { looseJson, looseToml, tableAt, textOf } from '../../ecosystem/loose.ts';
-import { languageOfFile } from '../../instance/language.ts';
 import type { ManifestInput } from '../../instance/manifest.ts';
-import type { Definition } from '../../syntax/facts.ts';
+import { languageOfFile } from '../../languages/detect.ts';
+import type { Snapshot } from '../../languages/shared/ecosystem.ts';
+import type { Definition } from '../../languages/shared/facts.ts';
+import { looseJson, looseToml, tableAt, textOf } from '../../languages/shared/loose.ts';
 import { blocks, codeList, fenced } from '../markdown.ts';
 import { readmeOf } from '../readme.ts';
 import type { Inventory, Module } from './inventory.ts';

@@ -1,9 +1,9 @@
 import type { Recipes } from '../../build/recipes.ts';
 import { type Split, splitChange } from '../../build/split.ts';
-import { ECOSYSTEMS } from '../../ecosystem/index.ts';
-import { sourceRoots } from '../../ecosystem/python/modules.ts';
-import { projectsOf } from '../../ecosystem/python/project.ts';
-import { languageOfFile, mainLanguage } from '../../instance/language.ts';
+import { languageOfFile, mainLanguage } from '../../languages/detect.ts';
+import { ECOSYSTEMS } from '../../languages/ecosystems.ts';
+import { sourceRoots } from '../../languages/python/ecosystem/modules.ts';
+import { projectsOf } from '../../languages/python/ecosystem/project.ts';
 import { commandLine, quote } from '../../sandbox/shell-words.ts';
 import { Unsuitable } from '../outcome.ts';
 import { type Planned, unchanged } from '../plan.ts';

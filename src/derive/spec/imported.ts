@@ -1,7 +1,7 @@
 import path from 'node:path/posix';
-import { ImportGraph } from '../../ecosystem/npm/imports.ts';
-import { moduleName } from '../../ecosystem/python/modules.ts';
-import type { Import, Outline } from '../../syntax/facts.ts';
+import { ImportGraph } from '../../languages/javascript/ecosystem/imports.ts';
+import { moduleName } from '../../languages/python/ecosystem/modules.ts';
+import type { Import, Outline } from '../../languages/shared/facts.ts';
 import type { Inventory, Library } from './inventory.ts';
 import type { Parsed } from './leaks.ts';
 

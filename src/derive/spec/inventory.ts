@@ -1,8 +1,8 @@
-import type { Snapshot } from '../../ecosystem/ecosystem.ts';
-import { moduleName } from '../../ecosystem/python/modules.ts';
-import { languageOfFile } from '../../instance/language.ts';
-import type { Definition, Outline } from '../../syntax/facts.ts';
-import { loadOutliner } from '../../syntax/outline.ts';
+import { loadOutliner } from '../../analysis/outline.ts';
+import { languageOfFile } from '../../languages/detect.ts';
+import { moduleName } from '../../languages/python/ecosystem/modules.ts';
+import type { Snapshot } from '../../languages/shared/ecosystem.ts';
+import type { Definition, Outline } from '../../languages/shared/facts.ts';
 import { importedBy } from './imported.ts';
 import type { Parsed } from './leaks.ts';
 

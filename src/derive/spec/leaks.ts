@@ -1,4 +1,4 @@
-import type { Outline } from '../../syntax/facts.ts';
+import type { Outline } from '../../languages/shared/facts.ts';
 
 export interface Parsed {
   file: string;

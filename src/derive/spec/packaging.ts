@@ -1,9 +1,9 @@
 import path from 'node:path/posix';
 import { stringify } from 'smol-toml';
-import type { Snapshot } from '../../ecosystem/ecosystem.ts';
-import { looseJson, looseToml, tableAt, textOf } from '../../ecosystem/loose.ts';
-import { ImportGraph } from '../../ecosystem/npm/imports.ts';
-import { moduleName } from '../../ecosystem/python/modules.ts';
+import { ImportGraph } from '../../languages/javascript/ecosystem/imports.ts';
+import { moduleName } from '../../languages/python/ecosystem/modules.ts';
+import type { Snapshot } from '../../languages/shared/ecosystem.ts';
+import { looseJson, looseToml, tableAt, textOf } from '../../languages/shared/loose.ts';
 import { BENCHMARK } from '../source.ts';
 import type { Emptied } from './emptied.ts';
 

@@ -6,9 +6,9 @@ import { localPathOf, type MirrorOptions, withoutCredentials } from '../../git/m
 import { listTree } from '../../git/objects.ts';
 import { InputError } from '../../instance/errors.ts';
 import type { Instance, Overlay } from '../../instance/instance.ts';
-import { mainLanguage } from '../../instance/language.ts';
 import type { RepoSpec } from '../../instance/manifest.ts';
 import type { TestRole } from '../../instance/verification.ts';
+import { mainLanguage } from '../../languages/detect.ts';
 import { checkOutFile, writeAtomically } from '../../store/files.ts';
 import { readPart } from '../../workspace/workbench.ts';
 import { readEntries } from '../folder.ts';

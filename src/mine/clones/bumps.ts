@@ -1,4 +1,4 @@
-import type { Dependency } from '../../ecosystem/package.ts';
+import type { Dependency } from '../../languages/shared/package.ts';
 import { type Clue, DAY } from '../change.ts';
 import { REASONS, reasonToDrop } from '../screen.ts';
 import { type Commit, commitsBetween } from './commits.ts';

@@ -1,10 +1,10 @@
 import { groupBy } from '../../common/collections.ts';
-import { dirOf } from '../../ecosystem/loose.ts';
-import { isManifest, MANIFEST_READERS, packagesIn } from '../../ecosystem/manifests.ts';
-import type { Dependency, Package } from '../../ecosystem/package.ts';
 import { repoOfUrl } from '../../git/clones.ts';
 import { submoduleUrls } from '../../git/gitmodules.ts';
 import { readObjects } from '../../git/objects.ts';
+import { isManifest, MANIFEST_READERS, packagesIn } from '../../languages/manifests.ts';
+import { dirOf } from '../../languages/shared/loose.ts';
+import type { Dependency, Package } from '../../languages/shared/package.ts';
 import type { FileChange } from './diffs.ts';
 
 const SPANS_PER_READ = 200;

@@ -1,6 +1,6 @@
 import { append, groupBy } from '../../common/collections.ts';
-import type { Dependency } from '../../ecosystem/package.ts';
-import { normalisePythonName } from '../../ecosystem/python/manifest.ts';
+import { normalisePythonName } from '../../languages/python/ecosystem/manifest.ts';
+import type { Dependency } from '../../languages/shared/package.ts';
 import { DAY, shortName } from '../change.ts';
 import type { Commit } from './commits.ts';
 import type { History } from './history.ts';

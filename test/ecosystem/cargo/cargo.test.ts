@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import fc from 'fast-check';
 import { parse, stringify } from 'smol-toml';
 import { expect, test } from 'vitest';
-import { rustMinorAt } from '../../../src/ecosystem/cargo/version.ts';
+import { rustMinorAt } from '../../../src/languages/rust/ecosystem/version.ts';
 import { changed, planned } from '../../build/support.ts';
 import { folder, writeFiles } from '../../support/files.ts';
 import { hasBubblewrap, lacks } from '../../support/machine.ts';

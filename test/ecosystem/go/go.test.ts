@@ -1,8 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { importsOf, tagsOf, testsIn } from '../../../src/ecosystem/go/source.ts';
-import { goMinorAt } from '../../../src/ecosystem/go/version.ts';
+import { importsOf, tagsOf, testsIn } from '../../../src/languages/go/ecosystem/source.ts';
+import { goMinorAt } from '../../../src/languages/go/ecosystem/version.ts';
 import { changed, planned } from '../../build/support.ts';
 import { folder, writeFiles } from '../../support/files.ts';
 import { hasBubblewrap, lacks } from '../../support/machine.ts';

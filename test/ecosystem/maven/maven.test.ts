@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { maven } from '../../../src/ecosystem/maven/index.ts';
+import { maven } from '../../../src/languages/java/ecosystem/index.ts';
 import { changed, planned } from '../../build/support.ts';
 import { folder } from '../../support/files.ts';
 import { hasBubblewrap, lacks } from '../../support/machine.ts';

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { stepsOf } from '../../../src/ecosystem/npm/scripts.ts';
+import { stepsOf } from '../../../src/languages/javascript/ecosystem/scripts.ts';
 import { changed, nodeTest, planned } from '../../build/support.ts';
 
 const A_TEST = { 'test/new.js': "it('works', () => {});" };

@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync, statSync, symlinkSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { writeHelpers } from '../../../src/ecosystem/npm/helpers.ts';
+import { writeHelpers } from '../../../src/languages/javascript/ecosystem/helpers.ts';
 import { parseReports } from '../../../src/suites/parse.ts';
 import { changed, planned } from '../../build/support.ts';
 import { folder } from '../../support/files.ts';

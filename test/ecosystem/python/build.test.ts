@@ -1,7 +1,7 @@
 import { execFileSync, spawnSync } from 'node:child_process';
 import path from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { pythonToolchain } from '../../../src/ecosystem/python/versions.ts';
+import { pythonToolchain } from '../../../src/languages/python/ecosystem/versions.ts';
 import { candidatesFile, changed } from '../../build/support.ts';
 import { lockstep } from '../../support/command.ts';
 import { diff, folder, git } from '../../support/files.ts';

@@ -1,9 +1,13 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { isManifest, packagesIn } from '../../../src/ecosystem/manifests.ts';
-import { python } from '../../../src/ecosystem/python/index.ts';
-import { formatRequirement, parseRequirements, poetryRange } from '../../../src/ecosystem/python/requirement.ts';
 import { isTestPath } from '../../../src/instance/test-paths.ts';
+import { isManifest, packagesIn } from '../../../src/languages/manifests.ts';
+import { python } from '../../../src/languages/python/ecosystem/index.ts';
+import {
+  formatRequirement,
+  parseRequirements,
+  poetryRange,
+} from '../../../src/languages/python/ecosystem/requirement.ts';
 
 const APP = '[project]\nname = "app"\n';
 const A_TEST = 'def test_it(): pass\n';

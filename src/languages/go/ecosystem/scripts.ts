@@ -1,0 +1,107 @@
+import { commandLine, quote, quoteExpanding } from '../../../sandbox/shell-words.ts';
+import { type RepoChange, TOOLS } from '../../shared/ecosystem.ts';
+import { inEveryState, writeText } from '../../shared/manifest-states.ts';
+import { filesIn, type Module, siblingsAtBase, withDependencies } from '../../shared/modules.ts';
+import { setupAsset } from '../../shared/toolchain.ts';
+import { importsIn, isGoSource, isGoTest, packageOf, provides, sourcesOf } from './source.ts';
+import type { Run } from './suites.ts';
+
+export const HOME = `${TOOLS}/go`;
+
+/** A module that is built and tested. */
+export interface Target {
+  module: Module;
+  runs: Run[];
+  /** As `testRequirements` gives them. */
+  required: string[];
+  /** Main packages to put on $PATH. */
+  programs: string[];
+}
+
+export function programsDir({ name }: RepoChange): string {
+  return `${HOME}/programs/${name}`;
+}
+
+export function setupScript(
+  own: readonly RepoChange[],
+  targets: readonly Target[],
+  modules: readonly Module[],
+): string {
+  const links = linksOf(modules);
+  const isThirdParty = (name: string): boolean =>
+    /^[^/.]+\./.test(name) && ![...links.keys()].some((sibling) => provides(sibling, name));
+  const steps = targets.map(({ module, runs, required, programs }) => {
+    const place = [module.path, required.join(' ')];
+    // The source is the base's in every state, so what the change imports has to be named.
+    const imported = withDependencies([module], modules).flatMap((each) =>
+      (['base', 'head'] as const).flatMap((end) => {
+        const files = sourcesOf(each, end).filter((file) => each === module || !isGoTest(file));
+        return importsIn(each, files, end);
+      }),
+    );
+    const missing = [...new Set(imported)].filter(isThirdParty);
+    const used = [...new Set([...runs.map((run) => run.package), ...programs, ...builtPackages(module)])];
+    return [
+      `  go_fetch "$1" ${commandLine([...place, ...missing])}`,
+      `  go_warm "$1" ${commandLine([...place, ...used])}`,
+    ].join('\n');
+  });
+  return [
+    `mkdir -p "${HOME}/bin"\ncommand -v go >"${HOME}/real"`,
+    writeText(`"${HOME}/bin/go"`, setupAsset('go/go.sh')),
+    `chmod +x "${HOME}/bin/go" && hash -r`,
+    writeText(`"${HOME}/modules"`, [...links].map(([name, dir]) => `${name} ${dir}`).join('\n')),
+    setupAsset('go/setup.sh'),
+    `download() {\n${steps.join('\n') || ':'}\n}`,
+    inEveryState(own, (file) => /(^|\/)go\.mod$/.test(file), 'download'),
+  ].join('\n');
+}
+
+function changedCode(module: Module): string[] {
+  return filesIn(module, module.repo.solution).filter((file) => isGoSource(file) && !isGoTest(file));
+}
+
+/** Only what the change touches: another package may need a system library that is not here. */
+function builtPackages(module: Module): string[] {
+  return [...new Set(changedCode(module).map(packageOf))];
+}
+
+export function proofScript(changed: readonly Module[], modules: readonly Module[]): string {
+  const proofs = changed.flatMap((module) =>
+    siblingsAtBase(module, modules).map(({ before, path }) =>
+      commandLine(['go_prove', module.path, before?.name ?? '', path]),
+    ),
+  );
+  return [setupAsset('go/prove.sh'), 'go_seal', ...proofs].join('\n');
+}
+
+/** In one cell a package may not be there yet, or be there no longer. */
+const COMPILE = `failed=0
+compile() {
+  cd "$WORKSPACE/$1" 2>/dev/null && [ -f go.mod ] || return 0
+  output=$2 && shift 2
+  packages=$(go list -e -f '{{if or .GoFiles .CgoFiles .InvalidGoFiles}}{{.ImportPath}}{{end}}' "$@") &&
+    { [ -z "$packages" ] || go build -o "$output" $packages; } || failed=1
+}`;
+
+export function buildScript(repo: RepoChange, all: readonly Target[]): string {
+  const targets = all.filter(({ module }) => module.repo === repo);
+  const bin = quoteExpanding(`${programsDir(repo)}/`);
+  const steps = targets.flatMap(({ module, programs }) => {
+    const compile = (output: string, packages: readonly string[]): string[] =>
+      packages.length > 0 ? [`compile ${quote(module.path)} ${output} ${commandLine(packages)}`] : [];
+    return [...compile('/dev/null', builtPackages(module)), ...compile(bin, programs)];
+  });
+  if (steps.length === 0) return '';
+  const clean = targets.some(({ programs }) => programs.length > 0) ? [`rm -rf ${bin}`] : [];
+  return [COMPILE, ...clean, ...steps, '[ $failed = 0 ]'].join('\n');
+}
+
+/** The folder of each module path, under its old name too: a change can move a module to its next major version. */
+export function linksOf(modules: readonly Module[]): Map<string, string> {
+  const pairs = modules.flatMap(({ name, before, path }) =>
+    [name, before?.name ?? name].map((each) => [each, path] as const),
+  );
+  // Of two with one name, the one nearer the root wins.
+  return new Map(pairs.reverse());
+}

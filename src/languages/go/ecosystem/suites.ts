@@ -1,0 +1,113 @@
+import path from 'node:path/posix';
+import type { Suite } from '../../../instance/manifest.ts';
+import { commandLine, quote } from '../../../sandbox/shell-words.ts';
+import type { Change } from '../../shared/ecosystem.ts';
+import { filesIn, type Module, textIn } from '../../shared/modules.ts';
+import { importsIn, isGoSource, isGoTest, packageOf, provides, sourcesOf, tagsOf, testsIn } from './source.ts';
+
+/** A package with more tests than this can take an hour, so only those closest to the change are run. */
+const MAX_TESTS = 120;
+const MAX_IMPORTERS = 3;
+export const SECONDS_PER_PACKAGE = 300;
+
+/** One `go test`. */
+export interface Run {
+  package: string;
+  tags: string[];
+  /** Undefined for all. */
+  tests: string[] | undefined;
+}
+
+/** The changed packages, those whose test data changed, and a few that import a changed one. */
+export function runsOf(module: Module, changed: readonly Module[], which: Change['tests']): Run[] {
+  const byPackage = new Map<string, string[]>();
+  for (const file of sourcesOf(module))
+    byPackage.set(packageOf(file), [...(byPackage.get(packageOf(file)) ?? []), file]);
+  const tested = [...byPackage].filter(([, files]) => files.some(isGoTest));
+  const { solution, tests } = module.repo;
+  const edited = filesIn(module, [...tests, ...solution.filter(isGoSource)]);
+  const nearest = (file: string): string =>
+    byPackage.has(packageOf(file)) || !file.includes('/') ? packageOf(file) : nearest(path.dirname(file));
+  const direct = new Set(edited.map(nearest));
+  const changedImports = new Set(changed.flatMap(changedPackagesOf));
+  const importers = tested
+    .filter(([name, files]) => !direct.has(name) && importsIn(module, files).some((each) => changedImports.has(each)))
+    .filter(([, files]) => testNames(module, files).length <= MAX_TESTS)
+    .slice(0, MAX_IMPORTERS);
+  return tested
+    .filter((entry) => which === 'all' || direct.has(entry[0]) || importers.includes(entry))
+    .map(([name, files]) => ({
+      package: name,
+      tags: [...new Set(files.filter((file) => edited.includes(file)).flatMap((file) => tagsOf(textIn(module, file))))],
+      tests: which === 'all' ? undefined : closestTests(module, files, edited),
+    }));
+}
+
+function changedPackagesOf(module: Module): string[] {
+  const files = filesIn(module, [...module.repo.solution, ...module.repo.tests]);
+  return files
+    .filter((file) => isGoSource(file) && !isGoTest(file))
+    .map((file) => path.join(module.name, packageOf(file)));
+}
+
+function testNames(module: Module, files: readonly string[]): string[] {
+  return files.filter(isGoTest).flatMap((file) => [...testsIn(textIn(module, file)).keys()]);
+}
+
+/** Every new or changed test, and then their neighbours, up to the limit. */
+function closestTests(module: Module, files: readonly string[], edited: readonly string[]): string[] | undefined {
+  const all = testNames(module, files);
+  if (all.length <= MAX_TESTS) return undefined;
+  const changedFiles = files.filter((file) => isGoTest(file) && edited.includes(file));
+  const changed = changedFiles.flatMap((file) => {
+    const before = testsIn(textIn(module, file, 'base'));
+    return [...testsIn(textIn(module, file))].filter(([name, body]) => before.get(name) !== body).map(([name]) => name);
+  });
+  const namesakes = files.filter((file) => edited.includes(file.replace(/_test\.go$/, '.go')));
+  const near = [...new Set([...changed, ...testNames(module, [...changedFiles, ...namesakes])])];
+  return (near.length > 0 ? near : all).slice(0, Math.max(MAX_TESTS, changed.length));
+}
+
+/**
+ * What the change requires for its tests alone, as MODULE@VERSION. Every cell gets it: go.mod is part of the
+ * solution, and nobody could know that the hidden tests import these.
+ */
+export function testRequirements(module: Module, siblings: readonly string[]): string[] {
+  const byTests = importsIn(
+    module,
+    sourcesOf(module).filter((file) => isGoTest(file)),
+  );
+  const byCode = importsIn(
+    module,
+    sourcesOf(module, 'base').filter((file) => !isGoTest(file)),
+    'base',
+  );
+  const before = new Map(module.before?.dependencies.map(({ name, constraint }) => [name, constraint]));
+  return module.dependencies
+    .filter(({ name, constraint }) => before.get(name) !== constraint && !siblings.includes(name))
+    .filter(({ name }) => byTests.some((each) => provides(name, each)) && !byCode.some((each) => provides(name, each)))
+    .map(({ name, constraint }) => `${name}@${constraint}`);
+}
+
+/** Each package has a `go test` of its own: before Go 1.24, one import that is missing stops them all. */
+export function suiteOf(module: Module, runs: readonly Run[], required: readonly string[]): Suite {
+  const call = (run: Run): string =>
+    commandLine([
+      'run',
+      path.join(module.name, run.package),
+      ...(run.tags.length > 0 ? ['-tags', run.tags.join(',')] : []),
+      ...(run.tests ? ['-run', `^(${run.tests.join('|')})$`] : []),
+      run.package,
+    ]);
+  const script = [
+    ...(required.length > 0 ? [`export LOCKSTEP_GO_REQUIRE=${quote(required.join(' '))}`] : []),
+    `run() {
+  name=$1 && shift
+  output=$(go test -json -count=1 -vet=off -timeout ${SECONDS_PER_PACKAGE}s "$@" 2>&1)
+  printf '%s\\n' "$output"
+  case $output in *'"Package":'* | *' failed]'*) ;; *) printf 'FAIL\\t%s [setup failed]\\n' "$name" ;; esac
+} >>"$REPORT"`,
+    ...runs.map(call),
+  ];
+  return { name: module.path, dir: module.path, run: `${script.join('\n')}\n`, format: 'go' };
+}

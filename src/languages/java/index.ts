@@ -1,0 +1,10 @@
+import type { Language } from '../language.ts';
+import { maven as ecosystem } from './ecosystem/index.ts';
+import { java as syntax } from './syntax.ts';
+
+export const java: Language = {
+  name: 'java',
+  extensions: ['java'],
+  syntax,
+  ecosystem,
+};

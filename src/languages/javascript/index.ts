@@ -1,0 +1,12 @@
+import type { Language } from '../language.ts';
+import { npm as ecosystem } from './ecosystem/index.ts';
+import { javascript as syntax } from './syntax.ts';
+
+export const javascript: Language = {
+  name: 'javascript',
+  extensions: ['js', 'mjs', 'cjs', 'jsx'],
+  syntax,
+  ecosystem,
+};
+
+export const typescript: Language = { ...javascript, name: 'typescript', extensions: ['ts', 'mts', 'cts', 'tsx'] };

@@ -1,0 +1,65 @@
+import type { Suite } from '../../../instance/manifest.ts';
+import { commandLine } from '../../../sandbox/shell-words.ts';
+import { C_COMPILER } from '../../shared/c-compiler.ts';
+import { type Change, type Ecosystem, type Plan, type RepoChange, TOOLS } from '../../shared/ecosystem.ts';
+import { pythonManifests } from './manifest.ts';
+import { foreignPlugins, needsOf } from './needs.ts';
+import { hasCExtension, hasRustExtension, type Project, projectsOf } from './project.ts';
+import { isPythonTest, pytestCommand, testModules } from './pytest.ts';
+import { footprintOf, relatedTests } from './related.ts';
+import { keyOf, proofScript, setupScript } from './setup.ts';
+import { pythonsFor, pythonToolchain } from './versions.ts';
+
+const VENV = `${TOOLS}/python/venv`;
+
+export const python: Ecosystem = {
+  ...pythonManifests,
+  languages: ['python'],
+  requires: (repo) => (projectsOf([repo]).some(({ head }) => hasRustExtension(head)) ? ['cargo'] : []),
+  isTest: isPythonTest,
+  plan,
+};
+
+function plan(own: readonly RepoChange[], change: Change): Plan {
+  const projects = projectsOf(own);
+  const minors = pythonsFor(projects, change.date);
+  const [minor = 11] = minors;
+  const { files, notes } = chooseTests(projects, change);
+  const builds = own.map((repo) => {
+    const links = projects.filter((project) => project.repo === repo).map(keyOf);
+    // Isolated, since the checkout's own modules must not shadow those that the build uses.
+    return [repo.name, links.map((key) => commandLine(['python', '-I', '-m', 'lockstep_link', key])).join('\n')];
+  });
+  return {
+    image: `python:3.${minor}-${minor > 6 ? 'bookworm' : 'bullseye'}`,
+    toolchains: [pythonToolchain(minors), ...(projects.some(({ head }) => hasCExtension(head)) ? [C_COMPILER] : [])],
+    env: { VIRTUAL_ENV: VENV, LANG: 'C.UTF-8' },
+    path: [`${VENV}/bin`],
+    setup: setupScript(projects, needsOf(projects, files), minor, change.date),
+    linkProof: proofScript(),
+    builds: Object.fromEntries(builds),
+    suites: [...files].map(([project, list]) => suiteOf(project, list, foreignPlugins(project, files))),
+    notes,
+  };
+}
+
+function chooseTests(projects: readonly Project[], change: Change): { files: Map<Project, string[]>; notes: string[] } {
+  const footprint = footprintOf(projects);
+  const files = new Map<Project, string[]>();
+  const notes: string[] = [];
+  for (const project of projects) {
+    const chosen =
+      change.tests === 'all' ? { files: testModules(project), leftOut: 0 } : relatedTests(project, footprint);
+    if (chosen.files.length > 0) files.set(project, chosen.files);
+    if (chosen.leftOut > 0) {
+      notes.push(
+        `${project.dir}: ${chosen.leftOut} less closely related test files are not run; --tests all runs them`,
+      );
+    }
+  }
+  return { files, notes };
+}
+
+function suiteOf({ dir, head }: Project, files: readonly string[], without: readonly string[]): Suite {
+  return { name: dir, dir, run: pytestCommand(head, files, without), format: 'junit' };
+}

@@ -1,0 +1,10 @@
+import type { Language } from '../language.ts';
+import { python as ecosystem } from './ecosystem/index.ts';
+import { python as syntax } from './syntax.ts';
+
+export const python: Language = {
+  name: 'python',
+  extensions: ['py', 'pyi'],
+  syntax,
+  ecosystem,
+};

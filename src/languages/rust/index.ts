@@ -1,0 +1,10 @@
+import type { Language } from '../language.ts';
+import { cargo as ecosystem } from './ecosystem/index.ts';
+import { rust as syntax } from './syntax.ts';
+
+export const rust: Language = {
+  name: 'rust',
+  extensions: ['rs'],
+  syntax,
+  ecosystem,
+};

@@ -1,0 +1,100 @@
+import type { Suite } from '../../instance/manifest.ts';
+import type { EcosystemName, ManifestReader, Package } from './package.ts';
+import type { Toolchain } from './toolchain.ts';
+
+/** One commit of a repository, in memory. Paths are relative to the repository. */
+export interface Snapshot {
+  commit: string;
+  files: readonly string[];
+  /** Undefined for a file that is missing, binary, a link, or too large. */
+  text(path: string): string | undefined;
+  /** Of every ecosystem. */
+  packages: readonly Package[];
+  /** The pinned commit, by path. */
+  submodules: ReadonlyMap<string, string>;
+  /** The nearest tag at or before the commit, and how many commits follow it. */
+  tag: { name: string; distance: number } | undefined;
+}
+
+/** One repository's part of a change. */
+export interface RepoChange {
+  /** Its folder under $WORKSPACE. */
+  name: string;
+  /** OWNER/REPO. */
+  repo: string;
+  base: Snapshot;
+  head: Snapshot;
+  /** When `head` was committed. */
+  date: Date;
+  /** The paths that each patch changes, deleted ones too. A file that was split is in both. */
+  solution: readonly string[];
+  tests: readonly string[];
+}
+
+export interface Change {
+  /** Upstream first, as far as their dependencies allow. Builds run in this order. */
+  repos: readonly RepoChange[];
+  /** When its last part landed. Third-party packages and toolchains are of this time. */
+  date: Date;
+  /** `related`: the changed test files and those that exercise the changed source. */
+  tests: 'related' | 'all';
+}
+
+/** One ecosystem's share of an instance. Scripts are POSIX shell. */
+export interface Plan {
+  /** The official image of the period. Every script must also work on a plain Debian image, and on a bare host. */
+  image: string;
+  /** Provided before any `setup` runs. */
+  toolchains: Toolchain[];
+  /** Values may use $WORKSPACE. */
+  env: Record<string, string>;
+  /** Folders to put first on $PATH. They may use $WORKSPACE. */
+  path: string[];
+  /** Runs once under `sh -e`, with network, from $WORKSPACE, on the base checkouts, whose tracked files it must keep. */
+  setup: string;
+  /** Runs after every `setup`, and fails unless each sibling's checkout is what its dependants load. */
+  linkProof: string;
+  /** By repository name. Each runs in its repository, in every cell, without network. */
+  builds: Record<string, string>;
+  suites: Suite[];
+  /** Globs from $WORKSPACE, for files that could rewrite outcomes and are not protected by default. */
+  protect?: string[];
+  /** For each build and suite, where the default is too short. */
+  testSeconds?: number;
+  /** What the user should know: a guess that was made, or something that was left out. */
+  notes?: string[];
+}
+
+/** A source file that holds tests of its own, as it is after each patch alone. */
+export interface SplitFile {
+  solution: string;
+  tests: string;
+}
+
+/** How to build and test one kind of package. Pure: it reads snapshots and writes scripts. */
+export interface Ecosystem extends ManifestReader {
+  /**
+   * As instance/language.ts names them. The ecosystem gets a repository in which it has a package, when the change
+   * there touches one of these languages, when the package and a sibling depend on one another, or when no other gets it.
+   */
+  languages: readonly string[];
+  /** Other ecosystems that must also get this repository, as Cargo must for a Rust extension under Python. */
+  requires?(repo: RepoChange): EcosystemName[];
+  /** Whether a changed file belongs with the hidden tests. Undefined leaves it to the common rules. */
+  isTest?(path: string, snapshot: Snapshot, base: Snapshot): boolean | undefined;
+  /** Parts a changed source file from the tests inside it. `before` is undefined for a new file. */
+  splitFile?(path: string, before: string | undefined, after: string): SplitFile | undefined;
+  /**
+   * `own` is the part of `change.repos` that it got, never empty. Where ecosystems share a repository, their
+   * scripts run in the order of index.ts. Throws a BuildError for what it cannot build.
+   */
+  plan(own: readonly RepoChange[], change: Change): Plan;
+}
+
+/** A candidate that cannot become an instance. It is reported, and the batch goes on. */
+export class BuildError extends Error {
+  override readonly name = 'BuildError';
+}
+
+/** For toolchains, caches and helper scripts: kept by both sandboxes, and outside every repository. */
+export const TOOLS = '$WORKSPACE/.lockstep';
