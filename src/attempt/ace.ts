@@ -7,6 +7,7 @@ import { changedRepos, type Instance } from '../instance/instance.ts';
 import type { StopReason } from '../instance/trial.ts';
 import type { ModelId } from '../model/endpoint.ts';
 import type { Gateway } from '../model/gateway.ts';
+import { tagged } from '../model/quoting.ts';
 import { languageModel, outputLimit } from '../model/sdk.ts';
 import { runBuilds } from '../workspace/builds.ts';
 import { runBuiltin, through } from './builtin.ts';
@@ -77,7 +78,7 @@ async function writeCases(
   const prompt = [
     'You test a solution to the task below. Call submit_cases once, with up to 20 cases whose output the task settles, ' +
       `edge cases among them. Each command runs in the folder ${homeOf(instance)}, after the build.`,
-    `<task>\n${instance.task}\n</task>`,
+    tagged('task', instance.task),
     ...(earlier.length > 0 ? [`You have these already:\n${earlier.map(({ command }) => command).join('\n')}`] : []),
   ].join('\n\n');
   const tools = { submit_cases: tool({ description: 'Hands the cases in.', inputSchema: casesSchema }) };

@@ -2,11 +2,11 @@ import { z } from 'zod';
 import { shorten } from '../../common/text.ts';
 import { isManifest } from '../../languages/manifests.ts';
 import type { ModelClient } from '../../model/client.ts';
+import { tagged } from '../../model/quoting.ts';
 import type { Design, Draft } from '../draft.ts';
 import type { StepFailure } from '../outcome.ts';
 import type { Part } from '../read-change.ts';
 import { type Recipes, recipeFor, recipeSchema } from '../recipes.ts';
-import { section } from './prompt.ts';
 
 const SYSTEM = `You repair the environment in which several repositories are built and tested together.
 Each repository is checked out at $WORKSPACE/<folder>, and must load the other checkouts in place of their releases.
@@ -38,12 +38,9 @@ export async function proposeRecipes(
   const { repos, suites, environment } = draft?.manifest ?? {};
   const prompt = [
     ...design.parts.map(describePart),
-    section(
-      'What was inferred',
-      JSON.stringify({ image: environment?.image, env: environment?.env, repos, suites }, null, 1),
-    ),
-    section('Your last recipes, which your answer replaces', JSON.stringify(earlier, null, 1)),
-    section(`The step "${failure.step}" failed`, `${failure.message}\n${shorten(failure.log, 8000)}`),
+    tagged('inferred', JSON.stringify({ image: environment?.image, env: environment?.env, repos, suites }, null, 1)),
+    tagged('your-recipes-to-replace', JSON.stringify(earlier, null, 1)),
+    tagged('failure', `${failure.message}\n${shorten(failure.log, 8000)}`, { step: failure.step }),
   ].join('\n\n');
   const names = z.enum(design.parts.map(({ repo }) => repo));
   const { value } = await model.json({ system: SYSTEM, prompt, signal }, z.partialRecord(names, repairSchema));
@@ -61,7 +58,9 @@ export function withRepairs(recipes: Recipes, repairs: Recipes): Recipes {
 
 function describePart({ repo, name, base, date, tests }: Part): string {
   const top = base.files.filter((file) => !file.includes('/'));
-  const manifests = top.filter(isManifest).map((file) => section(file, shorten(base.text(file) ?? '', 4000)));
+  const manifests = top
+    .filter(isManifest)
+    .map((path) => tagged('file', shorten(base.text(path) ?? '', 4000), { path }));
   const facts = `Date: ${date.toISOString()}\nFiles: ${top.join(' ')}\nChanged tests: ${tests.slice(0, 40).join(' ')}`;
-  return section(`${repo}, in the folder ${name}`, [facts, ...manifests].join('\n'));
+  return tagged('repository', [facts, ...manifests].join('\n'), { name: repo, folder: name });
 }

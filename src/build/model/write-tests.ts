@@ -4,10 +4,10 @@ import { MODE } from '../../git/objects.ts';
 import { isRunnerHook, isTestPath } from '../../instance/test-paths.ts';
 import { languageOfFile } from '../../languages/detect.ts';
 import type { ModelClient } from '../../model/client.ts';
+import { tagged } from '../../model/quoting.ts';
 import type { Design } from '../draft.ts';
 import { patchOf } from '../patch.ts';
 import type { Part } from '../read-change.ts';
-import { section } from './prompt.ts';
 
 const SYSTEM = `You write hidden tests for a change that spans several repositories and came with none.
 Write new test files, in the style and with the runner of the repository's own tests, using only its dependencies.
@@ -30,12 +30,12 @@ interface Request {
 
 export async function proposeTests(model: ModelClient, design: Design, request: Request): Promise<WrittenTest[]> {
   const { cacheDir, signal, rejected } = request;
-  const sections = [section('The task', design.task)];
+  const sections = [tagged('task', design.task)];
   for (const part of design.parts) sections.push(await describePart(part, cacheDir));
   if (rejected)
     sections.push(
-      section('Your last answer', JSON.stringify(rejected.files)),
-      section('Why it was rejected', rejected.reason),
+      tagged('your-last-answer', JSON.stringify(rejected.files)),
+      tagged('why-it-was-rejected', rejected.reason),
     );
   const isNewTest = ({ repo, path }: WrittenTest): boolean => {
     const { base, head } = design.parts.find((part) => part.repo === repo) ?? {};
@@ -55,9 +55,9 @@ async function describePart({ repo, gitDir, base, head, edits }: Part, cacheDir:
   const tests = head.files.filter((file) => isTestPath(file) && languageOfFile(file) && !/fixtures?\//.test(file));
   const [example] = tests;
   const diff = (await patchOf(gitDir, base.commit, edits.solution, cacheDir)).toString();
-  const sections = [section('Its change', shorten(diff, 24_000)), section('Its tests', tests.slice(0, 60).join('\n'))];
-  if (example) sections.push(section(example, shorten(head.text(example) ?? '', 4000)));
-  return section(repo, sections.join('\n'));
+  const sections = [tagged('change', shorten(diff, 24_000)), tagged('tests', tests.slice(0, 60).join('\n'))];
+  if (example) sections.push(tagged('file', shorten(head.text(example) ?? '', 4000), { path: example }));
+  return tagged('repository', sections.join('\n'), { name: repo });
 }
 
 /** The part as it would be if these tests had come with it. */

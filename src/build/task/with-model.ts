@@ -42,7 +42,7 @@ export async function rewrite(
       text.trim() ? tagged(tag, text, { repository: part.name }) : [],
     );
   });
-  const prompt = [`<draft>\n${draft}</draft>`, ...quotes, 'Write the task, and pick its category.'].join('\n\n');
+  const prompt = [tagged('draft', draft), ...quotes, 'Write the task, and pick its category.'].join('\n\n');
   const { value } = await model.json({ system: SYSTEM, prompt, signal }, answerSchema);
   return {
     ...value,

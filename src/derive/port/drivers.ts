@@ -6,6 +6,7 @@ import { InputError, messageOf } from '../../instance/errors.ts';
 import { nameSchema } from '../../instance/manifest.ts';
 import { languageOfFile } from '../../languages/detect.ts';
 import type { ModelClient } from '../../model/client.ts';
+import { tagged } from '../../model/quoting.ts';
 import { readText, validate } from '../../store/input.ts';
 import { readRecords } from '../../store/records.ts';
 import { blocks } from '../markdown.ts';
@@ -65,8 +66,8 @@ export async function writeDrivers(
       `Write a driver for this library: one ${language} program that calls 1 to ${MOST_APIS} of its functions on values ` +
         'from its arguments or standard input, and prints the results. It uses no other package, no file, no clock and ' +
         'no random number. Then give 30 varied inputs for it, with edge cases, on which it ends with status 0.',
-      `<library>\n${manual}\n</library>`,
-      ...drivers.map(({ text }) => `Exercise other parts than this driver does:\n<driver>\n${text}\n</driver>`),
+      tagged('library', manual),
+      ...drivers.map(({ text }) => `Exercise other parts than this driver does:\n${tagged('driver', text)}`),
     );
     const ask = async (): Promise<string> =>
       JSON.stringify((await model.json({ prompt, signal: executor.signal }, writtenSchema)).value);

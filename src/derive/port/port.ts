@@ -9,6 +9,7 @@ import type { ManifestInput } from '../../instance/manifest.ts';
 import { gradedTests } from '../../instance/verification.ts';
 import { mapLimited } from '../../jobs/batch.ts';
 import type { ModelClient } from '../../model/client.ts';
+import { tagged } from '../../model/quoting.ts';
 import { commandLine } from '../../sandbox/shell-words.ts';
 import { findCopies } from '../copies.ts';
 import { blocks, fenced } from '../markdown.ts';
@@ -161,7 +162,7 @@ async function vote(
   judges: readonly ModelClient[],
   { out, executor }: DeriveOptions,
 ): Promise<Difficulty> {
-  const prompt = `How hard is this task for an experienced programmer?\n\n<task>\n${task}\n</task>`;
+  const prompt = `How hard is this task for an experienced programmer?\n\n${tagged('task', task)}`;
   const level = z.enum(DIFFICULTIES);
   const votes = await mapLimited([...judges.entries()], judges.length, async ([seat, judge]) => {
     const ask = async (): Promise<string> =>

@@ -3,6 +3,7 @@ import { InfrastructureError } from '../../instance/errors.ts';
 import type { Instance } from '../../instance/instance.ts';
 import { contentText } from '../../instance/trajectory.ts';
 import { mapLimited } from '../../jobs/batch.ts';
+import { tagged } from '../../model/quoting.ts';
 import { blocks, codeList } from '../markdown.ts';
 import { installedOriginal } from '../plan.ts';
 import { withDraft } from '../publish.ts';
@@ -88,11 +89,11 @@ async function writePart(
   const brief = blocks(
     `The part is "${title}". It must give every signature below exactly, and all the behaviour that the tests rely on: ` +
       'results, errors and edge cases. It must copy no source and no test.',
-    `<inventory>\n${referenceOf(modules)}\n</inventory>`,
+    tagged('inventory', referenceOf(modules)),
   );
   let text = await ask(blocks('Draft one part of the API guide, in Markdown with headings of level 4.', brief));
   for (let repairs = 0; ; repairs++) {
-    const shown = `<draft number="${repairs + 1}">\n${text}\n</draft>`;
+    const shown = tagged('draft', text, { number: String(repairs + 1) });
     const review = await ask(
       blocks(
         `Review this draft against the source and the tests. List its faults, or answer ${APPROVAL} alone.`,
@@ -113,7 +114,7 @@ async function writePart(
     }
     const listed = faults.map((fault) => `- ${fault}`).join('\n');
     text = await ask(
-      blocks('Repair this draft, and answer with the whole of it.', brief, shown, `Its faults:\n${listed}`),
+      blocks('Repair this draft, and answer with the whole of it.', brief, shown, tagged('faults', listed)),
     );
   }
 }
