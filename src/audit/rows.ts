@@ -1,5 +1,5 @@
-import { parsePatch } from 'diff';
 import { z } from 'zod';
+import { hunksOf, readDiff } from '../git/diff.ts';
 import { InputError, messageOf } from '../instance/errors.ts';
 import type { FileChange, Material } from './material.ts';
 
@@ -17,7 +17,8 @@ export type Row = z.output<typeof rowSchema>;
 
 /** Each file's hunks stand for the file. Blank lines keep them at their line numbers. */
 function changesIn(patch: string, repo: string): FileChange[] {
-  return parsePatch(patch).flatMap(({ oldFileName, newFileName, hunks }) => {
+  return readDiff(patch).flatMap((diff) => {
+    const hunks = hunksOf(diff);
     const version = (without: string, start: 'oldStart' | 'newStart'): string => {
       const lines: string[] = [];
       for (const hunk of hunks) {
@@ -26,8 +27,8 @@ function changesIn(patch: string, repo: string): FileChange[] {
       }
       return `${lines.join('\n')}\n`;
     };
-    const [isNew, isGone] = [oldFileName === '/dev/null', newFileName === '/dev/null'];
-    const file = (isGone ? oldFileName : newFileName)?.replace(/^[ab]\//, '');
+    const [isNew, isGone] = [diff.change === 'added', diff.change === 'deleted'];
+    const file = diff.path;
     if (!file || hunks.length === 0) return [];
     const [before, after] = [
       isNew ? undefined : version('+', 'oldStart'),

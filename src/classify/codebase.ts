@@ -1,5 +1,6 @@
 import { loadOutliner, type Outliner } from '../analysis/outline.ts';
 import { remember } from '../common/memory.ts';
+import { readDiff } from '../git/diff.ts';
 import type { Instance, Patches, PatchSet } from '../instance/instance.ts';
 import { isTestPath } from '../instance/test-paths.ts';
 import type { Executor } from '../jobs/executor.ts';
@@ -78,7 +79,7 @@ const NOT_CODE =
   /(^|\/)(node_modules|vendor|third_party|\.github)\/|^(docs?|examples?|benchmarks?)\/|\.(md|rst|adoc|lock|sum|map|svg|snap|min\.js)$|(^|\/)([\w-]+-lock\.\w+|LICEN[CS]E[^/]*|CHANGE[^/]*)$/;
 
 function pathsIn(patch: Buffer | undefined): Set<string> {
-  return new Set(patch?.toString().match(/(?<=^\+\+\+ b\/)[^\t\n]+/gm));
+  return new Set(readDiff(patch ?? '').flatMap(({ path, change }) => (change === 'deleted' ? [] : path)));
 }
 
 export async function workspacesOf(

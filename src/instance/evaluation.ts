@@ -12,9 +12,10 @@ const testOutcomeSchema = z.object({
 });
 
 export const setAsideSchema = z.object({
+  /** `.` for a file that lies in the workspace and outside every repository. */
   repo: z.string(),
   path: z.string(),
-  reason: z.enum(['protected', 'readonly', 'ignored', 'too-large']),
+  reason: z.enum(['protected', 'readonly', 'ignored', 'too-large', 'outside', 'no-content']),
 });
 
 const step = { exitCode: z.number().nullable(), timedOut: z.boolean(), seconds: z.number(), log: z.string() };

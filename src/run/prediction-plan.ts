@@ -1,17 +1,14 @@
 import { submitted } from '../attempt/attempt.ts';
-import { restorePatch, splitByRepo } from '../git/patch-text.ts';
 import { InputError } from '../instance/errors.ts';
-import type { Instance, Patches } from '../instance/instance.ts';
+import type { Instance } from '../instance/instance.ts';
 import { anyPredictionSchema, type Prediction } from '../instance/prediction.ts';
 import type { TrialKey } from '../instance/trial.ts';
 import type { Executor } from '../jobs/executor.ts';
 import { keyOf } from '../store/files.ts';
 import { type Located, readRecords } from '../store/records.ts';
+import { workIn } from './prediction-patches.ts';
 import type { RunPlan } from './run.ts';
 import { trialKey } from './trial-key.ts';
-
-/** Stands for the part of a diff that lies in no repository. No repository can have this name. */
-const OUTSIDE = '(outside)';
 
 export function readPredictions(file: string): Promise<Located<Prediction>[]> {
   return readRecords(file, anyPredictionSchema, 'instance_id');
@@ -51,8 +48,10 @@ export function predictionPlan(
     instances: instances.filter(({ id }) => keys.has(id)),
     settings: { predictions: keyOf([...byTrial].map(([id, { value }]) => `${id} ${keyOf(value.model_patch)}`).sort()) },
     trialsOf: ({ id }) => keys.get(id) ?? [],
-    obtain: async (key, instance) =>
-      submitted(await patchesOf(byTrial.get(key.id)?.value.model_patch ?? null, instance, executor)),
+    obtain: async (key, instance) => {
+      const work = await workIn(byTrial.get(key.id)?.value.model_patch ?? null, instance, executor);
+      return { ...submitted(work.patches), ...work };
+    },
   };
 }
 
@@ -62,22 +61,4 @@ function checkNames({ value, where }: Located<Prediction>, instance: Instance | 
   const stray =
     typeof value.model_patch === 'object' && Object.keys(value.model_patch ?? {}).find((name) => !repos.includes(name));
   if (stray) throw new InputError(`${where}: ${instance.id} has no repository "${stray}", only ${repos.join(', ')}`);
-}
-
-async function patchesOf(given: Prediction['model_patch'], instance: Instance, executor: Executor): Promise<Patches> {
-  const bytes = (text: string): Buffer => restorePatch(Buffer.from(text));
-  if (typeof given !== 'string') {
-    return Object.fromEntries(
-      Object.entries(given ?? {}).flatMap(([repo, text]) => (text ? [[repo, bytes(text)]] : [])),
-    );
-  }
-  const repos = Object.keys(instance.manifest.repos);
-  const { patches, outside } = splitByRepo(bytes(given), repos);
-  const [only] = repos;
-  // With one repository a diff may start at its root, where a folder often has the repository's own name.
-  if (only && repos.length === 1 && given.trim()) {
-    const namesakes = await executor.sources(instance, only, undefined, (file) => file.startsWith(`${only}/`));
-    if (outside.length > 0 || namesakes.size > 0) return { [only]: bytes(given) };
-  }
-  return { ...Object.fromEntries(patches), ...(outside.length > 0 ? { [OUTSIDE]: outside } : {}) };
 }

@@ -1,5 +1,5 @@
-import fc from 'fast-check';
 import { expect, it } from 'vitest';
+import { writeDiff } from '../../src/git/diff.ts';
 import { restorePatch, splitByRepo } from '../../src/git/patch-text.ts';
 import { commit, diff, folder, git } from '../support/files.ts';
 
@@ -9,7 +9,7 @@ const split = (text, repos) => {
   const { patches, outside } = splitByRepo(Buffer.from(text), repos);
   return {
     ...Object.fromEntries([...patches].map(([repo, patch]) => [repo, String(patch)])),
-    outside: String(outside),
+    outside: String(writeDiff(outside)),
   };
 };
 
@@ -68,12 +68,19 @@ it('splits plain unified diffs, and keeps apart what lies in no repository', () 
   });
 });
 
-it('never loses a text that is no diff', () => {
-  const line = fc.constantFrom('diff --git a/x b/x', '--- a/x', '+++ b/x', '@@ -1,2 +1 @@', '-x', '+y', 'prose', '');
-  fc.assert(
-    fc.property(fc.array(line), (lines) => {
-      const text = lines.map((each) => `${each}\n`).join('');
-      expect(split(text, ['lib']).outside === '').toBe(text.trim() === '');
-    }),
-  );
+it("takes off a terminal's colours", () => {
+  const dir = folder();
+  const range = [commit(dir, { f: 'a\nb\n' }), commit(dir, { f: 'a\nc \n' })];
+  const coloured = git(dir, ['diff', '--color=always', ...range]);
+  expect(String(restorePatch(Buffer.from(coloured)))).toBe(git(dir, ['diff', ...range]));
+});
+
+it.for([
+  ['lib.orig/f', 'lib/f'],
+  ['/workspace/lib/f', '/workspace/lib/f'],
+  ['./lib/f', './lib/f'],
+  ['lib/f.orig', 'lib/f'],
+])('finds the repository in a diff from %s to %s', ([from, to]) => {
+  const hunk = '@@ -1 +1 @@\n-1\n+2\n';
+  expect(split(`--- ${from}\n+++ ${to}\n${hunk}`, ['lib']).lib).toBe(`--- a/f\n+++ b/f\n${hunk}`);
 });

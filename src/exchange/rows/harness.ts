@@ -1,4 +1,5 @@
 import type { InstancePlan } from '../../build/plan.ts';
+import { pathsIn } from '../../git/diff.ts';
 import type { ReportFormat } from '../../instance/manifest.ts';
 import { quote } from '../../sandbox/shell-words.ts';
 import type { ForeignTask } from './task.ts';
@@ -26,7 +27,8 @@ const TEST_SECONDS = 1800;
  */
 export function testScriptOf({ base, testPatch }: Pick<ForeignTask, 'base' | 'testPatch'>, script: string): string {
   const patch = testPatch.toString();
-  const isPatched = (word: string): boolean => patch.includes(` b/${word.replace(/^['"]|['"]$/g, '')}\n`);
+  const patched = pathsIn(testPatch);
+  const isPatched = (word: string): boolean => patched.includes(word.replace(/^['"]|['"]$/g, ''));
   const isDropped = (line: string): boolean => {
     const [program, ...words] = line.trim().split(/\s+/);
     if (program === 'rm') return words.every((word) => word.startsWith('-') || isPatched(word));

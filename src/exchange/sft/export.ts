@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { passesAudit, someAudited } from '../../audit/audit-record.ts';
 import { groupBy } from '../../common/collections.ts';
+import { changedLineCount } from '../../git/diff.ts';
 import { InputError } from '../../instance/errors.ts';
 import { contentText, type Trajectory, type TrajectoryStep } from '../../instance/trajectory.ts';
 import { isScored, type Trial } from '../../instance/trial.ts';
@@ -125,7 +126,7 @@ async function signalsOf(entries: readonly Entry[], instance: ReportInstance | u
   return {
     steps: average(({ effort }) => effort?.steps),
     repairs: average(({ effort }) => effort?.repairs),
-    lines: typeof lines === 'number' && lines >= 0 ? lines : (reference.match(/^[+-](?!\+\+ |-- )/gm)?.length ?? 0),
+    lines: typeof lines === 'number' && lines >= 0 ? lines : changedLineCount(reference),
     passRate: average(({ trial }) => trial.score),
   };
 }
