@@ -1,17 +1,11 @@
 import { createRequire } from 'node:module';
 import type { Node, Parser } from 'web-tree-sitter';
 import { oneLine } from '../common/text.ts';
-import { languageOfFile } from '../languages/detect.ts';
-import { go } from '../languages/go/syntax.ts';
-import { java } from '../languages/java/syntax.ts';
+import { languageFor, languageOfFile } from '../languages/index.ts';
 import { javascript } from '../languages/javascript/syntax.ts';
-import { python } from '../languages/python/syntax.ts';
-import { rust } from '../languages/rust/syntax.ts';
 import type { Literal, Outline } from '../languages/shared/facts.ts';
 import { keysIn, routesIn } from '../languages/shared/literals.ts';
 import { lineOf, type Visitors } from '../languages/shared/nodes.ts';
-
-const VISITORS: Record<string, Visitors> = { javascript, typescript: javascript, python, go, rust, java };
 
 /** Anything longer is generated, and would only cost time. */
 const LONGEST_SOURCE = 1_000_000;
@@ -41,7 +35,7 @@ function parserFor(grammar: string): Promise<Parser> {
 const grammarOf = (file: string): string => (file.endsWith('.tsx') ? 'tsx' : (languageOfFile(file) ?? ''));
 
 export function canOutline(file: string): boolean {
-  return Object.hasOwn(VISITORS, languageOfFile(file) ?? '');
+  return languageFor(file)?.syntax !== undefined;
 }
 
 function isTooDeep(root: Node): boolean {
@@ -117,7 +111,7 @@ export async function loadOutliner(files: Iterable<string>): Promise<Outliner> {
     loaded.set(grammar, await parserFor(grammar));
   return (file, text) => {
     const language = languageOfFile(file) ?? '';
-    const visitors = VISITORS[language];
+    const visitors = languageFor(file)?.syntax;
     return visitors && withTree(loaded.get(grammarOf(file)), text, (root) => read(root, language, visitors));
   };
 }

@@ -1,4 +1,4 @@
-import { isRunnerHook, isTestPath } from '../instance/test-paths.ts';
+import { isRunnerHook, isTestPath } from '../analysis/file-roles.ts';
 
 const anyOf = (...patterns: RegExp[]): RegExp => new RegExp(patterns.map(({ source }) => source).join('|'), 'i');
 

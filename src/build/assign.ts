@@ -1,4 +1,4 @@
-import { languageOfFile } from '../languages/detect.ts';
+import { languageFor } from '../languages/index.ts';
 import type { Ecosystem, RepoChange } from '../languages/shared/ecosystem.ts';
 import { needOf, packagesOf } from './siblings.ts';
 
@@ -7,11 +7,11 @@ export function ecosystemsFor(repo: RepoChange, all: readonly RepoChange[], know
   const present = known.filter(({ name }) => packagesOf(repo, name).length > 0);
   const isLinked = ({ name }: Ecosystem): boolean =>
     all.some((other) => other !== repo && (needOf(repo, other, name) || needOf(other, repo, name)));
-  const isChanged = ({ name, languages }: Ecosystem): boolean =>
+  const isChanged = (ecosystem: Ecosystem): boolean =>
     [...repo.solution, ...repo.tests].some(
       (path) =>
-        languages.includes(languageOfFile(path) ?? '') &&
-        packagesOf(repo, name).some(({ dir }) => dir === '' || path.startsWith(`${dir}/`)),
+        languageFor(path)?.ecosystem === ecosystem &&
+        packagesOf(repo, ecosystem.name).some(({ dir }) => dir === '' || path.startsWith(`${dir}/`)),
     );
   const involved = present.filter((ecosystem) => isLinked(ecosystem) || isChanged(ecosystem));
   const chosen = involved.length > 0 ? involved : mainEcosystem(repo, present);
@@ -21,8 +21,8 @@ export function ecosystemsFor(repo: RepoChange, all: readonly RepoChange[], know
 
 /** The one with the most source files, if any has some. */
 function mainEcosystem({ head }: RepoChange, present: readonly Ecosystem[]): Ecosystem[] {
-  const size = ({ languages }: Ecosystem): number =>
-    head.files.filter((path) => languages.includes(languageOfFile(path) ?? '')).length;
+  const size = (ecosystem: Ecosystem): number =>
+    head.files.filter((path) => languageFor(path)?.ecosystem === ecosystem).length;
   return present
     .filter((ecosystem) => size(ecosystem) > 0)
     .sort((a, b) => size(b) - size(a))

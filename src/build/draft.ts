@@ -1,6 +1,5 @@
 import type { Category, ManifestInput } from '../instance/manifest.ts';
-import { mainLanguage } from '../languages/detect.ts';
-import { ECOSYSTEMS } from '../languages/ecosystems.ts';
+import { allEcosystems, mainLanguage } from '../languages/index.ts';
 import type { Change } from '../languages/shared/ecosystem.ts';
 import type { InstanceFiles } from './instance-folder.ts';
 import { manifestText } from './instance-folder.ts';
@@ -34,7 +33,7 @@ export interface Draft {
 export async function draftInstance(design: Design, options: DraftOptions): Promise<Draft> {
   const { id, parts, category, metadata } = design;
   const date = new Date(Math.max(...parts.map((part) => part.date.getTime())));
-  const plan = planInstance({ repos: parts, date, tests: options.tests }, ECOSYSTEMS, design.recipes);
+  const plan = planInstance({ repos: parts, date, tests: options.tests }, allEcosystems(), design.recipes);
   const repoOf = ({ name, url, base, solution }: Part): ManifestInput['repos'][string] => ({
     url,
     commit: base.commit,

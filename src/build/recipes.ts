@@ -1,16 +1,21 @@
 import { z } from 'zod';
 import { repoNameSchema } from '../instance/candidate.ts';
 import { environmentVariablesSchema, memorySchema, REPORT_FORMATS } from '../instance/manifest.ts';
+import { allEcosystems } from '../languages/index.ts';
 import { readYaml } from '../store/yaml.ts';
 
 const shell = z.string().min(1);
 const globs = z.array(z.string().min(1)).default([]);
 const seconds = z.number().positive().max(2_000_000).optional();
+const knownEcosystems = (): string[] => allEcosystems().map(({ name }) => name);
+const ecosystemName = z.string().refine((name) => knownEcosystems().includes(name), {
+  error: () => `must be one of ${knownEcosystems().join(', ')}`,
+});
 
 /** What to do for one repository in place of what is inferred. Paths are relative to it, and scripts start in it. */
 export const recipeSchema = z.strictObject({
   /** An empty list infers nothing, and leaves installing and linking to `setup`. */
-  ecosystems: z.array(z.enum(['npm', 'python', 'go', 'cargo', 'maven'])).optional(),
+  ecosystems: z.array(ecosystemName).optional(),
   image: z.string().min(1).optional(),
   env: environmentVariablesSchema.default({}),
   /** Before the inferred setup. */

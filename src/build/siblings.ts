@@ -1,14 +1,14 @@
 import { submoduleUrls } from '../git/gitmodules.ts';
 import type { RepoChange } from '../languages/shared/ecosystem.ts';
 import type { Need } from '../languages/shared/order.ts';
-import type { EcosystemName, Package } from '../languages/shared/package.ts';
+import type { Package } from '../languages/shared/package.ts';
 
-export function packagesOf({ base, head }: RepoChange, ecosystem?: EcosystemName): Package[] {
+export function packagesOf({ base, head }: RepoChange, ecosystem?: string): Package[] {
   return [...base.packages, ...head.packages].filter((found) => !ecosystem || found.ecosystem === ecosystem);
 }
 
 /** How one repository depends on another, at either end of the change. */
-export function needOf(dependant: RepoChange, dependency: RepoChange, ecosystem?: EcosystemName): Need {
+export function needOf(dependant: RepoChange, dependency: RepoChange, ecosystem?: string): Need {
   if (!ecosystem && submodulePaths(dependant, dependency).length > 0) return 'runtime';
   const offered = new Set(packagesOf(dependency, ecosystem).map((found) => `${found.ecosystem} ${found.name}`));
   const scopes = packagesOf(dependant, ecosystem).flatMap((found) =>

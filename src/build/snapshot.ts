@@ -1,6 +1,6 @@
 import { git, tryGit } from '../git/git.ts';
 import { listTree, MODE, readObjects, type TreeEntry } from '../git/objects.ts';
-import { isManifest, packagesIn } from '../languages/manifests.ts';
+import { isManifest, packagesIn } from '../languages/index.ts';
 import type { Snapshot } from '../languages/shared/ecosystem.ts';
 
 const MAX_FILE_BYTES = 4 * 1024 * 1024;

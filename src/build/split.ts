@@ -1,6 +1,6 @@
 import picomatch from 'picomatch';
+import { hasRole } from '../analysis/file-roles.ts';
 import type { TreeEntry } from '../git/objects.ts';
-import { isRunnerHook, isTestPath } from '../instance/test-paths.ts';
 import type { Ecosystem, SplitFile } from '../languages/shared/ecosystem.ts';
 import type { Recipe } from './recipes.ts';
 import type { Revision } from './snapshot.ts';
@@ -13,10 +13,6 @@ export interface Split {
   solution: Edits;
   tests: Edits;
 }
-
-// Not protected by default, since a project's source can live in such folders too. Changed with a test, they serve it.
-const TEST_SUPPORT =
-  /(^|\/)(__fixtures__|test[-_]?(fixtures|data)|e2e)\/|^(fixtures|snapshots|(integration|unit)[-_]tests?)\/|\.snap(shot)?$/;
 
 /**
  * Parts a change into the reference solution and the hidden tests. Manifests, lock files, documents and changelogs
@@ -56,7 +52,7 @@ function belongsWithTests(path: string, revision: Revision, base: Revision, ecos
   const opinion = ecosystems
     .map((ecosystem) => ecosystem.isTest?.(path, revision, base))
     .find((said) => said !== undefined);
-  return opinion ?? (isTestPath(path) || isRunnerHook(path) || TEST_SUPPORT.test(path));
+  return opinion ?? hasRole(path, 'test', 'test-support', 'runner-hook');
 }
 
 function partsOf(path: string, base: Revision, head: Revision, all: readonly Ecosystem[]): SplitFile | undefined {

@@ -3,7 +3,7 @@ import { mentions, oneLine } from '../common/text.ts';
 import type { Evaluation } from '../instance/evaluation.ts';
 import type { Evidence } from '../instance/failure.ts';
 import type { Instance } from '../instance/instance.ts';
-import { languageOfFile } from '../languages/detect.ts';
+import { languageOfFile } from '../languages/index.ts';
 import { type Codebase, cite, siblingsOf, type Versions } from './codebase.ts';
 import { type Diagnostic, diagnosticsIn } from './diagnostics.ts';
 import { framesIn } from './frames.ts';

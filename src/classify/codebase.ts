@@ -1,8 +1,8 @@
+import { isTestPath } from '../analysis/file-roles.ts';
 import { loadOutliner, type Outliner } from '../analysis/outline.ts';
 import { remember } from '../common/memory.ts';
 import { readDiff } from '../git/diff.ts';
 import type { Instance, Patches, PatchSet } from '../instance/instance.ts';
-import { isTestPath } from '../instance/test-paths.ts';
 import type { Executor } from '../jobs/executor.ts';
 import type { Definition, Outline } from '../languages/shared/facts.ts';
 

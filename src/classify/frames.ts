@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { isTestPath } from '../instance/test-paths.ts';
+import { isTestPath } from '../analysis/file-roles.ts';
 import type { Codebase, Place, Workspace } from './codebase.ts';
 
 /** A place that a stack trace or a compiler names. */

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { remember } from '../common/memory.ts';
-import { languageOfFile } from '../languages/detect.ts';
+import { languageOfFile } from '../languages/index.ts';
 import type { Import } from '../languages/shared/facts.ts';
 import { type Codebase, siblingsOf, type Workspace } from './codebase.ts';
 

@@ -2,7 +2,7 @@ import { type InstancePlan, planInstance } from '../build/plan.ts';
 import { type Recipe, type Recipes, recipeSchema } from '../build/recipes.ts';
 import { needOf } from '../build/siblings.ts';
 import type { ManifestInput } from '../instance/manifest.ts';
-import { ECOSYSTEMS } from '../languages/ecosystems.ts';
+import { allEcosystems } from '../languages/index.ts';
 import type { RepoChange } from '../languages/shared/ecosystem.ts';
 import { upstreamFirst } from '../languages/shared/order.ts';
 import type { Source } from './source.ts';
@@ -24,7 +24,7 @@ export function planFor(repos: readonly Planned[]): InstancePlan & { order: stri
   const ordered = upstreamFirst([...repos], needOf);
   const date = new Date(Math.max(...repos.map((repo) => repo.date.getTime())));
   const recipes = Object.fromEntries(repos.map(({ repo, recipe }) => [repo, recipe]));
-  const plan = planInstance({ repos: ordered, date, tests: 'all' }, ECOSYSTEMS, recipes);
+  const plan = planInstance({ repos: ordered, date, tests: 'all' }, allEcosystems(), recipes);
   return { ...plan, order: ordered.map(({ name }) => name) };
 }
 

@@ -1,5 +1,6 @@
 import { stat } from 'node:fs/promises';
 import path from 'node:path';
+import { roleOf } from '../analysis/file-roles.ts';
 import { type Revision, readRevisions } from '../build/snapshot.ts';
 import { licenceAt } from '../build/task/licence.ts';
 import { EMPTY_TREE } from '../git/changes.ts';
@@ -9,8 +10,7 @@ import { git, tryGit } from '../git/git.ts';
 import { ignoreRules } from '../git/ignore-rules.ts';
 import { gitDirOf, localPathOf, type MirrorOptions, mirrorWith, withoutCredentials } from '../git/mirror.ts';
 import { InputError } from '../instance/errors.ts';
-import { isRunnerHook, isTestPath } from '../instance/test-paths.ts';
-import { languageOfFile } from '../languages/detect.ts';
+import { languageOfFile } from '../languages/index.ts';
 import { unlessMissing } from '../store/files.ts';
 
 /** The repository that a task is derived from. */
@@ -30,8 +30,8 @@ export interface Source {
 }
 
 export const BENCHMARK = /(^|[/.])bench(mark)?\.\w+$/;
-const NOT_LIBRARY =
-  /(^|\/)(\.[^/]+|docs?|examples?|samples?|demos?|bench(marks?)?|vendor|node_modules)\/|^(scripts|tools|dist|build)\/|(^|\/)(\.[^/]*|[\w-]+\.(config|min)\.\w+)$|^(setup|noxfile|tasks|gulpfile|Gruntfile|example|demo)\.\w+$/;
+/** Build output, and scripts at the root that only its authors run. */
+const NOT_LIBRARY = /^(dist|build|demo|sample)\/|^(tasks|example|demo)\.\w+$/;
 
 /** `given` is a clone, a plain folder, a URL or OWNER/REPO, with `#REVISION` after it for another commit than HEAD. */
 export async function readSource(given: string, options: MirrorOptions): Promise<Source> {
@@ -102,7 +102,8 @@ export function codeFiles(files: readonly string[], languages: readonly string[]
   return files.filter(
     (file) =>
       languages.includes(languageOfFile(file) ?? '') &&
-      !(isTestPath(file) || isRunnerHook(file) || BENCHMARK.test(file) || NOT_LIBRARY.test(file)),
+      ['source', 'declaration', 'data'].includes(roleOf(file)) &&
+      !(BENCHMARK.test(file) || NOT_LIBRARY.test(file)),
   );
 }
 

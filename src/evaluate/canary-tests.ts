@@ -1,4 +1,4 @@
-import { languageOfFile } from '../languages/detect.ts';
+import { languageOfFile } from '../languages/index.ts';
 
 type Rewrite = [assertion: RegExp, failing: string];
 

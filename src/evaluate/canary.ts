@@ -1,8 +1,8 @@
+import { isTestPath } from '../analysis/file-roles.ts';
 import { filesWritten, writeBlob } from '../git/changes.ts';
 import { MODE, readBlobs, readObjects, type TreeEntry } from '../git/objects.ts';
 import { type Evaluation, type Execution, suiteOf } from '../instance/evaluation.ts';
 import { changedRepos, type PatchSet, referenceFor } from '../instance/instance.ts';
-import { isTestPath } from '../instance/test-paths.ts';
 import { failed } from '../suites/result.ts';
 import { type Layout, layOut, withHiddenTests } from '../workspace/layout.ts';
 import { changesOf, type RepoBase, type Workbench } from '../workspace/workbench.ts';

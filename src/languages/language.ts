@@ -1,4 +1,5 @@
 import type { Ecosystem } from './shared/ecosystem.ts';
+import type { FileRules } from './shared/file-rules.ts';
 import type { Visitors } from './shared/nodes.ts';
 
 /** All that is known of one language. A part that is left out is unknown, and callers say so. */
@@ -6,6 +7,13 @@ export interface Language {
   name: string;
   /** Without the dot. */
   extensions: readonly string[];
+  /** Its files that describe code in another language, and so do not tell what a repository is written in. */
+  describesAnother?: RegExp;
+  /** Which paths are tests, manifests and so on, beyond what holds in every language. */
+  files?: FileRules;
+
   syntax?: Visitors;
+
+  /** How its packages are declared, installed, built and tested. Languages may share one. */
   ecosystem?: Ecosystem;
 }

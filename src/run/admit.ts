@@ -3,7 +3,7 @@ import { changedRepos, type Instance } from '../instance/instance.ts';
 import type { RunInstance } from '../instance/run.ts';
 import { isKept, type Verification } from '../instance/verification.ts';
 import type { Executor, Preparation } from '../jobs/executor.ts';
-import { isCrossLanguage, UNKNOWN_LANGUAGE } from '../languages/detect.ts';
+import { isCrossLanguage, UNKNOWN_LANGUAGE } from '../languages/index.ts';
 import type { RunFolder } from '../store/run-folder.ts';
 import { currentVerification, type StoreOptions } from '../verify/stored.ts';
 

@@ -1,3 +1,4 @@
+import { isTestPath } from '../analysis/file-roles.ts';
 import { once } from '../common/memory.ts';
 import {
   type Applied,
@@ -11,7 +12,6 @@ import {
 import { MODE, readBlobs, readObjects, type TreeEntry } from '../git/objects.ts';
 import type { Evaluation } from '../instance/evaluation.ts';
 import type { PatchSet } from '../instance/instance.ts';
-import { isTestPath } from '../instance/test-paths.ts';
 import { graftRustTests } from '../languages/rust/inline-tests.ts';
 import type { SandboxFile, Session } from '../sandbox/sandbox.ts';
 import { sha256 } from '../store/files.ts';

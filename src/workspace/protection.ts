@@ -1,7 +1,7 @@
 import picomatch from 'picomatch';
+import { isRunnerHook, isTestPath } from '../analysis/file-roles.ts';
 import type { Changes } from '../git/changes.ts';
 import type { TreeEntry } from '../git/objects.ts';
-import { isRunnerHook, isTestPath } from '../instance/test-paths.ts';
 import { standsInForRunner } from './runner-stand-ins.ts';
 
 /** Installed packages and their records, which can register a plug-in or stand in for a sibling. */

@@ -1,3 +1,4 @@
+import { isTestPath } from '../analysis/file-roles.ts';
 import { type Applied, applyPatch, type Changes, patchOf, sameEntry, storeFolder, type Tree } from '../git/changes.ts';
 import { type Checkout, checkOut, resolveUrl } from '../git/checkout.ts';
 import { localPathOf } from '../git/mirror.ts';
@@ -5,8 +6,7 @@ import { listTree, MODE, type TreeEntry } from '../git/objects.ts';
 import { restorePatch } from '../git/patch-text.ts';
 import { InputError } from '../instance/errors.ts';
 import type { Instance, Overlay } from '../instance/instance.ts';
-import { isTestPath } from '../instance/test-paths.ts';
-import { mainLanguage, UNKNOWN_LANGUAGE } from '../languages/detect.ts';
+import { mainLanguage, UNKNOWN_LANGUAGE } from '../languages/index.ts';
 import type { Environment, PrepareOptions, Sandbox } from '../sandbox/sandbox.ts';
 import { readInput } from '../store/input.ts';
 import { packagePath } from '../store/package.ts';

@@ -6,12 +6,12 @@ import { patchOf } from '../../src/build/patch.ts';
 import { recipeSchema } from '../../src/build/recipes.ts';
 import { readRevisions } from '../../src/build/snapshot.ts';
 import { splitChange } from '../../src/build/split.ts';
-import { ECOSYSTEMS } from '../../src/languages/ecosystems.ts';
+import { allEcosystems } from '../../src/languages/index.ts';
 import { upstreamFirst } from '../../src/languages/shared/order.ts';
 import { folder, git } from '../support/files.ts';
 import { changed, nodeTest, planned } from './support.ts';
 
-async function split(repo, recipe = {}, ecosystems = ECOSYSTEMS) {
+async function split(repo, recipe = {}, ecosystems = allEcosystems()) {
   const [base, head] = await readRevisions(path.join(repo.url, '.git'), repo.base, repo.head);
   return splitChange(base, head, ecosystems, recipeSchema.parse(recipe));
 }

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { packagesIn } from '../../src/languages/manifests.ts';
+import { packagesIn } from '../../src/languages/index.ts';
 
 const read = (files) => packagesIn(new Map(Object.entries(files)));
 const brief = (files) =>

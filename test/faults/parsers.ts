@@ -5,8 +5,8 @@ import { madeToFail, reachesForRunner } from '../../src/evaluate/canary-tests.ts
 import { submoduleUrls } from '../../src/git/gitmodules.ts';
 import { restorePatch, splitByRepo } from '../../src/git/patch-text.ts';
 import { importsOf as goImports, testsIn } from '../../src/languages/go/ecosystem/source.ts';
+import { packagesIn } from '../../src/languages/index.ts';
 import { stepsOf } from '../../src/languages/javascript/ecosystem/scripts.ts';
-import { packagesIn } from '../../src/languages/manifests.ts';
 import { readIni } from '../../src/languages/python/ecosystem/ini.ts';
 import { importsOf as pythonImports } from '../../src/languages/python/ecosystem/modules.ts';
 import { parseRequirements, poetryRange } from '../../src/languages/python/ecosystem/requirement.ts';

@@ -5,7 +5,7 @@ import { FAILURE_MODES } from '../../src/instance/failure.ts';
 import { changedRepos } from '../../src/instance/instance.ts';
 import { CATEGORIES } from '../../src/instance/manifest.ts';
 import { isJoining } from '../../src/instance/verification.ts';
-import { isCrossLanguage, mainLanguage } from '../../src/languages/detect.ts';
+import { isCrossLanguage, mainLanguage } from '../../src/languages/index.ts';
 import { listFiles } from '../../src/store/instance-files.ts';
 import { loadInstance, loadInstances } from '../../src/store/instances.ts';
 import { readSubmissions } from '../../src/store/submissions.ts';

@@ -1,6 +1,6 @@
 import { isBuiltIn } from '../../classify/spelling.ts';
 import { mentions } from '../../common/text.ts';
-import { languageOfFile } from '../../languages/detect.ts';
+import { languageOfFile } from '../../languages/index.ts';
 import type { Outline } from '../../languages/shared/facts.ts';
 import { looksLikeCode } from '../wording.ts';
 import type { Given, Reliance, Source } from './source.ts';

@@ -1,6 +1,6 @@
 import type { Node } from 'web-tree-sitter';
 import { readTree } from '../../analysis/outline.ts';
-import { languageOfFile } from '../../languages/detect.ts';
+import { languageOfFile } from '../../languages/index.ts';
 import { field, isString, parts, stringValue } from '../../languages/shared/nodes.ts';
 import { isInert } from '../behaviour.ts';
 import type { Edit, Span } from '../blocks.ts';

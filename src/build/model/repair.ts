@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { shorten } from '../../common/text.ts';
-import { isManifest } from '../../languages/manifests.ts';
+import { isManifest } from '../../languages/index.ts';
 import type { ModelClient } from '../../model/client.ts';
 import { tagged } from '../../model/quoting.ts';
 import type { Design, Draft } from '../draft.ts';

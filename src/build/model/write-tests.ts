@@ -1,8 +1,8 @@
 import { z } from 'zod';
+import { isRunnerHook, isTestPath } from '../../analysis/file-roles.ts';
 import { shorten } from '../../common/text.ts';
 import { MODE } from '../../git/objects.ts';
-import { isRunnerHook, isTestPath } from '../../instance/test-paths.ts';
-import { languageOfFile } from '../../languages/detect.ts';
+import { languageOfFile } from '../../languages/index.ts';
 import type { ModelClient } from '../../model/client.ts';
 import { tagged } from '../../model/quoting.ts';
 import type { Design } from '../draft.ts';

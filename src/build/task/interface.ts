@@ -1,8 +1,9 @@
 import { errorRaisedBy, errorsExpectedBy, expectsSomeError } from '../../analysis/errors.ts';
+import { isCode } from '../../analysis/file-roles.ts';
 import { loadOutliner, type Outliner } from '../../analysis/outline.ts';
 import { listTree, readObjects } from '../../git/objects.ts';
 import type { Definition, Outline } from '../../languages/shared/facts.ts';
-import { isCode, kindOfFile } from '../../mine/file-kinds.ts';
+import { kindOfFile } from '../../mine/file-kinds.ts';
 import { addedText, type EditedFile, type Material, type TaskPart } from './material.ts';
 
 const NAME = /[A-Za-z_$][\w$]+/g;

@@ -1,6 +1,6 @@
 import { remember } from '../../common/memory.ts';
 import { escaped } from '../../common/text.ts';
-import { languageOfFile } from '../../languages/detect.ts';
+import { languageOfFile } from '../../languages/index.ts';
 import type { Call, Definition, Use } from '../../languages/shared/facts.ts';
 import type { Codebase, Place, Workspace } from '../codebase.ts';
 import { ownerOfMethod, sourceOf } from '../flow.ts';

@@ -1,5 +1,5 @@
 import { escaped } from '../../common/text.ts';
-import { languageOfFile } from '../../languages/detect.ts';
+import { languageOfFile } from '../../languages/index.ts';
 import type { Codebase, Workspace } from '../codebase.ts';
 import { type Source, sourceOf } from '../flow.ts';
 import { imports } from '../modules.ts';

@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { type CaseInput, caseInputSchema } from '../../instance/case.ts';
 import { InputError, messageOf } from '../../instance/errors.ts';
 import { nameSchema } from '../../instance/manifest.ts';
-import { languageOfFile } from '../../languages/detect.ts';
+import { languageOfFile } from '../../languages/index.ts';
 import type { ModelClient } from '../../model/client.ts';
 import { tagged } from '../../model/quoting.ts';
 import { readText, validate } from '../../store/input.ts';

@@ -1,7 +1,7 @@
 import path from 'node:path/posix';
 import type { Recipes } from '../../build/recipes.ts';
 import type { ManifestInput } from '../../instance/manifest.ts';
-import { languageOfFile, mainLanguage } from '../../languages/detect.ts';
+import { languageOfFile, mainLanguage } from '../../languages/index.ts';
 import { commandLine, quote } from '../../sandbox/shell-words.ts';
 import type { Sought } from '../copies.ts';
 import { blocks, fenced } from '../markdown.ts';

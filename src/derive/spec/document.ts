@@ -1,5 +1,5 @@
 import type { ManifestInput } from '../../instance/manifest.ts';
-import { languageOfFile } from '../../languages/detect.ts';
+import { languageOfFile } from '../../languages/index.ts';
 import type { Snapshot } from '../../languages/shared/ecosystem.ts';
 import type { Definition } from '../../languages/shared/facts.ts';
 import { looseJson, looseToml, tableAt, textOf } from '../../languages/shared/loose.ts';

@@ -1,7 +1,6 @@
 import type { Recipes } from '../../build/recipes.ts';
 import { type Split, splitChange } from '../../build/split.ts';
-import { languageOfFile, mainLanguage } from '../../languages/detect.ts';
-import { ECOSYSTEMS } from '../../languages/ecosystems.ts';
+import { allEcosystems, allLanguages, languageNamed, languageOfFile, mainLanguage } from '../../languages/index.ts';
 import { sourceRoots } from '../../languages/python/ecosystem/modules.ts';
 import { projectsOf } from '../../languages/python/ecosystem/project.ts';
 import { commandLine, quote } from '../../sandbox/shell-words.ts';
@@ -24,16 +23,16 @@ export interface Emptied extends Planned {
 
 export function emptied(source: Source, recipes?: Recipes): Emptied {
   const whole = unchanged(source, recipes);
-  const edits = splitChange(source.empty, source.head, ECOSYSTEMS, whole.recipe);
+  const edits = splitChange(source.empty, source.head, allEcosystems(), whole.recipe);
   const [solution, tests] = [[...edits.solution.keys()], [...edits.tests.keys()]];
   const anyLanguage = solution.flatMap((file) => languageOfFile(file) ?? []);
   const language = mainLanguage(codeFiles(solution, [...new Set(anyLanguage)])) ?? '';
-  const found = ECOSYSTEMS.find(({ languages }) => languages.includes(language));
+  const found = languageNamed(language)?.ecosystem;
   if (found?.name !== 'python' && found?.name !== 'npm') {
     const what = language ? `it is written in ${language}` : 'it holds no source';
     throw new Unsuitable(`${what}, and a specification is derived from Python, JavaScript or TypeScript`);
   }
-  const ecosystem = found.name;
+  const ecosystem: Emptied['ecosystem'] = found.name;
   if (!source.head.packages.some((each) => each.ecosystem === ecosystem && each.dir === '')) {
     const manifest = ecosystem === 'npm' ? 'package.json' : 'pyproject.toml or setup.py';
     throw new Unsuitable(`it has no ${manifest} at its root, so it cannot be installed`);
@@ -42,7 +41,15 @@ export function emptied(source: Source, recipes?: Recipes): Emptied {
   const start = ecosystem === 'npm' ? npmStart(source, repo) : pythonStart(source);
   const roots = projectsOf([repo]).flatMap(({ head }) => (head.dir === '' ? sourceRoots(head) : []));
   const facts = { ecosystem, language, roots, gitDir: source.gitDir, edits, hasTests: tests.some(languageOfFile) };
-  return { ...repo, ...start, ...facts, code: codeFiles(solution, found.languages) };
+  return {
+    ...repo,
+    ...start,
+    ...facts,
+    code: codeFiles(
+      solution,
+      allLanguages().flatMap(({ name, ecosystem }) => (ecosystem === found ? name : [])),
+    ),
+  };
 }
 
 /** npm installs from manifests, so they are there for as long as setup runs. */

@@ -1,5 +1,5 @@
 import { loadOutliner } from '../../analysis/outline.ts';
-import { languageOfFile } from '../../languages/detect.ts';
+import { languageOfFile } from '../../languages/index.ts';
 import { moduleName } from '../../languages/python/ecosystem/modules.ts';
 import type { Snapshot } from '../../languages/shared/ecosystem.ts';
 import type { Definition, Outline } from '../../languages/shared/facts.ts';

@@ -8,7 +8,7 @@ import { InputError } from '../../instance/errors.ts';
 import type { Instance, Overlay } from '../../instance/instance.ts';
 import type { RepoSpec } from '../../instance/manifest.ts';
 import type { TestRole } from '../../instance/verification.ts';
-import { mainLanguage } from '../../languages/detect.ts';
+import { mainLanguage } from '../../languages/index.ts';
 import { checkOutFile, writeAtomically } from '../../store/files.ts';
 import { readPart } from '../../workspace/workbench.ts';
 import { readEntries } from '../folder.ts';

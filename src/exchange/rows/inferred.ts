@@ -7,7 +7,7 @@ import { applyPatch, type Changes, type Tree, treeWith } from '../../git/changes
 import { git } from '../../git/git.ts';
 import { mirrorWith } from '../../git/mirror.ts';
 import { InputError } from '../../instance/errors.ts';
-import { ECOSYSTEMS } from '../../languages/ecosystems.ts';
+import { allEcosystems } from '../../languages/index.ts';
 import { BuildError } from '../../languages/shared/ecosystem.ts';
 import { commandLine } from '../../sandbox/shell-words.ts';
 import { withScratch } from '../../store/cache.ts';
@@ -46,7 +46,7 @@ export async function inferredPlan(
       // Multi-SWE-bench runs every test, and SWE-bench those of the files that it lists.
       return planInstance(
         { repos, date, tests: task.benchmark === 'SWE-bench' ? 'related' : 'all' },
-        ECOSYSTEMS,
+        allEcosystems(),
         sources.recipes,
       );
     } catch (error) {

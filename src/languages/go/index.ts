@@ -5,6 +5,7 @@ import { go as syntax } from './syntax.ts';
 export const go: Language = {
   name: 'go',
   extensions: ['go'],
+  files: { test: ['*_test.go'], lock: ['go.sum', 'go.work.sum'], manifest: ['go.mod', 'go.work'] },
   syntax,
   ecosystem,
 };

@@ -5,6 +5,10 @@ import { java as syntax } from './syntax.ts';
 export const java: Language = {
   name: 'java',
   extensions: ['java'],
+  files: {
+    'runner-hook': ['junit-platform.properties', /(^|\/)\.mvn\//],
+    manifest: ['pom.xml', '*.gradle', '*.gradle.kts'],
+  },
   syntax,
   ecosystem,
 };

@@ -1,12 +1,19 @@
 import type { Language } from '../language.ts';
 import { npm as ecosystem } from './ecosystem/index.ts';
+import { files } from './files.ts';
 import { javascript as syntax } from './syntax.ts';
 
 export const javascript: Language = {
   name: 'javascript',
   extensions: ['js', 'mjs', 'cjs', 'jsx'],
+  files,
   syntax,
   ecosystem,
 };
 
-export const typescript: Language = { ...javascript, name: 'typescript', extensions: ['ts', 'mts', 'cts', 'tsx'] };
+export const typescript: Language = {
+  ...javascript,
+  name: 'typescript',
+  extensions: ['ts', 'mts', 'cts', 'tsx'],
+  describesAnother: /\.(test-)?d\.[cm]?ts$/,
+};

@@ -1,10 +1,12 @@
 import type { Language } from '../language.ts';
 import { python as ecosystem } from './ecosystem/index.ts';
+import { files } from './files.ts';
 import { python as syntax } from './syntax.ts';
 
 export const python: Language = {
   name: 'python',
   extensions: ['py', 'pyi'],
+  files,
   syntax,
   ecosystem,
 };

@@ -5,6 +5,7 @@ import { rust as syntax } from './syntax.ts';
 export const rust: Language = {
   name: 'rust',
   extensions: ['rs'],
+  files: { 'runner-hook': [/(^|\/)\.cargo\/config(\.toml)?$/], lock: ['Cargo.lock'], manifest: ['Cargo.toml'] },
   syntax,
   ecosystem,
 };

@@ -1,5 +1,5 @@
 import type { Suite } from '../../instance/manifest.ts';
-import type { EcosystemName, ManifestReader, Package } from './package.ts';
+import type { ManifestReader, Package } from './package.ts';
 import type { Toolchain } from './toolchain.ts';
 
 /** One commit of a repository, in memory. Paths are relative to the repository. */
@@ -71,22 +71,21 @@ export interface SplitFile {
   tests: string;
 }
 
-/** How to build and test one kind of package. Pure: it reads snapshots and writes scripts. */
+/**
+ * One kind of package, such as npm's or Cargo's, and how to build and test it. Pure: it reads snapshots and writes
+ * scripts. It gets a repository in which it has a package, when the change there touches one of its languages, when the
+ * package and a sibling depend on one another, or when no other gets it.
+ */
 export interface Ecosystem extends ManifestReader {
-  /**
-   * As instance/language.ts names them. The ecosystem gets a repository in which it has a package, when the change
-   * there touches one of these languages, when the package and a sibling depend on one another, or when no other gets it.
-   */
-  languages: readonly string[];
   /** Other ecosystems that must also get this repository, as Cargo must for a Rust extension under Python. */
-  requires?(repo: RepoChange): EcosystemName[];
+  requires?(repo: RepoChange): string[];
   /** Whether a changed file belongs with the hidden tests. Undefined leaves it to the common rules. */
   isTest?(path: string, snapshot: Snapshot, base: Snapshot): boolean | undefined;
   /** Parts a changed source file from the tests inside it. `before` is undefined for a new file. */
   splitFile?(path: string, before: string | undefined, after: string): SplitFile | undefined;
   /**
    * `own` is the part of `change.repos` that it got, never empty. Where ecosystems share a repository, their
-   * scripts run in the order of index.ts. Throws a BuildError for what it cannot build.
+   * scripts run in the order of the registry. Throws a BuildError for what it cannot build.
    */
   plan(own: readonly RepoChange[], change: Change): Plan;
 }

@@ -45,10 +45,3 @@ export function dirOf(file: string): string {
 export function pinOf(revision: unknown): { commit?: string } {
   return typeof revision === 'string' && /^[0-9a-f]{7,40}$/.test(revision) ? { commit: revision } : {};
 }
-
-const NOT_OURS = /(^|\/)(node_modules|_?vendor|third[_-]party|site-packages|testdata|_*fixtures?_*|\.[^/]+)\//;
-
-/** Whether the file belongs to a copy of someone else's package, or to a made-up one that tests read. */
-export function isForeign(file: string): boolean {
-  return NOT_OURS.test(file);
-}

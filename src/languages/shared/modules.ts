@@ -1,6 +1,6 @@
 import path from 'node:path/posix';
 import type { Change, RepoChange } from './ecosystem.ts';
-import type { EcosystemName, Package } from './package.ts';
+import type { Package } from './package.ts';
 
 /** A Go module, a crate or a Maven artifact, as it is after the change if it is still there. */
 export interface Module extends Package {
@@ -11,7 +11,7 @@ export interface Module extends Package {
   isRemoved: boolean;
 }
 
-export function modulesOf(repos: readonly RepoChange[], ecosystem: EcosystemName): Module[] {
+export function modulesOf(repos: readonly RepoChange[], ecosystem: string): Module[] {
   return repos.flatMap((repo) => {
     const [before = [], after = []] = [repo.base, repo.head].map(({ packages }) =>
       packages.filter((found) => found.ecosystem === ecosystem),

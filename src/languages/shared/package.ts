@@ -1,5 +1,3 @@
-export type EcosystemName = 'npm' | 'python' | 'go' | 'cargo' | 'maven';
-
 export interface Dependency {
   /** Normalised as `Package.name` is. */
   name: string;
@@ -12,7 +10,8 @@ export interface Dependency {
 
 /** One publishable unit of a repository. */
 export interface Package {
-  ecosystem: EcosystemName;
+  /** The name of its ecosystem. */
+  ecosystem: string;
   /** What dependants call it: an npm or crate name, a PEP 503 name, a module path, `group:artifact`. Empty if it has none. */
   name: string;
   version: string | undefined;
@@ -23,7 +22,7 @@ export interface Package {
 
 /** The part of an ecosystem that mining and building share. Pure, and tolerant: history holds broken manifests. */
 export interface ManifestReader {
-  name: EcosystemName;
+  name: string;
   isManifest(path: string): boolean;
   /** `manifests` holds the text of every file of one commit that `isManifest` accepts, by path. */
   packages(manifests: ReadonlyMap<string, string>): Package[];

@@ -2,7 +2,7 @@ import { groupBy } from '../../common/collections.ts';
 import { repoOfUrl } from '../../git/clones.ts';
 import { submoduleUrls } from '../../git/gitmodules.ts';
 import { readObjects } from '../../git/objects.ts';
-import { isManifest, MANIFEST_READERS, packagesIn } from '../../languages/manifests.ts';
+import { allEcosystems, isManifest, packagesIn } from '../../languages/index.ts';
 import { dirOf } from '../../languages/shared/loose.ts';
 import type { Dependency, Package } from '../../languages/shared/package.ts';
 import type { FileChange } from './diffs.ts';
@@ -67,7 +67,7 @@ function put(texts: Map<string, string>, path: string, text: string | undefined)
 
 /** The manifests that the touched ones inherit from, and some that inherit from them. */
 function contextOf(touched: readonly FileChange[], current: Texts): Map<string, string> {
-  const readers = MANIFEST_READERS.filter((reader) => touched.some(({ path }) => reader.isManifest(path)));
+  const readers = allEcosystems().filter((reader) => touched.some(({ path }) => reader.isManifest(path)));
   if (readers.length === 0) return new Map();
   const dirs = [...new Set(touched.map(({ path }) => dirOf(path)))];
   const holds = (dir: string, inner: string): boolean => dir === '' || `${inner}/`.startsWith(`${dir}/`);

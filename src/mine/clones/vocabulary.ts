@@ -1,6 +1,7 @@
+import { isCode } from '../../analysis/file-roles.ts';
 import { InputError } from '../../instance/errors.ts';
 import type { Vocabulary } from '../change.ts';
-import { isCode, kindOfFile } from '../file-kinds.ts';
+import { kindOfFile } from '../file-kinds.ts';
 import { DIFF_TREE, diffTreeInput, type FileChange, readSizes, type Span } from './diffs.ts';
 import { detached, eachRecord } from './read-git.ts';
 

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { isTestPath } from '../../../src/instance/test-paths.ts';
-import { isManifest, packagesIn } from '../../../src/languages/manifests.ts';
+import { isTestPath } from '../../../src/analysis/file-roles.ts';
+import { isManifest, packagesIn } from '../../../src/languages/index.ts';
 import { python } from '../../../src/languages/python/ecosystem/index.ts';
 import {
   formatRequirement,

@@ -11,7 +11,6 @@ const NEEDS_CGO = /go-sqlite3|confluent-kafka-go|git2go|go-duckdb/;
 
 export const go: Ecosystem = {
   ...goManifests,
-  languages: ['go'],
   isTest: (path) => (/(^|\/)vendor\/.*\.go$/.test(path) ? false : /\.(golden|txtar)$/.test(path) || undefined),
   plan,
 };

@@ -1,4 +1,5 @@
-import { dirOf, isForeign, pinOf } from '../../shared/loose.ts';
+import { isForeign } from '../../shared/file-rules.ts';
+import { dirOf, pinOf } from '../../shared/loose.ts';
 import type { Dependency, ManifestReader, Package } from '../../shared/package.ts';
 
 export const goManifests: ManifestReader = {

@@ -9,7 +9,6 @@ const SECONDS_PER_CLASS = 10;
 
 export const maven: Ecosystem = {
   ...mavenManifests,
-  languages: ['java', 'kotlin'],
   isTest,
   plan,
 };

@@ -1,5 +1,6 @@
 import { XMLParser } from 'fast-xml-parser';
-import { dirOf, isForeign, parseOrEmpty, type Table, tableAt, textOf } from '../../shared/loose.ts';
+import { isForeign } from '../../shared/file-rules.ts';
+import { dirOf, parseOrEmpty, type Table, tableAt, textOf } from '../../shared/loose.ts';
 import type { Dependency, ManifestReader, Package } from '../../shared/package.ts';
 
 const MAX_PROPERTY_DEPTH = 8;

@@ -25,7 +25,6 @@ const BUILD_SETTINGS =
 
 export const npm: Ecosystem = {
   ...npmManifests,
-  languages: ['javascript', 'typescript'],
   isTest: (path, snapshot, base) =>
     (isNamedAsTest(path) && /\b(describe|it|test)\s*\(/.test(snapshot.text(path) ?? '')) ||
     replacementsIn(base, snapshot).some(

@@ -1,5 +1,5 @@
-import { isTestPath } from '../../../instance/test-paths.ts';
 import { tableAt } from '../../shared/loose.ts';
+import { isTestPath } from '../files.ts';
 import { programIndex, programName, stepsOf, variablesBefore } from './scripts.ts';
 import type { Unit } from './units.ts';
 

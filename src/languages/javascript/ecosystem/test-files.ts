@@ -1,6 +1,6 @@
 import path from 'node:path';
 import picomatch from 'picomatch';
-import { isTestPath } from '../../../instance/test-paths.ts';
+import { isTestPath } from '../files.ts';
 import type { ImportGraph } from './imports.ts';
 import { type Invocation, invocationsOf, RUNNERS, type Runner } from './invocation.ts';
 import { dependenciesOf, isUnder, ownerOf, rootOf, type Unit } from './units.ts';

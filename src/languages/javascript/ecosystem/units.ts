@@ -1,10 +1,10 @@
 import path from 'node:path';
 import picomatch from 'picomatch';
 import { parse as parseYaml } from 'yaml';
-import { isTestPath } from '../../../instance/test-paths.ts';
 import type { Change, RepoChange, Snapshot } from '../../shared/ecosystem.ts';
 import { looseJson, parseOrEmpty, type Table, tableAt, textOf, textsOf } from '../../shared/loose.ts';
 import type { Need } from '../../shared/order.ts';
+import { isTestPath } from '../files.ts';
 
 /** A folder with a package.json, at either end of the change. */
 export interface Unit {

@@ -14,7 +14,6 @@ const VENV = `${TOOLS}/python/venv`;
 
 export const python: Ecosystem = {
   ...pythonManifests,
-  languages: ['python'],
   requires: (repo) => (projectsOf([repo]).some(({ head }) => hasRustExtension(head)) ? ['cargo'] : []),
   isTest: isPythonTest,
   plan,

@@ -1,9 +1,9 @@
-import { dirOf, isForeign, looseToml, pinOf, type Table, tableAt, textOf, textsOf } from '../../shared/loose.ts';
+import { isForeign } from '../../shared/file-rules.ts';
+import { dirOf, looseToml, pinOf, type Table, tableAt, textOf, textsOf } from '../../shared/loose.ts';
 import type { Dependency, ManifestReader, Package } from '../../shared/package.ts';
+import { PROJECT_FILE, REQUIREMENTS_FILE } from '../files.ts';
 import { readIni } from './ini.ts';
 
-const PROJECT_FILE = /(^|\/)(pyproject\.toml|setup\.(py|cfg))$/;
-const REQUIREMENTS_FILE = /(^|\/)(requirements\/[^/]+|[^/]*requirements[^/]*)\.(txt|in)$/;
 const DEVELOPMENT_EXTRA = /test|dev|doc|lint|typ|cov|bench/i;
 const REQUIREMENT = /^([A-Za-z0-9][\w.-]*)\s*(?:\[[^\]]*\])?\s*((?:[<>=!~(@][^;]*)?)(?:;.*)?$/;
 

@@ -1,9 +1,9 @@
 import picomatch from 'picomatch';
 import { parse } from 'shell-quote';
-import { isTestPath } from '../../../instance/test-paths.ts';
 import { commandLine, quote } from '../../../sandbox/shell-words.ts';
 import { type Snapshot, TOOLS } from '../../shared/ecosystem.ts';
 import { looseToml, type Table, tableAt, textsOf } from '../../shared/loose.ts';
+import { isTestPath } from '../files.ts';
 import { linesOf } from './ini.ts';
 import type { Project, Tree } from './project.ts';
 import { toxOf } from './tox.ts';

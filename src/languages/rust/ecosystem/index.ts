@@ -31,7 +31,6 @@ const NOT_FOR_OTHERS = /(^|\/)(examples?|tests?|fixtures?|benches|fuzz)(\/|$)/;
 
 export const cargo: Ecosystem = {
   ...cargoManifests,
-  languages: ['rust'],
   isTest: isRustTest,
   splitFile: splitRustFile,
   plan,

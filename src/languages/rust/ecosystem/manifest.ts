@@ -1,4 +1,5 @@
-import { dirOf, isForeign, looseToml, pinOf, type Table, tableAt, textOf } from '../../shared/loose.ts';
+import { isForeign } from '../../shared/file-rules.ts';
+import { dirOf, looseToml, pinOf, type Table, tableAt, textOf } from '../../shared/loose.ts';
 import type { Dependency, ManifestReader, Package } from '../../shared/package.ts';
 
 const SECTIONS = {

@@ -1,0 +1,13 @@
+import type { Language } from '../language.ts';
+
+export const c: Language = {
+  name: 'c',
+  extensions: ['c', 'h'],
+  files: {
+    test: [/(^|\/)(test_[^/]*|[^/]*_(unit)?test)\.(c|cc|cpp|cxx)$/],
+    manifest: ['CMakeLists.txt', 'meson.build', 'configure.ac', 'conanfile.txt', 'conanfile.py', 'vcpkg.json'],
+    'build-script': ['CMakeLists.txt', '*.cmake', 'meson.build', 'meson_options.txt', 'configure.ac', '*.mk'],
+  },
+};
+
+export const cpp: Language = { ...c, name: 'c++', extensions: ['cc', 'cpp', 'cxx', 'hpp', 'hh', 'hxx'] };

@@ -1,0 +1,12 @@
+import type { Language } from '../language.ts';
+
+export const csharp: Language = {
+  name: 'c#',
+  extensions: ['cs'],
+  files: {
+    // Tests are a project of their own, in a folder such as Acme.Tests or Acme.UnitTests.
+    test: [/(^|\/)([A-Z][\w.]*\.(Test|Specs)|[A-Z][\w.]*Tests)\//, /(Tests|[a-z\d]Test)\.cs$/],
+    'runner-hook': ['*.runsettings', 'xunit.runner.json'],
+    manifest: ['*.csproj', '*.sln', '*.nuspec', 'Directory.*.props', 'packages.config'],
+  },
+};

@@ -1,0 +1,10 @@
+import { maven } from '../java/ecosystem/index.ts';
+import type { Language } from '../language.ts';
+
+export const kotlin: Language = {
+  name: 'kotlin',
+  extensions: ['kt'],
+  // A source set of tests, such as commonTest or jvmTest.
+  files: { test: [/(^|\/)src\/[a-z]\w*Test\/(kotlin|java|resources)\//] },
+  ecosystem: maven,
+};

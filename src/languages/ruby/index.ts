@@ -1,0 +1,12 @@
+import type { Language } from '../language.ts';
+
+export const ruby: Language = {
+  name: 'ruby',
+  extensions: ['rb'],
+  files: {
+    test: ['*_spec.rb', '*_test.rb', /^(?!(.*\/)?lib\/)(.*\/)?(spec\/.*|test_[^/]*)\.rb$/],
+    'runner-hook': ['.rspec', '.rspec-local'],
+    manifest: ['Gemfile', '*.gemspec', '*.gemfile'],
+    'build-script': ['Rakefile'],
+  },
+};
