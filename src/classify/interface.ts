@@ -4,7 +4,8 @@ import type { Diagnostic } from './diagnostics.ts';
 import { type Source, sourceOf } from './flow.ts';
 import { locate } from './frames.ts';
 import { type Link, linksOf, resolveModule } from './modules.ts';
-import { ALIKE, likeness, misspellsBuiltIn } from './spelling.ts';
+import { isSlip } from './slips.ts';
+import { ALIKE, likeness } from './spelling.ts';
 
 /** The sibling that has a public definition of this name, in any version, where `code` has none. */
 function definer(
@@ -24,7 +25,7 @@ function definer(
 function misspellsOwn(code: Codebase, file: string, name: string, expression: string): boolean {
   if (/^(this|self)$/.test(expression))
     return code.outline(file)?.definitions.some((one) => likeness(one.name, name) >= ALIKE) ?? false;
-  return misspellsBuiltIn(name);
+  return false;
 }
 
 /** A diagnostic in a repository's own code. */
@@ -94,6 +95,7 @@ export function siblingNamed(diagnostic: Diagnostic, versions: Versions): Codeba
   const site = { ...diagnostic, versions, code, place, links: linksOf(versions.submitted, code, place.file) };
   if (kind === 'module' || kind === 'export') return failedImport(site);
   if (!compiler && !['member', 'signature', 'shape'].includes(kind)) return undefined;
+  if (kind === 'member' && isSlip(versions, place, diagnostic.subject ?? '', diagnostic.detail)) return undefined;
   const source = namedOutright(site) ?? namedByLine(site);
   return source === 'wire' ? undefined : source;
 }

@@ -1,3 +1,5 @@
+import { allLanguages } from '../languages/index.ts';
+
 const plain = (word: string): string => word.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
 
 function pairsOf(word: string): Set<string> {
@@ -16,42 +18,25 @@ export function likeness(a: string, b: string): number {
 
 /** Alike enough for one to have been meant as the other. */
 export const ALIKE = 0.5;
-/** Alike enough for one to be a slip of the hand. */
-const MISSPELT = 0.7;
 
 export function closest<T>(word: string, candidates: readonly T[], nameOf: (candidate: T) => string): T | undefined {
   return candidates.toSorted((a, b) => likeness(word, nameOf(b)) - likeness(word, nameOf(a)))[0];
 }
 
-const JAVASCRIPT = [
-  Object,
-  Array,
-  String,
-  Number,
-  Map,
-  Set,
-  Promise,
-  Date,
-  RegExp,
-  Function,
-  Error,
-  Buffer,
-  URL,
-  URLSearchParams,
-]
-  .flatMap((type) => [type, type.prototype])
-  .concat([Math, JSON] as never[])
-  .flatMap((holder) => Object.getOwnPropertyNames(holder));
+/** One letter added, dropped or changed, two that changed places, or other case and separators. */
+export function isOneKeyOff(typed: string, meant: string): boolean {
+  let [a, b] = [plain(typed), plain(meant)];
+  if (typed === meant || Math.max(a.length, b.length) < 3) return false;
+  // Among short words, most are one changed letter from another.
+  const long = a.length > 3;
+  while (a && a[0] === b[0]) [a, b] = [a.slice(1), b.slice(1)];
+  const swapped = `${a.charAt(1)}${a.charAt(0)}${a.slice(2)}`;
+  return a.slice(1) === b || a === b.slice(1) || swapped === b || (long && a.slice(1) === b.slice(1));
+}
 
-const OTHERS =
-  `append extend insert remove pop items update setdefault strip lstrip rstrip lower upper startswith endswith
-  splitlines partition rpartition encode decode format isdigit copy count index read write close loads dumps discard
-  len iter unwrap clone to_string collect is_empty contains equals isEmpty put stream on once emit end`.split(/\s+/);
-
-const BUILT_IN = new Set([...JAVASCRIPT, ...OTHERS]);
-
-/** A member of the languages' own strings, lists and maps, which no repository has to offer. */
-export const isBuiltIn = (name: string): boolean => BUILT_IN.has(name);
+/** A member of some language's own strings, lists and maps, which no repository has to offer. */
+export const isBuiltIn = (name: string): boolean =>
+  allLanguages().some(({ diagnostics }) => diagnostics?.builtIns?.everyday.includes(name));
 
 const PLATFORM_FIELDS = new Set(
   'ok status statusCode statusText headers body url method code cause errno env argv socket'.split(' '),
@@ -59,10 +44,3 @@ const PLATFORM_FIELDS = new Set(
 
 /** A field of the platform's requests, replies and errors. */
 export const isPlatformField = (name: string): boolean => PLATFORM_FIELDS.has(name);
-
-export function misspellsBuiltIn(name: string): boolean {
-  return (
-    !isBuiltIn(name) &&
-    [...BUILT_IN].some((known) => Math.abs(known.length - name.length) < 2 && likeness(name, known) >= MISSPELT)
-  );
-}

@@ -1,3 +1,4 @@
+import type { Diagnostics } from './shared/diagnostics.ts';
 import type { Ecosystem } from './shared/ecosystem.ts';
 import type { FileRules } from './shared/file-rules.ts';
 import type { Visitors } from './shared/nodes.ts';
@@ -13,6 +14,9 @@ export interface Language {
   files?: FileRules;
 
   syntax?: Visitors;
+
+  /** How to read what its compiler and its runtime say. */
+  diagnostics?: Diagnostics;
 
   /** How its packages are declared, installed, built and tested. Languages may share one. */
   ecosystem?: Ecosystem;

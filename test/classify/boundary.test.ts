@@ -2,11 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { examineBoundary } from '../../src/classify/boundary/boundary.ts';
 import { breakageOf } from '../../src/classify/broken-build.ts';
-import { workspacesOf } from '../../src/classify/codebase.ts';
-
-const byRepo = (files) => new Map(Object.entries(files).map(([repo, texts]) => [repo, new Map(Object.entries(texts))]));
-const versionsOf = (reference, submitted) =>
-  workspacesOf({ base: byRepo(reference), reference: byRepo(reference), submitted: byRepo(submitted) });
+import { versionsOf } from './versions.ts';
 
 const LIB = {
   'go.mod': 'module example.com/wire\n',

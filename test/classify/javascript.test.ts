@@ -181,6 +181,13 @@ describe('with CommonJS and short messages', () => {
     ['the wrong one of two fields', INCOMPLETE, 'gateway', { [JAR]: ['cookie.maxAge', 'cookie.name'] }, 'joining test'],
     ['a misspelt variable', INCOMPLETE, 'gateway', { [JAR]: ["(text, ';'", "(txet, ';'"] }, 'txet is not defined'],
     ['a misspelt method of lists', INCOMPLETE, 'gateway', { [JAR]: ['.filter(', '.fitler('] }, 'fitler'],
+    [
+      'a letter too many on a list from the sibling',
+      INCOMPLETE,
+      'gateway',
+      { [JAR]: ['kept.map(', 'kept.mapp('] },
+      'mapp',
+    ],
     ['a misspelt function of its own', INCOMPLETE, 'gateway', { [JAR]: ['format.label', 'format.lable'] }, 'lable'],
     [
       'a misspelt key of its own that the sibling has too',

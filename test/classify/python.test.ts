@@ -93,6 +93,13 @@ describe.skipIf(lacks('python3'))('with Python', () => {
       { [RATES]: ['region.lower()] //', 'region.lowr()] //'] },
       'lowr',
     ],
+    [
+      'a misspelt method of a dictionary from the sibling',
+      INCOMPLETE,
+      'billing',
+      { [BILL]: ['details["tax_rate"]', 'details.gett("tax_rate")'] },
+      'gett',
+    ],
     ['the wrong one of two values', INCOMPLETE, 'billing', { [BILL]: ['"up"', '"down"'] }, 'joining test'],
     ['wrong indentation', BROKEN, 'billing', { [BILL]: ['    line =', '      line ='] }, 'IndentationError'],
     [

@@ -1,4 +1,6 @@
 import { type Codebase, siblingsOf, type Versions } from '../codebase.ts';
+import type { Diagnostic } from '../diagnostics.ts';
+import { isSlip } from '../slips.ts';
 import { ALIKE, isBuiltIn, isPlatformField, likeness } from '../spelling.ts';
 import { type Change, type Departure, departures } from './departures.ts';
 import { type Mismatch, mismatchOf } from './mismatch.ts';
@@ -79,7 +81,9 @@ export interface Disagreements {
  * Fields, values, routes and statuses on which the reference has two repositories agree, and the submission does not.
  * `complaints` is what the failing tests and the services printed.
  */
-export function brokenAgreements(versions: Versions, complaints: string): Disagreements {
+export function brokenAgreements(versions: Versions, complaints: string, diagnostics: Diagnostic[]): Disagreements {
+  const isOwn = (one: Word): boolean =>
+    isSlip(versions, one, one.word, diagnostics.find(({ subject }) => subject === one.word)?.detail);
   const { submitted: workspace, reference } = versions;
   const changes = new Map([...workspace].map(([repo, code]) => [repo, departures(code, reference.get(repo) ?? code)]));
   const [replaced, lacking]: [Mismatch[], Mismatch[]] = [[], []];
@@ -87,15 +91,20 @@ export function brokenAgreements(versions: Versions, complaints: string): Disagr
   for (const ours of workspace.values()) {
     const pairs = siblingsOf(workspace, ours.repo).map((theirs) => ({ workspace, ours, theirs }));
     for (const departure of changes.get(ours.repo)?.departures ?? []) {
-      const found = pairs.flatMap((pair) => substituted(pair, departure, changes.get(pair.theirs.repo), versions));
+      const slipped = departure.actual?.role === 'call' && isOwn(departure.actual);
+      const found = (slipped ? [] : pairs).flatMap((pair) =>
+        substituted(pair, departure, changes.get(pair.theirs.repo), versions),
+      );
       replaced.push(...found);
       lacking.push(...pairs.flatMap((pair) => omitted(pair, departure, versions, complaints)));
       const { expected, actual, inPlace } = departure;
       const own = found.length === 0 && inPlace && offers(ours, expected);
       if (own && actual && isReading(actual) && !offers(ours, actual)) slips.push(actual);
     }
-    for (const word of changes.get(ours.repo)?.novel ?? [])
-      lacking.push(...pairs.flatMap((pair) => [...invented(pair, word), ...unknownCommand(pair, word)]));
+    for (const word of changes.get(ours.repo)?.novel ?? []) {
+      if (isReading(word) && isOwn(word)) slips.push(word);
+      else lacking.push(...pairs.flatMap((pair) => [...invented(pair, word), ...unknownCommand(pair, word)]));
+    }
   }
   // A route says more than its pieces, and a word in place of another more than a word that is lacking.
   replaced.sort((a, b) => Number(b.kind === 'route') - Number(a.kind === 'route'));

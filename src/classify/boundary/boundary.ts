@@ -42,7 +42,7 @@ export function examineBoundary(versions: Versions, outputs: readonly Output[], 
   const diagnostics = outputs.flatMap((output) => diagnosticsIn(output, versions));
   const matters = ({ repo, other }: Mismatch): boolean => blamed.includes(repo) || blamed.includes(other);
   const certain = misuses(versions).filter(matters);
-  const agreements = brokenAgreements(versions, outputs.map(({ text }) => text).join('\n'));
+  const agreements = brokenAgreements(versions, outputs.map(({ text }) => text).join('\n'), diagnostics);
   const read = distinct([...certain, ...agreements.mismatches.filter(matters)], (one) => `${one.repo}/${cite(one)}`);
   const confirmations = read.map((one) => confirmation(one, diagnostics, outputs));
 

@@ -1,4 +1,5 @@
 import type { Language } from '../language.ts';
+import { diagnostics } from './diagnostics.ts';
 import { go as ecosystem } from './ecosystem/index.ts';
 import { go as syntax } from './syntax.ts';
 
@@ -7,5 +8,6 @@ export const go: Language = {
   extensions: ['go'],
   files: { test: ['*_test.go'], lock: ['go.sum', 'go.work.sum'], manifest: ['go.mod', 'go.work'] },
   syntax,
+  diagnostics,
   ecosystem,
 };

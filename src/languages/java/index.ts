@@ -1,4 +1,5 @@
 import type { Language } from '../language.ts';
+import { diagnostics } from './diagnostics.ts';
 import { maven as ecosystem } from './ecosystem/index.ts';
 import { java as syntax } from './syntax.ts';
 
@@ -10,5 +11,6 @@ export const java: Language = {
     manifest: ['pom.xml', '*.gradle', '*.gradle.kts'],
   },
   syntax,
+  diagnostics,
   ecosystem,
 };

@@ -1,4 +1,5 @@
 import type { Language } from '../language.ts';
+import { diagnostics } from './diagnostics.ts';
 import { npm as ecosystem } from './ecosystem/index.ts';
 import { files } from './files.ts';
 import { javascript as syntax } from './syntax.ts';
@@ -8,6 +9,7 @@ export const javascript: Language = {
   extensions: ['js', 'mjs', 'cjs', 'jsx'],
   files,
   syntax,
+  diagnostics,
   ecosystem,
 };
 

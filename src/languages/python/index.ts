@@ -1,4 +1,5 @@
 import type { Language } from '../language.ts';
+import { diagnostics } from './diagnostics.ts';
 import { python as ecosystem } from './ecosystem/index.ts';
 import { files } from './files.ts';
 import { python as syntax } from './syntax.ts';
@@ -8,5 +9,6 @@ export const python: Language = {
   extensions: ['py', 'pyi'],
   files,
   syntax,
+  diagnostics,
   ecosystem,
 };

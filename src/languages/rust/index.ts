@@ -1,4 +1,5 @@
 import type { Language } from '../language.ts';
+import { diagnostics } from './diagnostics.ts';
 import { cargo as ecosystem } from './ecosystem/index.ts';
 import { rust as syntax } from './syntax.ts';
 
@@ -7,5 +8,6 @@ export const rust: Language = {
   extensions: ['rs'],
   files: { 'runner-hook': [/(^|\/)\.cargo\/config(\.toml)?$/], lock: ['Cargo.lock'], manifest: ['Cargo.toml'] },
   syntax,
+  diagnostics,
   ecosystem,
 };
