@@ -42,7 +42,8 @@ export async function runCases(
   }
   const failure = Object.entries(tests).find(([, { status }]) => status !== 'passed');
   const log = failure ? `${failure[0]}: ${failure[1].message}` : '';
-  const step = { exitCode: failure ? 1 : 0, timedOut: left() <= 0, seconds: secondsSince(start), log };
+  const exitCode = session.lost ? null : Number(failure !== undefined);
+  const step = { exitCode, timedOut: left() <= 0, seconds: secondsSince(start), log };
   return { suite: { name: suite.name, reported: true, ...step }, tests };
 }
 
@@ -57,6 +58,7 @@ export async function checkCase(
   const output = `${session.scratch}/output-${randomId()}`;
   const result = await session.exec(`{\n${withInput(given, run)}\n} >${quote(output)}`, { dir, ...limits });
   if (result.timedOut) return failed(`It was stopped after ${limits.timeoutSeconds} seconds.`);
+  if (result.outOfMemory) return failed('It ran out of memory.');
   if (session.lost) return failed('It ended the environment.');
   const files = await session.read(output, expected.length + SPARE_BYTES);
   if (files === 'too-large') return failed('It printed far more than was expected.');

@@ -7,6 +7,7 @@ import { type Layout, layOut, withHiddenTests, writerFor } from '../workspace/la
 import type { Workbench } from '../workspace/workbench.ts';
 import type { CachePolicy, EvaluationCache } from './cache.ts';
 import { type Cases, casesOf, runCases } from './cases.ts';
+import { confirmed } from './confirm.ts';
 import { runSuite } from './suite.ts';
 
 const NOTHING_RAN: Execution = { format: 1, builds: [], services: [], suites: [], tests: {}, seconds: 0 };
@@ -31,9 +32,7 @@ export async function evaluateLayout(bench: Workbench, layout: Layout, options: 
       ? NOTHING_RAN
       : await options.cache.get(bench, layout, options, async () => {
           const cases = await casesOf(bench.instance);
-          const first = await execute(bench, layout, cases, options);
-          // Once may be the machine's doing. Twice, it is the code under test that kills its environment.
-          return (first.lost ? await execute(bench, layout, cases, options) : first).execution;
+          return confirmed(() => execute(bench, layout, cases, options));
         });
   return { ...execution, invalidPatches, touched, setAside };
 }
@@ -43,15 +42,14 @@ async function execute(
   layout: Layout,
   cases: Cases,
   { signal, inTurn = (work) => work() }: EvaluateOptions,
-): Promise<{ execution: Execution; lost: boolean }> {
+): Promise<Execution> {
   const writeFiles = await writerFor(layout);
   const session = await bench.environment.open({ signal });
   try {
     await writeFiles(session);
     const execution = await inTurn(() => runSteps(bench.instance, cases, session));
-    const { lost } = session;
     await session.halt();
-    return { execution, lost };
+    return execution;
   } finally {
     await session.close();
   }

@@ -9,6 +9,7 @@ import { parseReports } from '../suites/parse.ts';
 import type { ParsedReport } from '../suites/report.ts';
 
 const MAX_REPORT_MIB = 200;
+const SECONDS_PER_TEST = 90;
 const REPORTER = 'node-reporter.mjs';
 
 export interface SuiteResult {
@@ -26,13 +27,18 @@ export async function runSuite(session: Session, suite: Suite, timeoutSeconds: n
       { path: REPORTER, content: await readFile(packagePath(`assets/${REPORTER}`)) },
     ]);
   }
-  const result = await session.exec(scriptOf(suite), {
+  // For the runners that `build` sets up. The instance's own value comes first.
+  const perTest = Math.ceil(Math.min(SECONDS_PER_TEST, timeoutSeconds / 2));
+  const limit = `export LOCKSTEP_TEST_SECONDS="\${LOCKSTEP_TEST_SECONDS:-${perTest}}"; `;
+  const result = await session.exec(limit + scriptOf(suite), {
     dir: suite.dir,
     timeoutSeconds,
     env: { REPORT, LOCKSTEP_NODE_REPORTER },
   });
-  const { readable, tests, problem } = await readReport(session, suite, REPORT);
-  return { suite: { name: suite.name, reported: readable, problem, ...result }, tests };
+  const { readable, tests, ...found } = await readReport(session, suite, REPORT);
+  const ended = !found.cutShort && result.exitCode !== null;
+  if (!ended) found.lastTest ??= Object.keys(tests).at(-1);
+  return { suite: { name: suite.name, reported: readable, ...found, ...result }, tests };
 }
 
 /** A `node` suite that names no reporter gets ours. */

@@ -18,17 +18,48 @@ export const setAsideSchema = z.object({
   reason: z.enum(['protected', 'readonly', 'ignored', 'too-large', 'outside', 'no-content']),
 });
 
-const step = { exitCode: z.number().nullable(), timedOut: z.boolean(), seconds: z.number(), log: z.string() };
+const step = {
+  exitCode: z.number().nullable(),
+  timedOut: z.boolean(),
+  /** A process was killed at the memory limit. */
+  outOfMemory: z.literal(true).optional(),
+  seconds: z.number(),
+  log: z.string(),
+};
+
+const serviceSchema = z.object({
+  name: z.string(),
+  ok: z.boolean(),
+  problem: z.string().optional(),
+  /** It was not ready in time, or was killed, as at the memory limit. */
+  exhausted: z.literal(true).optional(),
+  log: z.string(),
+});
+
+const suiteSchema = z.object({
+  name: z.string(),
+  reported: z.boolean(),
+  problem: z.string().optional(),
+  /** Its report stops before its end. */
+  cutShort: z.literal(true).optional(),
+  /** For a suite that did not reach its end: the last test that it reported. */
+  lastTest: z.string().optional(),
+  /** In a folder of reports, those that name no test, each with the reason. */
+  unloaded: z.record(z.string(), z.string()).optional(),
+  ...step,
+});
 
 /** What happened in one fresh environment. */
 export const executionSchema = z.object({
   format: z.literal(1),
   builds: z.array(z.object({ repo: z.string(), ok: z.boolean(), ...step })),
-  services: z.array(z.object({ name: z.string(), ok: z.boolean(), problem: z.string().optional(), log: z.string() })),
-  suites: z.array(z.object({ name: z.string(), reported: z.boolean(), problem: z.string().optional(), ...step })),
+  services: z.array(serviceSchema),
+  suites: z.array(suiteSchema),
   /** By test id. A test that is not here is absent. */
   tests: z.record(z.string(), testOutcomeSchema),
   seconds: z.number(),
+  /** What ran out of time or memory in a run that was set aside, and did not in this one. */
+  unconfirmed: z.array(z.string()).optional(),
 });
 
 export const evaluationSchema = executionSchema.extend({

@@ -49,6 +49,12 @@ export const verificationSchema = z.object({
   cells: z.array(cellSchema),
   tests: z.record(z.string(), testRoleSchema),
   warnings: z.array(z.string()),
+  /** The tests that the change adds, and that fail or do not load with all patches. `all` counts older tests too. */
+  failing: z
+    .object({ count: z.number(), tests: z.array(z.string()), all: z.number(), error: z.string().nullable() })
+    .optional(),
+  /** How the graded tests differ from those of the verification that this one replaced. */
+  drift: z.object({ dropped: z.array(z.string()), added: z.array(z.string()) }).optional(),
   /** Agents that tried to solve it in one repository. `proof` is a patch file, relative to the instance. */
   challenges: z
     .array(z.object({ repo: z.string(), agent: z.string(), solved: z.boolean(), proof: z.string().optional() }))

@@ -54,10 +54,12 @@ export function pair(baseline: readonly Trial[], candidate: readonly Trial[]): P
   };
 }
 
-/** Like `pair`, but single-side trials count only where the other has scored the same side. */
-export function pairByTask(baseline: readonly Trial[], candidate: readonly Trial[]): PairedFigures {
-  const task = (trial: Trial): string => `${trial.instance}/${trial.side ?? ''}`;
-  const shared = (own: readonly Trial[], other: readonly Trial[]): Trial[] => {
+type Graded = Trial & { testSet?: number };
+
+/** Like `pair`, but trials count only where the other has scored the same side, on the same tests. */
+export function pairByTask(baseline: readonly Graded[], candidate: readonly Graded[]): PairedFigures {
+  const task = (trial: Graded): string => `${trial.instance}/${trial.side ?? ''}/${trial.testSet ?? ''}`;
+  const shared = (own: readonly Graded[], other: readonly Graded[]): Trial[] => {
     const tasks = new Set(other.filter(isScored).map(task));
     return own.filter((trial) => tasks.has(task(trial)));
   };

@@ -5,8 +5,10 @@ import { type Audit, readAudit } from '../audit/audit-record.ts';
 import { groupBy } from '../common/collections.ts';
 import { InputError } from '../instance/errors.ts';
 import type { Run, RunInstance } from '../instance/run.ts';
-import type { Trial } from '../instance/trial.ts';
+import { isScored, type Trial } from '../instance/trial.ts';
+import { gradedTests } from '../instance/verification.ts';
 import { RunFolder } from '../store/run-folder.ts';
+import { describeDrift, driftBetween } from '../verify/drift.ts';
 
 export type Setting = 'joint' | 'single-side';
 
@@ -21,6 +23,8 @@ export interface LoadedRun {
   run: Run;
   instances: ReportInstance[];
   trials: Trial[];
+  /** The ids of the tests that it graded, by instance. Read only when there are other runs to differ from. */
+  graded: Map<string, string[]>;
 }
 
 export interface RunTrial extends Trial {
@@ -28,6 +32,8 @@ export interface RunTrial extends Trial {
   run: string;
   /** Unique in a report: its id, after its run's name if there are several runs. */
   key: string;
+  /** Where runs graded its instance on different tests: a number for the set that it was graded on. */
+  testSet?: number;
 }
 
 /** The trials of one or more runs, with an agent's name standing for one and the same set-up throughout. */
@@ -57,7 +63,7 @@ function shortNames(dirs: readonly string[]): string[] {
   }
 }
 
-async function readRun(folder: RunFolder, name: string): Promise<LoadedRun> {
+async function readRun(folder: RunFolder, name: string, several: boolean): Promise<LoadedRun> {
   const run = await folder.readRun();
   const trials = await folder.readTrials(run);
   const known = new Set(run.instances.map((instance) => instance.id));
@@ -70,13 +76,16 @@ async function readRun(folder: RunFolder, name: string): Promise<LoadedRun> {
     seen.add(id);
   }
   const instances: ReportInstance[] = [];
+  const graded = new Map<string, string[]>();
   for (const instance of run.instances) {
+    const verification = several && (await folder.readVerification(instance.id));
+    if (verification) graded.set(instance.id, gradedTests(verification).sort());
     // The instance may have been audited since the run copied its files.
     const audit =
       (await readAudit(instance)) ?? (await readAudit({ ...instance, dir: folder.instanceFile(instance.id, '') }));
     instances.push({ ...instance, audit });
   }
-  return { name, folder, run, instances, trials };
+  return { name, folder, run, instances, trials, graded };
 }
 
 export async function loadRuns(dirs: readonly string[]): Promise<LoadedRun[]> {
@@ -84,7 +93,7 @@ export async function loadRuns(dirs: readonly string[]): Promise<LoadedRun[]> {
   const names = shortNames(folders.map((folder) => folder.dir));
   const runs = new Map<string, LoadedRun>();
   for (const [index, folder] of folders.entries()) {
-    const loaded = await readRun(folder, names[index] ?? folder.dir);
+    const loaded = await readRun(folder, names[index] ?? folder.dir, folders.length > 1);
     const place = await realpath(folder.dir);
     if (runs.has(place)) throw new InputError(`${folder.dir} is named twice. Its trials would count double.`);
     const original = [...runs.values()].find(({ run }) => isDeepStrictEqual(run, loaded.run));
@@ -112,6 +121,25 @@ function instancesOf(runs: readonly LoadedRun[]): Map<string, ReportInstance> {
   return instances;
 }
 
+/** Marks the trials of each instance that the runs graded on different tests, and names those tests. */
+function markDrift(trials: readonly RunTrial[], runs: readonly LoadedRun[]): string[] {
+  return [...groupBy(trials.filter(isScored), (trial) => trial.instance)].flatMap(([id, own]) => {
+    const testsOf = ({ graded }: LoadedRun): string[] => graded.get(id) ?? [];
+    const scoring = runs.filter(({ name, graded }) => graded.has(id) && own.some((trial) => trial.run === name));
+    const sets = [...groupBy(scoring, (run) => JSON.stringify(testsOf(run))).values()];
+    const [first] = scoring;
+    if (!first || sets.length < 2) return [];
+    for (const trial of own) trial.testSet = sets.findIndex((same) => same.some(({ name }) => name === trial.run));
+    return sets.flatMap((same) => {
+      const drift = same[0] && driftBetween(testsOf(first), testsOf(same[0]));
+      const names = same.map(({ name }) => name).join(', ');
+      return drift
+        ? `${id} was graded on other tests in ${names} than in ${first.name}, so those scores are not comparable. ${describeDrift(drift)}`
+        : [];
+    });
+  });
+}
+
 /** Settings that choose which trials there are, and leave the agent as it is. */
 const PLANNING = ['instances', 'predictions', 'attempts', 'label', 'mode'];
 
@@ -122,7 +150,13 @@ function differences(trials: readonly RunTrial[], runs: readonly LoadedRun[]): s
     return { ...run.settings, model: [run.settings.model, models] };
   });
   const names = new Set(setUps.flatMap(Object.keys).filter((name) => !PLANNING.includes(name)));
-  return [...names].filter((name) => setUps.some((setUp) => !isDeepStrictEqual(setUp[name], setUps[0]?.[name])));
+  const drifted = [...groupBy(trials.filter(isScored), (trial) => trial.instance).values()].some((own) =>
+    own.some(({ testSet }) => testSet !== own[0]?.testSet),
+  );
+  return [
+    ...[...names].filter((name) => setUps.some((setUp) => !isDeepStrictEqual(setUp[name], setUps[0]?.[name]))),
+    ...(drifted ? ['the tests graded'] : []),
+  ];
 }
 
 /** Renames the agents that must not be pooled across runs, and says what it did. */
@@ -157,7 +191,8 @@ export function combineRuns(runs: LoadedRun[], { byRun = false, foldMissed = fal
       key: runs.length > 1 ? `${name}/${trial.id}` : trial.id,
     })),
   );
-  const notes = separateAgents(trials, runs, byRun);
+  const notes = markDrift(trials, runs);
+  notes.push(...separateAgents(trials, runs, byRun));
   if (foldMissed) notes.push('missed-repository is counted as incomplete-implementation.');
   return { runs, instances, trials, notes };
 }

@@ -132,7 +132,8 @@ function comparison(pair: Comparison): Section[] {
   const pValue = pair.pValue === null ? NO_VALUE : pair.pValue < 0.001 ? '<0.001' : pair.pValue.toFixed(3);
   const row = [String(pair.instances), percent(pair.baselinePassAt1), percent(pair.candidatePassAt1)];
   row.push(signedPercent(pair.difference), range(pair.interval, signedPercent), pValue);
-  const notes = pair.unpaired > 0 ? [`Left out, as not scored for both: ${pair.unpaired} instance(s).`] : [];
+  const notes =
+    pair.unpaired > 0 ? [`Left out, as not scored for both on the same tests: ${pair.unpaired} instance(s).`] : [];
   const flips = (change: string, list: Flip[]): string[][] =>
     list.map((flip) => [flip.instance, change, percent(flip.baseline), percent(flip.candidate)]);
   const flipped = [...flips('gained', pair.gained), ...flips('lost', pair.lost)];

@@ -1,11 +1,13 @@
 import { InfrastructureError, InputError } from '../instance/errors.ts';
 import { changedRepos, type Instance } from '../instance/instance.ts';
 import type { RunInstance } from '../instance/run.ts';
-import { isKept, type Verification } from '../instance/verification.ts';
+import { gradedTests, isKept, type Verification } from '../instance/verification.ts';
 import type { Executor, Preparation } from '../jobs/executor.ts';
 import { isCrossLanguage, UNKNOWN_LANGUAGE } from '../languages/index.ts';
 import type { RunFolder } from '../store/run-folder.ts';
-import { currentVerification, type StoreOptions } from '../verify/stored.ts';
+import { describeDrift, driftBetween } from '../verify/drift.ts';
+import { describeFailing } from '../verify/failing.ts';
+import { currentVerification, readVerification, type StoreOptions } from '../verify/stored.ts';
 
 export type Admission =
   | { status: 'kept'; entry: RunInstance; verification: Verification }
@@ -30,9 +32,18 @@ export async function admit(
       );
     }
     const verification = resumed ?? (await currentVerification(instance, executor, options));
+    const latest = resumed && (await readVerification(instance));
+    const drift = latest && driftBetween(gradedTests(verification), gradedTests(latest));
+    if (drift) {
+      options.onNotice?.(
+        `${instance.id} has since been verified with other tests, and this run keeps those that it began with. ${describeDrift(drift)}`,
+      );
+    }
     if (verification.verdict === 'error') throw new InfrastructureError(verification.reason);
     if (!isKept(verification.verdict)) {
-      return { status: 'rejected', reason: `${verification.verdict}: ${verification.reason.split('\n')[0]}` };
+      const { verdict, reason, failing } = verification;
+      const why = [reason.split('\n')[0], ...(failing ? [describeFailing(failing)] : [])];
+      return { status: 'rejected', reason: `${verdict}: ${why.join(' ')}` };
     }
     await folder.writeInstance(instance, verification, preparation.reference);
     return { status: 'kept', entry: entryOf(instance, preparation), verification };

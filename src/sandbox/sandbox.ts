@@ -76,6 +76,8 @@ export interface ExecResult {
   /** Null when it was stopped, or took the session down with it. */
   exitCode: number | null;
   timedOut: boolean;
+  /** A process of the session was killed at the memory limit since the command before. */
+  outOfMemory?: true;
   seconds: number;
   /** Both streams, with the middle left out when long. */
   log: string;

@@ -5,6 +5,7 @@ import { secondsSince } from './deadline.ts';
 import type { ServiceState, Services } from './sandbox.ts';
 
 const MAX_RESTARTS = 5;
+const KILLED = 137;
 
 /** How one kind of sandbox runs a service. */
 export interface ServiceHost {
@@ -22,6 +23,7 @@ export class ServiceGroup implements Services {
   private readonly services: readonly Service[];
   private readonly host: ServiceHost;
   private readonly limitSeconds: number;
+  private readonly late = new Set<string>();
   private readonly problems = new Map<string, Promise<string | undefined>>();
 
   constructor(services: readonly Service[], host: ServiceHost, limitSeconds: number) {
@@ -40,6 +42,7 @@ export class ServiceGroup implements Services {
   async restart(name: string): Promise<ServiceState> {
     const service = this.named(name);
     await this.host.stop(service);
+    this.late.delete(name);
     this.problems.set(name, this.launch(service));
     return this.stateOf(service);
   }
@@ -85,13 +88,21 @@ export class ServiceGroup implements Services {
       if (exitCode !== undefined) return exitCode === 0 && !health ? undefined : `exited with status ${exitCode}`;
       if (health && (await this.host.probe(service, health))) return undefined;
     }
+    this.late.add(service.name);
     return `${health ? 'was not healthy' : 'had not finished'} after ${patience} s`;
   }
 
   private async stateOf(service: Service): Promise<ServiceState> {
     let problem = await this.problems.get(service.name);
-    const exitCode = problem ? undefined : await this.host.exitCode(service);
-    if (exitCode) problem = `exited with status ${exitCode}`;
-    return { name: service.name, ok: !problem, problem, log: await this.host.log(service) };
+    const exitCode = await this.host.exitCode(service);
+    if (exitCode) problem ??= `exited with status ${exitCode}`;
+    const exhausted = this.late.has(service.name) || exitCode === KILLED;
+    return {
+      name: service.name,
+      ok: !problem,
+      problem,
+      ...(exhausted && { exhausted }),
+      log: await this.host.log(service),
+    };
   }
 }

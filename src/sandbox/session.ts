@@ -25,6 +25,7 @@ export abstract class DrivenSession implements Session {
   readonly scratch: string;
   private readonly variables: string;
   private readonly ownVariables: Record<string, string>;
+  private memoryKillsSeen = 0;
 
   /** `address` says where a service is reached, when that is not its name. */
   protected constructor(instance: Instance, place: { workspace: string; scratch: string; address?: string }) {
@@ -45,6 +46,8 @@ export abstract class DrivenSession implements Session {
   abstract restrict(): Promise<void>;
   abstract exportRepo(name: string): Promise<Readable>;
   abstract close(): Promise<void>;
+  /** How many processes the memory limit has killed so far. */
+  protected abstract memoryKills(): Promise<number>;
 
   get lost(): boolean {
     return !this.driver.alive;
@@ -58,8 +61,12 @@ export abstract class DrivenSession implements Session {
     }
   }
 
-  exec(script: string, options: ExecOptions): Promise<ExecResult> {
-    return this.driver.exec(script, this.prelude(options.dir, { ...this.ownVariables, ...options.env }), options);
+  async exec(script: string, options: ExecOptions): Promise<ExecResult> {
+    const prelude = this.prelude(options.dir, { ...this.ownVariables, ...options.env });
+    const result = await this.driver.exec(script, prelude, options);
+    const before = this.memoryKillsSeen;
+    this.memoryKillsSeen = await this.memoryKills();
+    return this.memoryKillsSeen > before ? { ...result, outOfMemory: true } : result;
   }
 
   async write(dir: string, files: readonly SandboxFile[], remove: readonly string[] = []): Promise<void> {

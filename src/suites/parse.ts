@@ -1,6 +1,7 @@
 import { InputError } from '../instance/errors.ts';
 import type { TestOutcome } from '../instance/evaluation.ts';
 import type { ReportFormat } from '../instance/manifest.ts';
+import { gapsOf } from './gaps.ts';
 import { testId, withPortablePaths } from './ids.ts';
 import { tidyMessage, worse } from './outcome.ts';
 import type { ParsedReport, ReportContext } from './report.ts';
@@ -38,6 +39,7 @@ export async function parseReports(
   return {
     readable: readings.some((reading) => reading.readable),
     tests: Object.fromEntries(tests),
+    ...gapsOf(files, readings, context),
     ...(problems.length > 0 && { problem: tidyMessage(withPortablePaths(problems.join('\n'), context)) }),
   };
 }

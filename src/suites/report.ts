@@ -14,4 +14,9 @@ export interface ParsedReport {
   tests: Record<string, TestOutcome>;
   /** Why it is unreadable, or what is wrong with a readable one: cut short, a broken plan. */
   problem?: string;
+  cutShort?: true;
+  /** The id of the last test of a report that is cut short. */
+  lastTest?: string;
+  /** In a folder of reports, those that are unreadable, each with the reason. */
+  unloaded?: Record<string, string>;
 }

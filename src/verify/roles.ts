@@ -1,6 +1,7 @@
 import { without } from '../instance/cells.ts';
 import type { Evaluation } from '../instance/evaluation.ts';
 import type { TestRole } from '../instance/verification.ts';
+import { missedBy } from './reach.ts';
 
 /** The repeats of the cell with these patches. */
 export type Matrix = (patched: readonly string[]) => readonly Evaluation[];
@@ -12,14 +13,23 @@ export function passesIn(matrix: Matrix, patched: readonly string[], test: strin
 
 export function assignRoles(changed: readonly string[], matrix: Matrix): Record<string, TestRole> {
   const ids = new Set([...matrix(changed), ...matrix([])].flatMap(({ tests }) => Object.keys(tests)));
-  return Object.fromEntries([...ids].sort().map((id) => [id, roleOf(id, changed, matrix)]));
+  const isSteady = steadyIn(matrix(changed));
+  return Object.fromEntries([...ids].sort().map((id) => [id, roleOf(id, changed, matrix, isSteady(id))]));
 }
 
-function roleOf(id: string, changed: readonly string[], matrix: Matrix): TestRole {
+/** A steady test passes in every repeat that reached it, and not in just one of several. */
+function steadyIn(repeats: readonly Evaluation[]): (id: string) => boolean {
+  const runs = repeats.map((run) => ({ run, isMissed: missedBy(run, repeats) }));
+  return (id) => {
+    const reached = runs.filter(({ isMissed }) => !isMissed(id));
+    return reached.length >= Math.min(2, runs.length) && reached.every(({ run }) => run.tests[id]?.status === 'passed');
+  };
+}
+
+function roleOf(id: string, changed: readonly string[], matrix: Matrix, steady: boolean): TestRole {
   const passes = (patched: readonly string[]): boolean => passesIn(matrix, patched, id);
   if (!passes(changed)) return { role: passes([]) ? 'regressed' : 'never-passes', needs: [], joins: [] };
-  if (!matrix(changed).every(({ tests }) => tests[id]?.status === 'passed'))
-    return { role: 'flaky', needs: [], joins: [] };
+  if (!steady) return { role: 'flaky', needs: [], joins: [] };
 
   const role = passes([]) ? 'guard' : 'target';
   const needs = changed.filter((repo) => !passes(without(changed, repo)));

@@ -1,10 +1,11 @@
 import path from 'node:path';
 import { GRADER_VERSION } from '../instance/evaluation.ts';
 import type { Instance } from '../instance/instance.ts';
-import { isKept, type Verification, verificationSchema } from '../instance/verification.ts';
+import { gradedTests, isKept, type Verification, verificationSchema } from '../instance/verification.ts';
 import type { Executor } from '../jobs/executor.ts';
 import { readJsonIfPresent } from '../store/input.ts';
 import { saveBeside } from '../store/instances.ts';
+import { describeDrift, driftBetween } from './drift.ts';
 import { type VerifyOptions, verifyInstance } from './verify.ts';
 
 const FILE = 'verification.json';
@@ -15,8 +16,19 @@ export interface StoreOptions extends VerifyOptions {
 
 /** The instance's own verification, unless it is missing, damaged, or of other files. */
 export async function readVerification(instance: Instance): Promise<Verification | undefined> {
-  const stored = await readJsonIfPresent(path.join(instance.dir, FILE), verificationSchema).catch(() => undefined);
+  const stored = await readStored(instance);
   return stored?.digest === instance.digest ? stored : undefined;
+}
+
+function readStored({ dir }: Instance): Promise<Verification | undefined> {
+  return readJsonIfPresent(path.join(dir, FILE), verificationSchema).catch(() => undefined);
+}
+
+/** A broken reference has no graded tests, so it hands on those of the verification before it. */
+function withDrift(verification: Verification, earlier: Verification | undefined): Verification {
+  const before = earlier?.verdict === 'broken-reference' ? earlier.drift?.dropped : earlier && gradedTests(earlier);
+  const drift = before?.length ? driftBetween(before, gradedTests(verification)) : undefined;
+  return drift ? { ...verification, drift } : verification;
 }
 
 /** An `error` says nothing about the instance, so it never replaces what is stored. */
@@ -34,9 +46,16 @@ export async function verifyAndSave(
   executor: Executor,
   options: StoreOptions = {},
 ): Promise<Verification> {
-  const earlier = await readVerification(instance);
+  const earlier = await readStored(instance);
   let verification = await verifyInstance(instance, executor, options);
-  if (earlier && verification.verdict !== 'error') {
+  if (verification.verdict === 'error') return verification;
+  verification = withDrift(verification, earlier);
+  if (verification.drift) {
+    const changed = `graded tests differ from those of its last verification. ${describeDrift(verification.drift)}`;
+    options.onNotice?.(`${instance.id}: the ${changed}`);
+    verification.warnings.push(`The ${changed}`);
+  }
+  if (earlier?.digest === instance.digest) {
     const { verdict, reason, sufficient, challenges } = earlier;
     const refuted = challenges.some(({ solved }) => solved) && isKept(verification.verdict);
     verification = { ...verification, challenges, ...(refuted ? { verdict, reason, sufficient } : {}) };

@@ -4,6 +4,7 @@ import type { Evaluation } from '../instance/evaluation.ts';
 import type { Kind } from '../instance/manifest.ts';
 import { type Cell, isJoining, type Rule, type TestRole, type Verification } from '../instance/verification.ts';
 import { type Fault, faultsOf } from './faults.ts';
+import { missedInSome } from './reach.ts';
 import { assignRoles, connectedGroups, type Matrix, passesIn } from './roles.ts';
 
 export type Findings = Pick<
@@ -27,7 +28,7 @@ function count(number: number, noun: string): string {
   return `${number} ${noun}${number === 1 ? '' : 's'}`;
 }
 
-/** What breaks the reference, if anything. One bad run among several decides nothing: its tests count as flaky. */
+/** What breaks the reference, if anything. One bad run among several decides nothing. */
 export function referenceFault(runs: readonly Evaluation[]): Fault | undefined {
   const faults = runs.flatMap((run) => faultsOf(run).find(({ breaking }) => breaking) ?? []);
   return faults.length >= Math.min(2, runs.length) ? faults[0] : undefined;
@@ -67,6 +68,10 @@ export function decide(question: Question, matrix: Matrix): Findings {
     tests,
   };
   const warnings = faultsIn(changed).map((fault) => `With all patches, ${fault} in at least one run.`);
+  const missed = missedInSome(matrix(changed));
+  if (missed.length > 0) {
+    warnings.push(`With all patches, a run did not reach these, so the other runs judge them: ${firstFew(missed)}.`);
+  }
   const unreached = withRole('never-passes').filter((id) => matrix(changed)[0]?.tests[id]?.unreached);
   if (unreached.length > 0) {
     warnings.push(

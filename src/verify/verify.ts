@@ -1,11 +1,14 @@
+import { hunksOf, readDiff } from '../git/diff.ts';
 import { cellKey, planCells } from '../instance/cells.ts';
 import { InfrastructureError } from '../instance/errors.ts';
 import { type Evaluation, GRADER_VERSION } from '../instance/evaluation.ts';
-import { changedRepos, type Instance, referenceFor } from '../instance/instance.ts';
+import { changedRepos, type Instance, type Patches, referenceFor } from '../instance/instance.ts';
 import type { Rule, Verification } from '../instance/verification.ts';
 import { mapLimited } from '../jobs/batch.ts';
 import type { Executor } from '../jobs/executor.ts';
+import { describeFailing, failingOf, failuresOf, type HiddenFile } from './failing.ts';
 import { decideListed } from './listed.ts';
+import { missedInSome } from './reach.ts';
 import { decide, type Findings, NO_FINDINGS, referenceFault } from './verdict.ts';
 
 const DEFAULT_REPEAT = 3;
@@ -24,7 +27,7 @@ export async function verifyInstance(
 ): Promise<Verification> {
   const { repeat = DEFAULT_REPEAT, rule = 'lockstep' } = options;
   try {
-    const { environment, warnings } = await executor.prepare(instance);
+    const { environment, warnings, hiddenTests } = await executor.prepare(instance);
     const runs = await evaluateCells(instance, executor, repeat, options.onProgress);
     const changed = changedRepos(instance);
     const { kind, graded } = instance.manifest;
@@ -33,9 +36,15 @@ export async function verifyInstance(
       : decide({ kind, rule, changed }, (patched) => runs.get(cellKey(patched)) ?? []);
     if (environment.sandbox === 'local') checkPortsWereFree(instance, runs.get(cellKey(changed)) ?? []);
     const single = repeat === 1 ? ['Each cell ran once, so a flaky test cannot be told from a real one.'] : [];
+    const failures = failuresOf(runs.get(cellKey(changed)) ?? []);
+    const failing = failingOf(
+      failures,
+      failures.length > 0 ? await hiddenFilesOf(instance, executor, hiddenTests) : [],
+    );
     return record(instance, options, environment, {
       ...findings,
-      warnings: [...warnings, ...findings.warnings, ...single],
+      warnings: [...(failing ? [describeFailing(failing)] : []), ...warnings, ...findings.warnings, ...single],
+      ...(failing && { failing }),
     });
   } catch (error) {
     if (error instanceof InfrastructureError) return errorVerification(instance, error.message, options);
@@ -51,7 +60,7 @@ function record(
   instance: Instance,
   options: VerifyOptions,
   environment: Verification['environment'],
-  findings: Findings,
+  findings: Findings & Pick<Verification, 'failing'>,
 ): Verification {
   const { verdict, reason, ...rest } = findings;
   return {
@@ -79,21 +88,38 @@ async function evaluateCells(
 ): Promise<Map<string, Evaluation[]>> {
   const [all = [], ...others] = planCells(changedRepos(instance));
   const runs = new Map<string, Evaluation[]>();
-  let done = 0;
-  const evaluate = (cells: string[][]): Promise<unknown> => {
-    const jobs = cells.flatMap((patched) =>
-      Array.from({ length: repeats }, (_, index) => ({ patched, repeat: index + 1 })),
-    );
+  let [done, total] = [0, (others.length + 1) * repeats];
+  const evaluate = (cells: string[][], first = 1, length = repeats): Promise<unknown> => {
+    const jobs = cells.flatMap((patched) => Array.from({ length }, (_, index) => ({ patched, repeat: first + index })));
     return mapLimited(jobs, executor.concurrency + 1, async ({ patched, repeat }) => {
       const evaluation = await executor.evaluate({ instance, patches: referenceFor(patched), repeat });
       runs.set(cellKey(patched), [...(runs.get(cellKey(patched)) ?? []), evaluation]);
-      onProgress?.(++done, (others.length + 1) * repeats);
+      onProgress?.(++done, total);
     });
   };
-  onProgress?.(0, (others.length + 1) * repeats);
+  onProgress?.(0, total);
   await evaluate([all]);
-  if (!referenceFault(runs.get(cellKey(all)) ?? [])) await evaluate(others);
+  const solved = (): Evaluation[] => runs.get(cellKey(all)) ?? [];
+  // A repeat that did not reach every test is made up for.
+  if (!referenceFault(solved()) && missedInSome(solved()).length > 0) {
+    total++;
+    await evaluate([all], repeats + 1, 1);
+  }
+  if (!referenceFault(solved())) await evaluate(others);
   return runs;
+}
+
+async function hiddenFilesOf(instance: Instance, executor: Executor, hiddenTests: Patches): Promise<HiddenFile[]> {
+  const files: HiddenFile[] = [];
+  for (const [repo, patch] of Object.entries(hiddenTests)) {
+    const diffs = readDiff(patch).filter(({ change }) => change !== 'deleted');
+    const before = await executor.sources(instance, repo, undefined, (file) => diffs.some(({ path }) => path === file));
+    for (const diff of diffs) {
+      const added = hunksOf(diff).flatMap(({ lines }) => lines.filter((line) => line.startsWith('+')));
+      files.push({ path: diff.path, before: before.get(diff.path) ?? '', added: added.join('\n') });
+    }
+  }
+  return files;
 }
 
 /** Local services share one loopback, where Docker gives each its own. A clash there is not the instance's fault. */

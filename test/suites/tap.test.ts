@@ -23,6 +23,8 @@ describe('plain TAP', () => {
       readable: true,
       tests: { 's::a': { status: 'passed' } },
       problem: 'Bail out! no database',
+      cutShort: true,
+      lastTest: 's::a',
     });
     expect((await parse('tap', '1..3\nok 1 - a\n')).problem).toBe('the plan is for 3 tests, and 1 are reported');
   });

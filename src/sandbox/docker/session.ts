@@ -97,6 +97,14 @@ export class DockerSession extends DrivenSession {
     await this.project.down();
   }
 
+  protected async memoryKills(): Promise<number> {
+    // The file of control groups 2, and that of 1.
+    const { data } = await this.driver.request(
+      'cat /sys/fs/cgroup/memory.events /sys/fs/cgroup/memory/memory.oom_control',
+    );
+    return Number(/^oom_kill (\d+)/m.exec(data.toString())?.[1] ?? 0);
+  }
+
   /** With no service and nothing read-only, the container's own copy-on-write layer is all the storage there is. */
   private async mounts(user: 'build' | 'agent' | 'service'): Promise<Docker.MountSettings[]> {
     const { readonly, hidden } = this.restrictions;

@@ -12,6 +12,7 @@ const SESSION_VARIABLE = 'LOCKSTEP_SESSION';
 export interface LocalShell extends ShellProcess {
   /** File descriptor 3 of the shell. */
   channel: Duplex;
+  memoryKills(): number;
 }
 
 /** Starts `bwrap ... sh`, or a bare `sh`, with only these variables. */
@@ -45,12 +46,15 @@ export async function startShell(
     for (const stream of child.stdio) stream?.destroy();
   };
   const kill = (): Promise<void> => (killed ??= killAll());
-  const stopWatching = limits && child.pid ? watch(child.pid, limits, () => void kill()) : undefined;
+  let memoryKills = 0;
+  const events = { end: () => void kill(), onMemoryKill: () => void memoryKills++ };
+  const stopWatching = limits && child.pid ? watch(child.pid, limits, events) : undefined;
   return {
     stdin: child.stdin,
     stdout: child.stdout,
     stderr: child.stderr,
     channel,
+    memoryKills: () => memoryKills,
     kill,
     diagnose: async () => {
       // Nothing inside can signal bubblewrap itself.

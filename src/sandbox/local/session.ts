@@ -88,6 +88,10 @@ export class LocalSession extends DrivenSession {
     await this.place.dispose();
   }
 
+  protected async memoryKills(): Promise<number> {
+    return this.shell.memoryKills();
+  }
+
   private async startShell(readonly: readonly string[]): Promise<void> {
     this.shell = await this.place.startShell(readonly);
     this.driver = await Driver.start(this.shell, this.scratch, this.options.signal);

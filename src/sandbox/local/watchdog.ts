@@ -42,7 +42,7 @@ function bytesUsedIn(dir: string): number {
  * Limits a bubblewrap sandbox from outside, since control groups are rarely ours to make.
  * Over the memory limit its largest process is killed, as the kernel would. Over the other limits it is ended.
  */
-export function watch(bubblewrap: number, limits: Limits, end: () => void): () => void {
+export function watch(bubblewrap: number, limits: Limits, events: { end(): void; onMemoryKill(): void }): () => void {
   const look = (): void => {
     const init = whileAlive(() => readFileSync(`/proc/${bubblewrap}/task/${bubblewrap}/children`, 'utf8').trim(), '');
     const proc = `/proc/${init}/root/proc`;
@@ -54,12 +54,14 @@ export function watch(bubblewrap: number, limits: Limits, end: () => void): () =
       0,
     );
     if (processes.length > MAX_PROCESSES || files > Math.max(limits.memoryBytes, MIN_FILE_BYTES)) {
-      end();
+      events.end();
       return;
     }
     const exceeds = (size: typeof resident): boolean =>
       processes.reduce((sum, dir) => sum + size(dir), 0) > limits.memoryBytes;
-    if (exceeds(resident) && exceeds(proportional)) killLargest(init);
+    if (!exceeds(resident) || !exceeds(proportional)) return;
+    events.onMemoryKill();
+    killLargest(init);
   };
   const timer = setInterval(look, INTERVAL_MS).unref();
   return () => clearInterval(timer);

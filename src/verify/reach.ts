@@ -1,0 +1,34 @@
+import { type Evaluation, suiteOf } from '../instance/evaluation.ts';
+import { UNFINISHED } from '../suites/result.ts';
+import { faultsOf } from './faults.ts';
+
+/**
+ * Tells whether a run has nothing to say of a test, because something else went wrong first. A test that is merely
+ * absent from a sound run was not missed: its name may be a random one.
+ */
+export function missedBy(run: Evaluation, repeats: readonly Evaluation[]): (test: string) => boolean {
+  const faults = faultsOf(run).filter(({ breaking }) => breaking);
+  const unsound = faults.some(({ suite }) => suite === undefined);
+  const interrupted = new Set(faults.flatMap(({ suite }) => suite ?? []));
+  // A file or a hook that failed in this run, and not in all.
+  for (const [id, { unreached }] of Object.entries(run.tests)) {
+    if (unreached && repeats.some(({ tests }) => !tests[id]?.unreached)) interrupted.add(suiteOf(id));
+  }
+  for (const { name, problem } of run.suites) {
+    if (problem && repeats.some(({ suites }) => suites.some((it) => it.name === name && !it.problem)))
+      interrupted.add(name);
+  }
+  return (test) => {
+    const outcome = run.tests[test];
+    if (outcome?.status === 'passed') return false;
+    if (unsound || outcome?.unreached) return true;
+    return interrupted.has(suiteOf(test)) && (!outcome || Boolean(outcome.message?.includes(UNFINISHED)));
+  };
+}
+
+/** The tests that pass in one repeat and were missed by another. */
+export function missedInSome(repeats: readonly Evaluation[]): string[] {
+  const missed = repeats.map((run) => missedBy(run, repeats));
+  const passing = repeats.flatMap(({ tests }) => Object.keys(tests).filter((id) => tests[id]?.status === 'passed'));
+  return [...new Set(passing)].filter((id) => missed.some((isMissed) => isMissed(id))).sort();
+}
