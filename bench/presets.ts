@@ -11,7 +11,11 @@ import { isDeepStrictEqual } from 'node:util';
 import { packagePath } from '../src/store/package.ts';
 import { startProvider } from '../test/support/provider.ts';
 
-const MODELS = { openai: 'openai/gpt-5', anthropic: 'anthropic/claude-sonnet-5', google: 'google/gemini-2.5-pro' };
+const MODELS = {
+  openai: 'openai/gpt-6.1-sol',
+  anthropic: 'anthropic/claude-sonnet-5',
+  google: 'google/gemini-2.5-pro',
+};
 const SHELL_TOOL = /^(bash|shell|shell_command|exec_command|run_shell_command)$/i;
 
 const args = process.argv.slice(2);

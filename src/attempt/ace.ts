@@ -5,10 +5,8 @@ import { CASE_SECONDS, checkCase } from '../evaluate/cases.ts';
 import { InfrastructureError, messageOf } from '../instance/errors.ts';
 import { changedRepos, type Instance } from '../instance/instance.ts';
 import type { StopReason } from '../instance/trial.ts';
-import type { ModelId } from '../model/endpoint.ts';
 import type { Gateway } from '../model/gateway.ts';
 import { tagged } from '../model/quoting.ts';
-import { languageModel, outputLimit } from '../model/sdk.ts';
 import { runBuilds } from '../workspace/builds.ts';
 import { runBuiltin, through } from './builtin.ts';
 import type { Toolbox } from './builtin-tools.ts';
@@ -29,7 +27,6 @@ type OwnCase = z.output<typeof casesSchema>['cases'][number];
 
 export interface Assignment {
   gateway: Gateway;
-  model: ModelId;
   prompt: string;
   instance: Instance;
   retries: number;
@@ -71,7 +68,7 @@ function homeOf(instance: Instance): string {
 
 /** The tester sees the task and its own earlier commands: no code, and nothing that is hidden. */
 async function writeCases(
-  { gateway, model: id, instance }: Assignment,
+  { gateway, instance }: Assignment,
   earlier: readonly OwnCase[],
   stop: AbortSignal,
 ): Promise<OwnCase[]> {
@@ -82,13 +79,12 @@ async function writeCases(
     ...(earlier.length > 0 ? [`You have these already:\n${earlier.map(({ command }) => command).join('\n')}`] : []),
   ].join('\n\n');
   const tools = { submit_cases: tool({ description: 'Hands the cases in.', inputSchema: casesSchema }) };
-  const model = await languageModel(id, through(gateway));
   try {
-    const { toolCalls } = await generateText({ model, tools, prompt, maxRetries: 0, ...outputLimit(id) });
+    const { toolCalls } = await generateText({ ...(await through(gateway)), tools, prompt });
     const cases = toolCalls.flatMap(({ input }) => casesSchema.safeParse(input).data?.cases ?? []);
     return cases.filter(({ command }) => command.trim() && !command.includes('\0')).slice(0, MOST_CASES);
   } catch (error) {
-    if (stop.aborted) return [];
+    if (stop.aborted || gateway.meter.failure?.cause === 'refusal') return [];
     throw new InfrastructureError(`The tester gave no answer: ${gateway.meter.failure?.problem ?? messageOf(error)}`);
   }
 }

@@ -18,7 +18,7 @@ export interface TurnFacts {
   /** How it ended by itself. */
   own: StopReason;
   /** Undefined for an agent with no model. */
-  calls: { answered: number; failure: Meter['failure'] } | undefined;
+  calls: { answered: number; failure: Meter['failure']; shortfall?: Meter['shortfall'] } | undefined;
   /** A preset is our configuration of an agent, so its failing to start is not the agent's work. */
   isPreset: boolean;
   relayLost: boolean;
@@ -35,13 +35,16 @@ export function endingOf({ halt, own, calls, isPreset, relayLost }: TurnFacts): 
   const stopReason = halt?.reason ?? own;
   if (!calls) return { stopReason };
 
-  const { answered, failure } = calls;
+  const { answered, failure, shortfall } = calls;
   if (failure?.cause === 'context') return { stopReason: halt?.reason ?? 'context-limit' };
-  if (failure && (failure.cause !== 'request' || (answered === 0 && (isPreset || stopReason !== 'finished')))) {
+  if (failure?.cause === 'refusal') return { stopReason: halt?.reason ?? 'refused' };
+  // A request that the provider does not take is the agent's doing only where the user wrote the agent.
+  if (failure && (failure.cause !== 'request' || isPreset || (answered === 0 && stopReason !== 'finished'))) {
     return { error: `The model's provider did not answer the agent's last call: ${failure.problem}` };
   }
   if (halt && halt.waited > (answered === 0 ? 0 : Math.max(HUNG_SECONDS, halt.seconds / 2)))
     return { error: "The model's provider had not answered when the time was up." };
   if (answered === 0 && isPreset) return { error: 'The agent ended without a call to its model.' };
+  if (shortfall && !halt) return { stopReason: shortfall === 'refused' ? 'refused' : 'output-limit' };
   return { stopReason };
 }

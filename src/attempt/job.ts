@@ -1,7 +1,7 @@
 import type { SetAside } from '../instance/evaluation.ts';
 import type { Instance, Patches } from '../instance/instance.ts';
 import type { Trajectory } from '../instance/trajectory.ts';
-import type { Effort, Trial } from '../instance/trial.ts';
+import type { Effort, ModelSettings, Trial } from '../instance/trial.ts';
 import type { ModelLimits } from '../model/meter.ts';
 import type { Price } from '../model/prices.ts';
 import type { Preset } from './presets.ts';
@@ -13,10 +13,12 @@ export type AgentSpec =
   | { kind: 'preset'; name: string; preset: Preset };
 
 /** An agent with all that it is given. It holds no key: whoever runs the job reads its own. */
-export interface AgentSetup {
+export interface AgentSetup extends ModelSettings {
   agent: AgentSpec;
   /** `PROVIDER/NAME`. */
   model?: string | undefined;
+  /** In place of the model's listed context size. */
+  contextTokens?: number | undefined;
   /** In place of the model's list price. */
   price?: Price | undefined;
   /** A template, in place of assets/agents/prompt.md. */

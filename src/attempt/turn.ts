@@ -3,7 +3,8 @@ import { InfrastructureError, InputError } from '../instance/errors.ts';
 import type { Patches } from '../instance/instance.ts';
 import { ATIF_VERSION, type Trajectory } from '../instance/trajectory.ts';
 import { type StopReason, UNKNOWN_EFFORT } from '../instance/trial.ts';
-import { endpointOf, parseModel } from '../model/endpoint.ts';
+import { isOutOfQuota } from '../model/answer.ts';
+import { endpointOf } from '../model/endpoint.ts';
 import type { Gateway } from '../model/gateway.ts';
 import { CappedLog } from '../sandbox/capped-log.ts';
 import { secondsSince } from '../sandbox/deadline.ts';
@@ -60,7 +61,7 @@ export class Turn {
     const progress = this.#progress('stopReason' in ending ? ending.stopReason : null);
     if ('error' in ending) {
       const said = facts.isPreset && !facts.calls?.answered ? lastLines(progress.log, 15) : '';
-      throw new InfrastructureError(`${ending.error}\n${said}`.trim());
+      throw new InfrastructureError(`${ending.error}\n${said}`.trim(), { lasting: isOutOfQuota(ending.error) });
     }
     const opened = { env: Object.keys(this.#given).sort(), hosts: this.#job.allowHosts ?? [] };
     const isOpen = opened.env.length + opened.hosts.length > 0;
@@ -94,7 +95,11 @@ export class Turn {
       const relayLost = access.lost() && !this.#session.lost;
       const [halt, failure] = [this.#halt, gateway?.meter.failure];
       await gateway?.close({ wait: true });
-      const calls = gateway && { answered: gateway.meter.spending.steps, failure: failure ?? gateway.meter.failure };
+      const calls = gateway && {
+        answered: gateway.meter.spending.steps,
+        failure: failure ?? gateway.meter.failure,
+        shortfall: gateway.meter.shortfall,
+      };
       return { halt, own, calls, isPreset: agent.kind === 'preset', relayLost };
     } finally {
       signal.removeEventListener('abort', abandon);
@@ -107,8 +112,11 @@ export class Turn {
   async #openGateway(): Promise<Gateway | undefined> {
     const [{ model, price, limits = {} }, { watcher }] = [this.#job, this.#options];
     if (!model) return undefined;
+    const { reasoningEffort, temperature, maxOutputTokens, contextTokens } = this.#job;
     this.#gateway = new (await import('../model/gateway.ts')).Gateway({
       endpoint: endpointOf(model),
+      settings: { reasoningEffort, temperature, maxOutputTokens },
+      contextTokens,
       price,
       limits,
       runIsSpent: watcher?.runIsSpent,
@@ -128,13 +136,12 @@ export class Turn {
       session.scratch,
       Object.entries(files).map(([path, text]) => ({ path, content: Buffer.from(text) })),
     );
-    const model = job.model ? parseModel(job.model) : undefined;
     const env = {
       ...variables,
       ...(viewFor(job).hiddenTests && suiteVariables(session.scratch)),
       LOCKSTEP_TASK: `${session.scratch}/task.md`,
       LOCKSTEP_PROMPT: `${session.scratch}/prompt.md`,
-      ...(model && { LOCKSTEP_PROVIDER: model.provider, LOCKSTEP_MODEL: model.name }),
+      ...(await gateway?.variables()),
     };
     if (job.agent.kind === 'command' || job.agent.kind === 'preset') {
       const script = job.agent.kind === 'preset' ? presetCommand(job.agent.preset) : job.agent.command;
@@ -143,16 +150,15 @@ export class Turn {
       if (exitCode) this.#note(`The agent ended with status ${exitCode}.`);
       return exitCode === 0 ? 'finished' : 'crashed';
     }
-    if (!gateway || !model) throw new InputError(`The ${job.agent.kind} agent needs a model.`);
+    if (!gateway) throw new InputError(`The ${job.agent.kind} agent needs a model.`);
     const services = job.instance.services.map(({ name }) => name);
     // Nothing else would end a call that the loop is waiting for.
     stop.addEventListener('abort', () => void gateway.close({ wait: true }));
     const toolbox = { session, services, env, stop };
     const say = (text: string): void => this.#say(text);
-    if (job.agent.kind !== 'ace')
-      return (await import('./builtin.ts')).runBuiltin(toolbox, { gateway, model, prompt }, say);
+    if (job.agent.kind !== 'ace') return (await import('./builtin.ts')).runBuiltin(toolbox, { gateway, prompt }, say);
     const endRound = async (): Promise<void> => void this.#rounds.push(await this.#options.checkpoint());
-    const assignment = { gateway, model, prompt, instance: job.instance, retries: job.agent.retries, endRound };
+    const assignment = { gateway, prompt, instance: job.instance, retries: job.agent.retries, endRound };
     return (await import('./ace.ts')).runAce(toolbox, assignment, say);
   }
 
@@ -176,6 +182,7 @@ export class Turn {
     const effort = {
       ...UNKNOWN_EFFORT,
       ...this.#gateway?.meter.spending,
+      ...this.#gateway?.meter.conduct,
       model: this.#job.model ?? null,
       stopReason,
       seconds,

@@ -1,4 +1,4 @@
-import { type Command, Option } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 import { positiveInteger, positiveNumber, repeated, wholeNumber } from './options.ts';
 
 export const DEFAULT_MAX_STEPS = 500;
@@ -9,6 +9,10 @@ export interface AgentFlags {
   agentCommand?: string;
   retries?: number;
   model?: string;
+  reasoningEffort?: string | number;
+  temperature?: number;
+  maxOutputTokens?: number;
+  contextTokens?: number;
   prompt?: string;
   presets?: string;
   prices?: string;
@@ -17,6 +21,20 @@ export interface AgentFlags {
   maxTrialCost?: number;
   env?: string[];
   allowHost?: string[];
+}
+
+const EFFORTS = ['none', 'minimal', 'low', 'medium', 'high', 'xhigh', 'max'];
+
+/** Some servers ignore a level that they do not know, so a slip must be caught here. */
+function effort(text: string): string | number {
+  if (EFFORTS.includes(text)) return text;
+  if (/^[1-9]\d{0,8}$/.test(text)) return Number(text);
+  throw new InvalidArgumentError(`It must be ${EFFORTS.join(', ')}, or a number of tokens.`);
+}
+
+function temperature(text: string): number {
+  if (!/^\d*\.?\d+$/.test(text) || Number(text) > 2) throw new InvalidArgumentError('It must be a number from 0 to 2.');
+  return Number(text);
 }
 
 /** The flags of every command that runs an agent. */
@@ -31,6 +49,10 @@ export function withAgentFlags(command: Command, { required }: { required: boole
     )
     .option('--retries <n>', `for --agent ace: rounds of testing and repair (default: ${DEFAULT_RETRIES})`, wholeNumber)
     .option('--model <provider/name>', 'openai/NAME (any compatible server), anthropic/NAME or google/NAME')
+    .option('--reasoning-effort <level>', `for every call: ${EFFORTS.join(', ')}, or a budget in tokens`, effort)
+    .option('--temperature <t>', 'for every call, from 0 to 2', temperature)
+    .option('--max-output-tokens <n>', 'the limit on each answer, reasoning included', positiveInteger)
+    .option('--context-tokens <n>', "the model's context size, for an agent that must be told it", positiveInteger)
     .option('--prompt <file>', 'a template of your own for what the agent is told')
     .option('--presets <file>', 'more agents, in YAML')
     .option('--prices <file>', 'prices of models, in YAML')

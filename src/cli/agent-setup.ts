@@ -14,6 +14,10 @@ type Flags = AgentFlags & { maxCost?: number; temporal?: string };
 /** Checks the agent's flags and reads the files that they name, before anything is built or spent. */
 export async function agentSetupOf(flags: Flags): Promise<AgentSetup> {
   const agent = await agentOf(flags);
+  const tuned = [flags.reasoningEffort, flags.temperature, flags.maxOutputTokens, flags.contextTokens];
+  if (!flags.model && tuned.some((value) => value !== undefined)) {
+    throw new InputError('--reasoning-effort, --temperature, --max-output-tokens and --context-tokens go with --model');
+  }
   if (isScripted(agent)) {
     if (flags.model) throw new InputError(`--agent ${agent.kind} uses no model`);
     return { agent };
@@ -21,7 +25,7 @@ export async function agentSetupOf(flags: Flags): Promise<AgentSetup> {
   const allowHosts = flags.allowHost && [...new Set(flags.allowHost)].sort();
   allowHosts?.forEach(parseAllowedHost);
   const steps = flags.model ? (flags.maxSteps ?? DEFAULT_MAX_STEPS) : undefined;
-  return {
+  const setup = {
     agent,
     ...(await modelOf(agent, flags)),
     prompt: flags.prompt && (await readPrompt(flags.prompt)),
@@ -29,6 +33,8 @@ export async function agentSetupOf(flags: Flags): Promise<AgentSetup> {
     env: flags.env && Object.fromEntries(flags.env.map((flag) => variableOf(flag, flags))),
     allowHosts,
   };
+  if (!flags.temporal) await askProvider(setup);
+  return setup;
 }
 
 async function agentOf({ agent: name = '', agentCommand, retries, presets: file }: AgentFlags): Promise<AgentSpec> {
@@ -47,12 +53,12 @@ async function agentOf({ agent: name = '', agentCommand, retries, presets: file 
   throw new InputError(`there is no agent "${name}". The agents are ${known.join(', ')}.`);
 }
 
-async function modelOf(agent: AgentSpec, flags: Flags): Promise<Pick<AgentSetup, 'model' | 'price'>> {
+async function modelOf(agent: AgentSpec, flags: Flags): Promise<Omit<AgentSetup, 'agent'>> {
   const { model, prices } = flags;
   const capped = flags.maxCost !== undefined || flags.maxTrialCost !== undefined;
   if (!model) {
     if (agent.kind !== 'command')
-      throw new InputError(`--agent ${flags.agent} needs --model, as in --model openai/gpt-5`);
+      throw new InputError(`--agent ${flags.agent} needs --model, as in --model openai/gpt-6.1-sol`);
     if (flags.allowHost && (capped || flags.maxSteps)) {
       throw new InputError('steps and cost are measured at the gateway, so a limit on them needs --model');
     }
@@ -64,14 +70,16 @@ async function modelOf(agent: AgentSpec, flags: Flags): Promise<Pick<AgentSetup,
     );
   }
   const endpoint = flags.temporal ? parseModel(model) : endpointOf(model);
-  const { readPrice, tariffOf } = await import('../model/prices.ts');
-  const price = prices ? await readPrice(prices, endpoint) : undefined;
-  if (!tariffOf(endpoint, price)) {
-    if (capped)
-      throw new InputError(`the price of ${model} is unknown, so no cost limit can be kept. Give it with --prices.`);
-    note(`The price of ${model} is unknown, so costs will be too. You can give it with --prices.`);
-  } else if (prices && !price) note(`${prices} does not name ${model}, so its list price is used.`);
-  return { model, price };
+  const price = await (await import('../model/prices.ts')).priceFor(endpoint, { file: prices, capped, onNotice: note });
+  const { reasoningEffort, temperature, maxOutputTokens, contextTokens } = flags;
+  return { model, price, reasoningEffort, temperature, maxOutputTokens, contextTokens };
+}
+
+/** Asks the provider whether it takes the key, the model and its settings. */
+async function askProvider({ model, reasoningEffort, temperature, maxOutputTokens }: AgentSetup): Promise<void> {
+  if (!model) return;
+  const { checkModel } = await import('../model/preflight.ts');
+  await checkModel(endpointOf(model), { reasoningEffort, temperature, maxOutputTokens }, note);
 }
 
 function variableOf(flag: string, { model, temporal }: Flags): [string, string | null] {

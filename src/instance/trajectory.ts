@@ -19,6 +19,7 @@ const stepSchema = z.object({
   timestamp: z.string().nullish(),
   source: z.enum(['system', 'user', 'agent']),
   model_name: z.string().nullish(),
+  reasoning_effort: z.union([z.string(), z.number()]).nullish(),
   message: contentSchema,
   reasoning_content: z.string().nullish(),
   tool_calls: z.array(toolCallSchema).nullish(),

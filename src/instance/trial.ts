@@ -2,7 +2,24 @@ import { z } from 'zod';
 import { setAsideSchema } from './evaluation.ts';
 import { failureSchema } from './failure.ts';
 
-const STOP_REASONS = ['finished', 'crashed', 'time-limit', 'step-limit', 'cost-limit', 'context-limit'] as const;
+const STOP_REASONS = [
+  'finished',
+  'crashed',
+  'time-limit',
+  'step-limit',
+  'cost-limit',
+  'context-limit',
+  'output-limit',
+  'refused',
+] as const;
+
+/** What is left out is the agent's choice, or else the provider's. */
+const modelSettingsSchema = z.object({
+  /** A level, or a budget in tokens. */
+  reasoningEffort: z.union([z.string(), z.number()]).optional(),
+  temperature: z.number().optional(),
+  maxOutputTokens: z.number().optional(),
+});
 
 /** `inputTokens` includes `cachedTokens`, and `outputTokens` includes reasoning. */
 const usageSchema = z.object({ inputTokens: z.number(), cachedTokens: z.number(), outputTokens: z.number() });
@@ -24,6 +41,12 @@ const effortSchema = z.object({
   steps: z.number().nullable(),
   costUsd: z.number().nullable(),
   stopReason: z.enum(STOP_REASONS).nullable(),
+  /** Those that most of its calls were sent with, whoever chose them. */
+  modelSettings: modelSettingsSchema.optional(),
+  /** Calls that the model, or its provider's filter, declined to answer. */
+  refusals: z.number().optional(),
+  /** Answers that were cut off at the output limit. */
+  cutOffs: z.number().optional(),
   /** By phase. */
   seconds: z.record(z.string(), z.number()),
 });
@@ -53,6 +76,7 @@ export const trialSchema = z.object({
 });
 
 export type StopReason = (typeof STOP_REASONS)[number];
+export type ModelSettings = z.output<typeof modelSettingsSchema>;
 export type Usage = z.output<typeof usageSchema>;
 export type TrialKey = z.output<typeof trialKeySchema>;
 export type Effort = z.output<typeof effortSchema>;

@@ -70,7 +70,7 @@ export class Doorway {
     if (!gateway) return refuse(sink, 404, 'This run has no model. Give --model.');
     if (!this.#hasKey(request)) return refuse(sink, 401, "This is not the trial's key.");
     if (method === 'GET' && withoutVersion(path.split('?')[0] ?? '') === '/models')
-      return listModel(sink, gateway.model);
+      return listModel(sink, gateway.model.name);
     if (method !== 'POST') return refuse(sink, headers.upgrade ? 426 : 404, 'A call to a model is a POST.');
     const body = await readBody(request);
     return body === undefined

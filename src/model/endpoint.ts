@@ -1,4 +1,5 @@
 import { InputError } from '../instance/errors.ts';
+import { proxyFor } from './proxy.ts';
 
 interface ProviderFacts {
   /** The variables that can hold its address and its key. The first that is set wins. */
@@ -41,11 +42,17 @@ export interface ModelId {
 export interface Endpoint extends ModelId {
   /** With the version, and without a final slash. */
   baseUrl: string;
+  /** The one in which it takes tools. */
+  protocol: 'chat' | 'responses' | 'messages' | 'gemini';
+  proxy: string | undefined;
   /** The headers that carry the key. */
   credentials: Record<string, string>;
   key: string | undefined;
   retries: number;
 }
+
+/** Enough to speak to a model, and no secret. */
+export type ModelHandle = Pick<Endpoint, 'provider' | 'name' | 'protocol'>;
 
 const DEFAULT_RETRIES = 6;
 
@@ -74,10 +81,27 @@ export function endpointOf(model: string, env: NodeJS.ProcessEnv = process.env):
   return {
     ...id,
     baseUrl: `${url.origin}${path}${complete ? '' : facts.version}`,
+    protocol: protocolOf(id, url, env),
+    proxy: proxyFor(url, env),
     credentials: key ? credentialsOf(id.provider, key) : {},
     key: key?.value,
     retries: retriesFrom(env),
   };
+}
+
+/** One of OpenAI's own reasoning models, by its name there. */
+export function isOpenAiReasoner(name: string): boolean {
+  return /^(ft:)?(gpt-[5-9]|o\d)/.test(name) && !name.includes('-chat');
+}
+
+/** Every compatible server has Chat Completions. In it, OpenAI's models since 5.4 cannot both reason and use tools. */
+function protocolOf({ provider, name }: ModelId, url: URL, env: NodeJS.ProcessEnv): Endpoint['protocol'] {
+  if (provider !== 'openai') return provider === 'anthropic' ? 'messages' : 'gemini';
+  const chosen = env.LOCKSTEP_OPENAI_PROTOCOL;
+  if (chosen === 'chat' || chosen === 'responses') return chosen;
+  if (chosen) throw new InputError('LOCKSTEP_OPENAI_PROTOCOL must be chat or responses.');
+  const needsResponses = /^gpt-(5\.[4-9]|[6-9])|-(codex|pro)\b/.test(name);
+  return isOpenAiReasoner(name) && (needsResponses || url.hostname.endsWith('api.openai.com')) ? 'responses' : 'chat';
 }
 
 /** For what a model wrote. A stand-in key such as "not-needed" is no secret, and could be a word of its code. */

@@ -1,10 +1,14 @@
 import { setMaxListeners } from 'node:events';
 import { messageOf } from '../instance/errors.ts';
-import type { Endpoint } from './endpoint.ts';
+import type { ModelSettings } from '../instance/trial.ts';
+import { outOfQuota } from './answer.ts';
+import { capacityOf } from './capacity.ts';
+import type { Endpoint, ModelHandle } from './endpoint.ts';
 import { exchange, type Outcome } from './exchange.ts';
 import { type Halt, Meter, type ModelLimits } from './meter.ts';
 import { type Price, tariffOf } from './prices.ts';
-import { type Fields, isFields, text, tryJson } from './protocols/fields.ts';
+import { ChatMemory } from './protocols/chat-memory.ts';
+import { defined, type Fields, isFields, text, tryJson } from './protocols/fields.ts';
 import { type Route, routeOf } from './protocols/routes.ts';
 import { Recorder } from './recorder.ts';
 import { type AnswerSink, refuse } from './sink.ts';
@@ -14,12 +18,18 @@ const LAST_CALL_MS = 10_000;
 /** Before a first answer, nothing is lost by failing the turn, which is then begun again. */
 const FIRST_CALL_RETRIES = 4;
 /** Others could name the trial's key, another account, or what a proxy on the way should do. */
-const PASSED_HEADERS = ['accept', 'user-agent', 'anthropic-version', 'anthropic-beta', 'openai-beta'];
+const PASSED_HEADERS =
+  /^(accept|user-agent|anthropic-(version|beta)|openai-beta|originator|(session|thread)[-_]id|x-(openai-internal-)?codex-[\w-]+|x-openai-subagent)$/;
+const SHORTFALLS = { refused: 'The model refused to answer.', 'cut-off': 'An answer was cut off at the output limit.' };
 
 export interface GatewayOptions {
   endpoint: Endpoint;
   price?: Price | undefined;
   limits: ModelLimits;
+  /** Put into every call, in place of the agent's own. */
+  settings?: ModelSettings | undefined;
+  /** In place of the model's listed context size. */
+  contextTokens?: number | undefined;
   /** Whether the trials of the run have together reached its cap. */
   runIsSpent?: (() => boolean) | undefined;
   /** Called when the spending or the steps have grown. */
@@ -40,7 +50,8 @@ export interface GatewayRequest {
 export class Gateway {
   readonly meter: Meter;
   readonly recorder = new Recorder();
-  readonly model: string;
+  readonly model: ModelHandle;
+  readonly #memory = new ChatMemory();
   readonly #options: GatewayOptions;
   readonly #closing = new AbortController();
   readonly #calls = new Set<Promise<unknown>>();
@@ -48,14 +59,30 @@ export class Gateway {
 
   constructor(options: GatewayOptions) {
     this.#options = options;
-    this.model = options.endpoint.name;
+    const { provider, name, protocol } = options.endpoint;
+    this.model = { provider, name, protocol };
     this.meter = new Meter(tariffOf(options.endpoint, options.price), options.limits);
     setMaxListeners(0, this.#closing.signal);
   }
 
+  /** What an agent in a sandbox is told of its model. */
+  async variables(): Promise<Record<string, string>> {
+    const { endpoint, settings, contextTokens } = this.#options;
+    const { context, output } = await capacityOf(endpoint);
+    const known = defined({
+      LOCKSTEP_PROVIDER: endpoint.provider,
+      LOCKSTEP_MODEL: endpoint.name,
+      LOCKSTEP_PROTOCOL: endpoint.protocol,
+      LOCKSTEP_CONTEXT_TOKENS: contextTokens ?? context,
+      LOCKSTEP_OUTPUT_TOKENS: settings?.maxOutputTokens ?? output,
+      LOCKSTEP_REASONING_EFFORT: settings?.reasoningEffort,
+    });
+    return Object.fromEntries(Object.entries(known).map(([name, value]) => [name, String(value)]));
+  }
+
   /** Resolves when the answer has ended: with false if it broke off, and the connection should too. */
   async call({ path, headers, body: source }: GatewayRequest, sink: AnswerSink): Promise<boolean> {
-    const route = routeOf(path, this.model);
+    const route = routeOf(path, this.model.name);
     if (!route) return this.#refuse(sink, 404, `${path.split('?')[0]} is not a call to a model.`);
     const body = tryJson(source);
     if (!isFields(body)) return this.#refuse(sink, 400, 'The request is not a JSON object.');
@@ -69,13 +96,9 @@ export class Gateway {
     }
     if (this.#halt) return this.#refuse(sink, 402, `The trial is over (${this.#halt.reason}).`);
 
-    const passed = PASSED_HEADERS.flatMap((name) => (headers[name] ? [[name, String(headers[name])]] : []));
-    const forwarding = this.#forward(
-      route,
-      { ...Object.fromEntries(passed), 'content-type': 'application/json' },
-      body,
-      sink,
-    );
+    const passed = Object.entries(headers).filter(([name, value]) => value && PASSED_HEADERS.test(name));
+    const kept = Object.fromEntries(passed.map(([name, value]) => [name, String(value)]));
+    const forwarding = this.#forward(route, kept, body, sink);
     this.#calls.add(forwarding);
     return forwarding.finally(() => this.#calls.delete(forwarding));
   }
@@ -89,7 +112,7 @@ export class Gateway {
   }
 
   async #forward(route: Route, headers: Record<string, string>, body: Fields, sink: AnswerSink): Promise<boolean> {
-    const { meter } = this;
+    const [{ meter }, { settings }, memory] = [this, this.#options, this.#memory];
     const patience = meter.spending.steps === 0 ? FIRST_CALL_RETRIES : Infinity;
     const endpoint = { ...this.#options.endpoint, retries: Math.min(this.#options.endpoint.retries, patience) };
     let unwanted = false;
@@ -109,7 +132,10 @@ export class Gateway {
     const call = { started: performance.now() };
     if (route.metered) meter.open.add(call);
     try {
-      const outcome = await exchange({ endpoint, route, headers, body, sink: { ...sink, begin } }, { signal, onRetry });
+      const outcome = await exchange(
+        { endpoint, settings, memory, route, headers, body, sink: { ...sink, begin } },
+        { signal, onRetry },
+      );
       if (!('reply' in outcome)) signal.throwIfAborted();
       if (route.metered) this.#settle(outcome, route.model ?? text(body.model));
       return !('broken' in outcome);
@@ -125,11 +151,15 @@ export class Gateway {
 
   #settle(outcome: Outcome, asked: string): void {
     if ('reply' in outcome) {
-      const costUsd = this.meter.count(outcome.reply.tokens);
-      this.recorder.reply(outcome.reply, { model: this.model, asked, costUsd });
+      const { reply, sent } = outcome;
+      const costUsd = this.meter.count(reply, sent);
+      this.recorder.reply(reply, { model: this.model.name, asked, costUsd, sent });
+      if (reply.shortfall) this.#options.log(SHORTFALLS[reply.shortfall]);
     } else {
       this.meter.failure = outcome;
       this.#options.log(`The provider gave no answer: ${outcome.problem}`);
+      if (outcome.cause === 'refusal') this.meter.noteShortfall('refused');
+      if (outcome.cause === 'quota') this.#stop({ reason: 'provider', problem: outOfQuota(outcome.problem) });
     }
     this.#options.onChange();
   }

@@ -1,8 +1,8 @@
-import type { Effort, Usage } from '../instance/trial.ts';
+import type { Effort, ModelSettings, Usage } from '../instance/trial.ts';
 import type { Cause } from './answer.ts';
 import { addUsage, NO_USAGE } from './client.ts';
 import { addCost, type Tariff } from './prices.ts';
-import type { Tokens } from './protocols/protocol.ts';
+import type { Reply } from './protocols/protocol.ts';
 
 export interface ModelLimits {
   steps?: number | undefined;
@@ -22,6 +22,11 @@ export class Meter {
   readonly open = new Set<{ started: number }>();
   /** How the latest call failed, until an answer begins. */
   failure: { cause: Cause; problem: string } | undefined;
+  /** How the latest call fell short, if it did. */
+  shortfall: Reply['shortfall'];
+  readonly #shortfalls = { refused: 0, 'cut-off': 0 };
+  /** How many calls were sent with each set of settings, by its JSON. */
+  readonly #sent = new Map<string, number>();
   #steps = 0;
   #usage: Usage | null = NO_USAGE;
   #costUsd: number | null;
@@ -36,6 +41,13 @@ export class Meter {
 
   get spending(): Spending {
     return { steps: this.#steps, usage: this.#usage, costUsd: this.#costUsd };
+  }
+
+  /** What is known of the calls beside their cost. */
+  get conduct(): Pick<Effort, 'modelSettings' | 'refusals' | 'cutOffs'> {
+    const [most] = [...this.#sent].sort((a, b) => b[1] - a[1]);
+    const { refused: refusals, 'cut-off': cutOffs } = this.#shortfalls;
+    return { ...(most && { modelSettings: JSON.parse(most[0]) }), refusals, cutOffs };
   }
 
   /** How long the oldest open call has been waited for. 0 when there is none. */
@@ -56,8 +68,16 @@ export class Meter {
     return this.#costUsd >= runCostUsd ? { reason: 'run-cost-limit' } : undefined;
   }
 
+  noteShortfall(shortfall: Reply['shortfall']): void {
+    this.shortfall = shortfall;
+    if (shortfall) this.#shortfalls[shortfall]++;
+  }
+
   /** Counts a call that was answered, and gives its cost. */
-  count(tokens: Tokens | null): number | null {
+  count({ tokens, shortfall }: Reply, sent: ModelSettings): number | null {
+    const key = JSON.stringify(sent);
+    this.#sent.set(key, (this.#sent.get(key) ?? 0) + 1);
+    this.noteShortfall(shortfall);
     const cost = tokens && this.#tariff ? addCost(0, this.#tariff(tokens)) : null;
     this.#steps++;
     this.#usage = addUsage(this.#usage, tokens);

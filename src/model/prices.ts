@@ -1,5 +1,6 @@
 import { calcPrice, findProvider } from '@pydantic/genai-prices';
 import { z } from 'zod';
+import { InputError } from '../instance/errors.ts';
 import { readYaml } from '../store/yaml.ts';
 import type { ModelId } from './endpoint.ts';
 import type { Tokens } from './protocols/protocol.ts';
@@ -25,16 +26,22 @@ export type Price = z.output<typeof priceSchema>;
 /** The cost of one call. */
 export type Tariff = (tokens: Tokens) => number;
 
-export async function readPrice(file: string, { provider, name }: ModelId): Promise<Price | undefined> {
+async function readPrice(file: string, { provider, name }: ModelId): Promise<Price | undefined> {
   const prices = new Map(Object.entries((await readYaml(file, pricesFileSchema)).models));
   return prices.get(`${provider}/${name}`) ?? prices.get(name);
 }
 
-/** The user's price, or the list price at the service that `baseUrl` names, or at the provider. Or undefined. */
+/** The price list's entry for a model: at the service that `baseUrl` names, or else at the provider. */
+export function listingOf(model: ModelId & { baseUrl?: string }): ReturnType<typeof calcPrice> {
+  const providerId = (model.baseUrl && findProvider({ providerApiUrl: model.baseUrl })?.id) || model.provider;
+  return calcPrice({ input_tokens: 1, output_tokens: 1 }, model.name, { providerId });
+}
+
+/** The user's price, or the list price, or undefined. */
 export function tariffOf(model: ModelId & { baseUrl?: string }, price: Price | undefined): Tariff | undefined {
   if (price) return (tokens) => costAt(price, tokens);
-  const providerId = (model.baseUrl && findProvider({ providerApiUrl: model.baseUrl })?.id) || model.provider;
-  if (!calcPrice({ input_tokens: 1, output_tokens: 1 }, model.name, { providerId })) return undefined;
+  const providerId = listingOf(model)?.provider.id;
+  if (!providerId) return undefined;
   return (tokens) => {
     const { fresh, read, written } = splitInput(tokens);
     const usage = {
@@ -45,6 +52,21 @@ export function tariffOf(model: ModelId & { baseUrl?: string }, price: Price | u
     };
     return calcPrice(usage, model.name, { providerId })?.total_price ?? 0;
   };
+}
+
+/** Reads a model's price from the user's file, if there is one. Under a cap, a model with no price is an InputError. */
+export async function priceFor(
+  model: ModelId & { baseUrl?: string },
+  { file, capped, onNotice }: { file?: string | undefined; capped: boolean; onNotice?(text: string): void },
+): Promise<Price | undefined> {
+  const name = `${model.provider}/${model.name}`;
+  const price = file ? await readPrice(file, model) : undefined;
+  if (!tariffOf(model, price)) {
+    if (capped)
+      throw new InputError(`the price of ${name} is unknown, so no cost limit can be kept. Give it with --prices.`);
+    onNotice?.(`The price of ${name} is unknown, so costs will be too. You can give it with --prices.`);
+  } else if (file && !price) onNotice?.(`${file} does not name ${name}, so its list price is used.`);
+  return price;
 }
 
 /** Sums of dollars, without the noise of binary fractions that would tip a comparison with a cap. */

@@ -1,4 +1,5 @@
 import type { TrajectoryStep } from '../instance/trajectory.ts';
+import type { ModelSettings } from '../instance/trial.ts';
 import { keyOf } from '../store/files.ts';
 import type { Message, Reply } from './protocols/protocol.ts';
 
@@ -27,8 +28,8 @@ export class Recorder {
   }
 
   reply(
-    { text, reasoning, calls, tokens }: Reply,
-    call: { model: string; asked: string; costUsd: number | null },
+    { text, reasoning, calls, tokens, shortfall }: Reply,
+    call: { model: string; asked: string; costUsd: number | null; sent: ModelSettings },
   ): void {
     const stepId = this.steps.length + 1;
     const named = calls.map((tool, at) => ({ ...tool, tool_call_id: tool.tool_call_id || `step-${stepId}-${at + 1}` }));
@@ -39,14 +40,19 @@ export class Recorder {
       ...(call.costUsd !== null && { cost_usd: call.costUsd }),
       ...(tokens.cacheWriteTokens > 0 && { extra: { cache_write_tokens: tokens.cacheWriteTokens } }),
     };
+    const extra = {
+      ...(call.asked && call.asked !== call.model && { requested_model: call.asked }),
+      ...(shortfall && { shortfall }),
+    };
     this.#add({
       source: 'agent',
       model_name: call.model,
+      ...(call.sent.reasoningEffort && { reasoning_effort: call.sent.reasoningEffort }),
       message: text,
       ...(reasoning && { reasoning_content: reasoning }),
       ...(named.length > 0 && { tool_calls: named }),
       ...(metrics && { metrics }),
-      ...(call.asked && call.asked !== call.model && { extra: { requested_model: call.asked } }),
+      ...(Object.keys(extra).length > 0 && { extra }),
     });
   }
 

@@ -1,9 +1,9 @@
 import http, { type IncomingHttpHeaders, type IncomingMessage } from 'node:http';
 import https from 'node:https';
-import { text as readAll } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { codeOf, InfrastructureError, messageOf } from '../instance/errors.ts';
 import { type Endpoint, redact } from './endpoint.ts';
+import { agentThrough } from './proxy.ts';
 
 const FIRST_WAIT_MS = 500;
 const LONGEST_WAIT_MS = 120_000;
@@ -35,7 +35,7 @@ export interface RetryOptions {
 }
 
 /**
- * Sends a request with the real key, and gives what `read` makes of the answer. A 429, a 5xx, a lost connection or a
+ * Sends a request with the real key, and gives what `read` makes of the answer. A lost connection or a
  * TransientFault from `read` is tried again; when the retries run out, that is an InfrastructureError.
  */
 export async function callProvider<T>(
@@ -47,7 +47,7 @@ export async function callProvider<T>(
   for (let tries = 1; ; tries++) {
     const started = Date.now();
     try {
-      return await read(await unlessTransient(endpoint, await send(endpoint, request, signal)));
+      return await read(await send(endpoint, request, signal));
     } catch (error) {
       signal?.throwIfAborted();
       if (!(error instanceof TransientFault) && !codeOf(error)) throw error;
@@ -72,28 +72,26 @@ export function describeAnswer(status: number | undefined, body: string): string
   return `HTTP ${status} ${body.replace(/\s+/g, ' ').slice(0, 500)}`.trim();
 }
 
-function send(endpoint: Endpoint, request: UpstreamRequest, signal?: AbortSignal): Promise<IncomingMessage> {
+async function send(endpoint: Endpoint, request: UpstreamRequest, signal?: AbortSignal): Promise<IncomingMessage> {
   const url = new URL(endpoint.baseUrl + request.path);
   const headers = { ...request.headers, ...endpoint.credentials, 'accept-encoding': 'identity' };
+  const agent = endpoint.proxy ? await agentThrough(endpoint.proxy, url) : undefined;
   return new Promise((resolve, reject) => {
-    const options = { method: request.method, headers, signal, timeout: SILENCE_MS };
+    const options = { method: request.method, headers, agent, signal, timeout: SILENCE_MS };
     const outgoing = (url.protocol === 'https:' ? https : http).request(url, options, resolve);
     outgoing.on('timeout', () => outgoing.destroy(new TransientFault('it sent nothing for 20 minutes')));
     outgoing.on('error', reject).end(request.body);
   });
 }
 
-async function unlessTransient(endpoint: Endpoint, response: IncomingMessage): Promise<IncomingMessage> {
-  const status = response.statusCode ?? 0;
-  if (status < 500 && status !== 429 && status !== 408) return response;
-  throw new TransientFault(
-    describeAnswer(status, redact(await readAll(response), endpoint)),
-    askedWait(response.headers),
-  );
-}
-
-function askedWait(headers: IncomingHttpHeaders): number | undefined {
+/** In milliseconds: by the headers, or by the RetryInfo that Google puts in the body. */
+export function askedWait(headers: IncomingHttpHeaders, body: string): number | undefined {
   const after = headers['retry-after'] ?? '';
-  const waits = [Number(headers['retry-after-ms']), after ? Number(after) * 1000 : NaN, Date.parse(after) - Date.now()];
-  return waits.find((wait) => wait >= 0);
+  return [
+    Number(headers['retry-after-ms']),
+    after ? Number(after) * 1000 : NaN,
+    Date.parse(after) - Date.now(),
+    // It is cut to whole seconds, so "0s" would have us ask again too soon.
+    (Number(/"retryDelay": ?"([\d.]+)s"/.exec(body)?.[1]) || NaN) * 1000,
+  ].find((wait) => wait >= 0);
 }

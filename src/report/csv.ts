@@ -89,6 +89,10 @@ export function trialsCsv({ trials, instances }: Results): string {
         input_tokens: usage?.inputTokens,
         output_tokens: usage?.outputTokens,
         ...{ steps, cost_usd: trial.costUsd, stop_reason: trial.stopReason, error },
+        reasoning_effort: trial.modelSettings?.reasoningEffort,
+        temperature: trial.modelSettings?.temperature,
+        max_output_tokens: trial.modelSettings?.maxOutputTokens,
+        ...{ refusals: trial.refusals, cut_offs: trial.cutOffs },
       };
     }),
   );

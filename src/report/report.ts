@@ -5,10 +5,11 @@ import type { Run } from '../instance/run.ts';
 import { type PairedFigures, pairByTask, pairSides, type SideFigures } from './compare.ts';
 import { type Figures, figuresOf } from './figures.ts';
 import { type WholeRepositoryFigures, wholeRepositoryFigures } from './generation.ts';
+import { type ModelUse, modelUseOf } from './model-use.ts';
 import { type Results, type RunTrial, type Setting, settingOf } from './results.ts';
 import { type Slice, slicesOf } from './slices.ts';
 
-export interface AgentFigures extends Figures, WholeRepositoryFigures {
+export interface AgentFigures extends Figures, WholeRepositoryFigures, ModelUse {
   agent: string;
   setting: Setting;
   models: string[];
@@ -53,6 +54,7 @@ function agentFigures(results: Results, setting: Setting): AgentFigures[] {
       agent,
       setting,
       models: [...new Set(trials.flatMap((trial) => trial.model ?? []))],
+      ...modelUseOf(trials),
       ...figuresOf(trials),
       ...wholeRepositoryFigures(trials, results.instances),
       flags: Object.fromEntries([...flags].map(([flag, all]) => [flag, all.length])),

@@ -69,6 +69,32 @@ function effort({ agents }: Report): Section[] {
   return section('Mean per scored trial', 1, ['Agent', 'Input tokens', 'Output tokens', 'Steps', 'Cost'], rows, notes);
 }
 
+function modelSettings({ agents }: Report): Section[] {
+  const rows = agents.flatMap((row) =>
+    row.modelSettings.map(({ reasoningEffort, temperature, maxOutputTokens, trials }) => [
+      nameOf(row),
+      row.models.join(', '),
+      ...[reasoningEffort, temperature, maxOutputTokens, trials].map((value) => String(value ?? 'default')),
+    ]),
+  );
+  return section(
+    'Model settings',
+    2,
+    ['Agent', 'Model', 'Reasoning effort', 'Temperature', 'Output limit', 'Trials'],
+    rows,
+  );
+}
+
+function shortfalls({ agents }: Report): Section[] {
+  const rows = agents.flatMap((row) =>
+    Object.entries({ refused: row.refusals, 'cut off at the output limit': row.cutOffs }).flatMap(([what, counts]) =>
+      counts?.calls ? [[nameOf(row), what, String(counts.calls), String(counts.trials)]] : [],
+    ),
+  );
+  const note = 'These trials are scored on what the agent left.';
+  return section('Refusals and cut-off answers', 2, ['Agent', 'Answer', 'Calls', 'Trials'], rows, [note]);
+}
+
 function breakdown({ agents }: Report, by: Dimension): Section[] {
   const rows = tellingGroups(agents, by).flatMap((group) =>
     agents.flatMap((row) =>
@@ -163,6 +189,8 @@ export function comparisonSections(report: Report): Section[] {
 /** The tables that the page shows as they are. It draws the others. */
 export function furtherSections(report: Report): Section[] {
   return [
+    ...modelSettings(report),
+    ...shortfalls(report),
     ...passAtKs(report),
     ...earlyStops(report),
     ...rounds(report),

@@ -6,6 +6,7 @@ import { contentText, type TrajectoryStep } from '../instance/trajectory.ts';
 import type { Trial } from '../instance/trial.ts';
 import { isGraded, type Verification } from '../instance/verification.ts';
 import type { RunFolder } from '../store/run-folder.ts';
+import { describeSettings } from './model-use.ts';
 import { dollars, percent, whole } from './numbers.ts';
 
 export interface RepoPatch {
@@ -65,6 +66,9 @@ function factsOf(trial: Trial): [string, string][] {
     Basis: failure?.basis === 'model' ? 'a model’s judgement' : failure?.basis,
     Touched: touched.join(', '),
     Model: model,
+    Settings: trial.modelSettings && describeSettings(trial.modelSettings),
+    Refusals: trial.refusals && String(trial.refusals),
+    'Cut off': trial.cutOffs && String(trial.cutOffs),
     Tokens: usage && `${whole(usage.inputTokens)} in, ${whole(usage.outputTokens)} out`,
     Steps: steps?.toString(),
     Cost: costUsd !== null && dollars(costUsd),

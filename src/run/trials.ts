@@ -1,5 +1,6 @@
 import { isScored, type Trial } from '../instance/trial.ts';
 import { mapLimited } from '../jobs/batch.ts';
+import { isOutOfQuota } from '../model/answer.ts';
 import type { RunFolder } from '../store/run-folder.ts';
 import type { Admission } from './admit.ts';
 import type { RunEvents, RunPlan } from './run.ts';
@@ -23,6 +24,7 @@ export async function runTrials(
   const instances = new Map(plan.instances.map((instance) => [instance.id, instance]));
   const onSpent = (): void => events.onSpent?.(budget.spent);
   const streak = { error: '', instances: new Set<string>() };
+  let hasQuota = true;
   const isHopeless = (): boolean => streak.instances.size >= SAME_ERRORS;
   events.onPlanned?.(planned, executor.concurrency);
   onSpent();
@@ -30,7 +32,7 @@ export async function runTrials(
   const trials = await mapLimited(planned, executor.concurrency + 1, async (trial) => {
     const [instance, admission] = [instances.get(trial.instance), admissions.get(trial.instance)];
     if (isScored(trial) || !instance || !admission || executor.signal.aborted) return trial;
-    if (isHopeless() || (budget.isSpent && trial.stopReason === null)) return trial;
+    if (isHopeless() || ((budget.isSpent || !hasQuota) && trial.stopReason === null)) return trial;
     events.onTrialStarted?.(trial);
     const context = { ...shared, instance, obtain: plan.obtain, onSpent };
     const ended =
@@ -41,10 +43,12 @@ export async function runTrials(
       if (ended.error !== streak.error) Object.assign(streak, { error: ended.error ?? '', instances: new Set() });
       if (ended.error) streak.instances.add(ended.instance);
     }
+    hasQuota &&= !isOutOfQuota(ended.error);
     events.onTrialEnded?.(ended);
     return ended;
   });
   if (isHopeless()) events.onNotice?.(`${SAME_ERRORS} instances in a row had the same error, so no more were started.`);
+  if (!hasQuota) events.onNotice?.('The account has no credit or quota left, so no more trials were started.');
   if (budget.isSpent && !trials.every(isScored)) {
     events.onNotice?.(
       `The run has spent $${budget.spent} of its cap of $${plan.maxCostUsd}. Raise --max-cost to go on.`,

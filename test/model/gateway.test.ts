@@ -259,7 +259,7 @@ describe('the gateway', () => {
   it.each([
     [401, 'Incorrect API key', 'account'],
     [404, 'No such model', 'account'],
-    [400, 'Your credit balance is too low', 'account'],
+    [400, 'Your credit balance is too low', 'quota'],
     [400, "This model's maximum context length is 8192 tokens", 'context'],
     [400, 'prompt is too long: 210000 tokens', 'context'],
     [400, 'messages: roles must alternate', 'request'],

@@ -34,6 +34,8 @@ export async function startProvider(script) {
     if ((anthropicKey ?? googleKey ?? authorization?.replace('Bearer ', '')) !== REAL_KEY) {
       return sendJson(response, 401, { error: { message: 'Incorrect API key' } });
     }
+    const [, listed] = /\/models\/([^:]+)$/.exec(pathname) ?? [];
+    if (listed) return sendJson(response, 200, { id: listed, name: `models/${listed}` });
     if (/count_?tokens$/i.test(pathname)) return sendJson(response, 200, { input_tokens: 10, totalTokens: 10 });
     const [protocol, route] = ROUTES.find(([, route]) => route.test(pathname)) ?? [];
     if (!protocol) return sendJson(response, 404, { error: { message: `No route ${pathname}` } });

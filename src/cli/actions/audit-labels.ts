@@ -4,7 +4,7 @@ import { type Examiner, learn } from '../../audit/judge/learn.ts';
 import { DEFAULT_HOLDOUT, type Example, labelledProperties, loadExamples, split } from '../../audit/labels.ts';
 import { score } from '../../audit/score.ts';
 import { EXIT, InputError } from '../../instance/errors.ts';
-import { modelClient } from '../../model/client.ts';
+import { checkedClient } from '../../model/client.ts';
 import type { LabelFlags } from '../commands/audit.ts';
 import { localExecutorFor } from '../execution.ts';
 import { formatLearning, formatScores } from '../print/audit.ts';
@@ -35,7 +35,7 @@ export async function learnFrom(file: string, flags: LabelFlags): Promise<void> 
   const bankFile = flags.bank ?? DEFAULT_BANK;
   const opened = await openBank(bankFile);
   if (!flags.model) throw new InputError('audit learn needs --model');
-  const model = modelClient(flags.model);
+  const model = await checkedClient(flags.model);
   const { examples, missing } = await examplesIn(file, flags);
   const { training, heldOut } = split(examples, flags.holdout ?? DEFAULT_HOLDOUT);
   if (training.length === 0) throw new InputError(`${file}: every instance is held out. Lower --holdout.`);

@@ -5,7 +5,7 @@ import { type Bank, readBank } from '../../audit/judge/bank.ts';
 import { loadSubjects, type Subject } from '../../audit/subjects.ts';
 import { EXIT, InputError, LockstepError } from '../../instance/errors.ts';
 import { mapLimited } from '../../jobs/batch.ts';
-import { type ModelClient, modelClient } from '../../model/client.ts';
+import { checkedClient, type ModelClient } from '../../model/client.ts';
 import { exists } from '../../store/files.ts';
 import type { AuditFlags } from '../commands/audit.ts';
 import { localExecutorFor } from '../execution.ts';
@@ -19,7 +19,7 @@ export async function judgeFor(flags: AuditFlags): Promise<{ model?: ModelClient
   const bank = file === undefined ? undefined : await readBank(file);
   if (bank && !flags.model) throw new InputError('--bank goes with --model');
   if (bank && !flags.bank) note(`Using the lessons in ${file}.`);
-  return { model: flags.model === undefined ? undefined : modelClient(flags.model), bank };
+  return { model: flags.model === undefined ? undefined : await checkedClient(flags.model), bank };
 }
 
 export function checkOptionsFor({ pieces, mutations }: AuditFlags): CheckOptions {

@@ -4,7 +4,7 @@ import { readRecipes } from '../../build/recipes.ts';
 import { openClones } from '../../git/clones.ts';
 import { EXIT } from '../../instance/errors.ts';
 import { mapLimited } from '../../jobs/batch.ts';
-import { modelClient } from '../../model/client.ts';
+import { checkedClient } from '../../model/client.ts';
 import { defaultCacheDir } from '../../store/cache.ts';
 import { makeOutFolder } from '../../store/files.ts';
 import type { BuildFlags } from '../commands/build.ts';
@@ -19,7 +19,7 @@ export async function build(sources: string[], flags: BuildFlags): Promise<void>
     tests: flags.tests,
     clones: await openClones(flags.clone ?? []),
     recipes: flags.recipes === undefined ? {} : await readRecipes(flags.recipes),
-    model: flags.model === undefined ? undefined : modelClient(flags.model),
+    model: flags.model === undefined ? undefined : await checkedClient(flags.model),
     executor: flags.setup ? executor : undefined,
     cacheDir: defaultCacheDir(),
     signal: executor.signal,

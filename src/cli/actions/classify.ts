@@ -36,7 +36,7 @@ export async function classify(dir: string, flags: ClassifyFlags): Promise<void>
   const folder = new RunFolder(dir);
   const run = await folder.readRun();
   const model =
-    flags.model === undefined ? undefined : (await import('../../model/client.ts')).modelClient(flags.model);
+    flags.model === undefined ? undefined : await (await import('../../model/client.ts')).checkedClient(flags.model);
   const executor = await executorFor({ ...flags, sandbox: flags.sandbox === 'auto' ? sandboxOf(run) : flags.sandbox });
   const onTrial = (trial: Trial): void => (trial.status === 'error' ? note : status)(describeTrial(trial));
   const { trials, unclassified } = await classifyRun(folder, { ...flags, executor, model, onTrial });

@@ -6,8 +6,8 @@ import { deriveSpec, type SpecResult } from '../../derive/spec/spec.ts';
 import { EXIT, InputError } from '../../instance/errors.ts';
 import { mapLimited } from '../../jobs/batch.ts';
 import { hostOf } from '../../mine/github/host.ts';
-import { modelClient } from '../../model/client.ts';
-import { endpointOf } from '../../model/endpoint.ts';
+import { Allowance } from '../../model/allowance.ts';
+import { type Purse, payingClient, termsFor } from '../../model/paying.ts';
 import { defaultCacheDir } from '../../store/cache.ts';
 import { readText } from '../../store/input.ts';
 import type { DeriveFlags, PortFlags, SpecFlags } from '../commands/derive.ts';
@@ -21,12 +21,13 @@ const CHECKS: readonly Check[] = ['size', 'tests', 'copies'];
 export async function spec(repos: string[], flags: SpecFlags): Promise<void> {
   const { model, rounds } = flags;
   const host = hostOf(flags.host);
-  if (model) endpointOf(model);
-  else if (rounds) throw new InputError('--rounds goes with --model');
+  if (rounds && !model) throw new InputError('--rounds goes with --model');
   if (flags.document && repos.length > 1) throw new InputError('--document is for one repository');
   const document = flags.document === undefined ? undefined : await readText(flags.document);
   if (document?.trim() === '') throw new InputError(`${flags.document} is empty`);
-  const options = await optionsOf(flags);
+  const purse = purseOf(flags, model !== undefined);
+  const price = model ? await termsFor(model, purse) : undefined;
+  const options = { ...(await optionsOf(flags)), price, allowance: purse.allowance };
   const [sources, siblings] = [await readAll(repos, options), await readAll(flags.with ?? [], options)];
   const twin = sources.find(({ name }, at) => sources.findIndex((other) => other.name === name) !== at);
   if (twin) throw new InputError(`two of the repositories are named ${twin.name}. Give each its own --out.`);
@@ -39,8 +40,9 @@ export async function spec(repos: string[], flags: SpecFlags): Promise<void> {
 export async function port(repo: string, flags: PortFlags): Promise<void> {
   const { to, drivers, samples, runs } = flags;
   if (samples && !flags.model) throw new InputError('--samples goes with --model');
-  const model = flags.model === undefined ? undefined : modelClient(flags.model);
-  const judges = flags.judge?.map((judge) => modelClient(judge));
+  const purse = purseOf(flags, flags.model !== undefined || flags.judge !== undefined);
+  const model = flags.model === undefined ? undefined : await payingClient(flags.model, purse);
+  const judges = flags.judge && (await Promise.all(flags.judge.map((judge) => payingClient(judge, purse))));
   const options = await optionsOf(flags);
   const source = await readSource(repo, { ...options, signal: options.executor.signal });
   const results = await derivePort(source, { ...options, to, drivers, model, samples, judges, runs }).finally(() =>
@@ -48,6 +50,11 @@ export async function port(repo: string, flags: PortFlags): Promise<void> {
   );
   for (const result of results) show(result, flags);
   finish(results, flags);
+}
+
+function purseOf({ maxCost, prices }: DeriveFlags, hasModel: boolean): Purse {
+  if (!hasModel && (maxCost !== undefined || prices)) throw new InputError('--max-cost and --prices go with --model');
+  return { allowance: maxCost === undefined ? undefined : new Allowance(maxCost), prices };
 }
 
 function checkNamed(name: string): Check {

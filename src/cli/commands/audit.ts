@@ -18,9 +18,9 @@ export interface LabelFlags extends AuditFlags {
 const EXAMPLES = `
 Examples:
   lockstep audit my-instances
-  lockstep audit my-instances --model openai/gpt-5 --bank bank.yaml
-  lockstep audit learn labels.csv --instances my-instances --model openai/gpt-5 --bank bank.yaml
-  lockstep audit score annotations.csv --instances swe-bench.jsonl --model openai/gpt-5 --bank bank.yaml`;
+  lockstep audit my-instances --model openai/gpt-6.1-sol --bank bank.yaml
+  lockstep audit learn labels.csv --instances my-instances --model openai/gpt-6.1-sol --bank bank.yaml
+  lockstep audit score annotations.csv --instances swe-bench.jsonl --model openai/gpt-6.1-sol --bank bank.yaml`;
 
 function withLabels(command: Command): Command {
   return command

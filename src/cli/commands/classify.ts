@@ -16,7 +16,7 @@ export function register(program: Command): void {
   withExecutionFlags(command)
     .addHelpText(
       'after',
-      '\nExamples:\n  lockstep classify runs/mine\n  lockstep classify runs/mine --model openai/gpt-5 --json',
+      '\nExamples:\n  lockstep classify runs/mine\n  lockstep classify runs/mine --model openai/gpt-6.1-sol --json',
     )
     .action(async (run: string, flags: ClassifyFlags) => (await import('../actions/classify.ts')).classify(run, flags));
 }

@@ -1,11 +1,13 @@
 import { type Command, Option } from 'commander';
-import { type ExecutionFlags, positiveInteger, repeated, withExecutionFlags } from '../options.ts';
+import { type ExecutionFlags, positiveInteger, positiveNumber, repeated, withExecutionFlags } from '../options.ts';
 
 export interface DeriveFlags extends ExecutionFlags {
   out: string;
   repeat?: number;
   recipes?: string;
   model?: string;
+  maxCost?: number;
+  prices?: string;
   waive?: string[];
 }
 
@@ -29,19 +31,25 @@ const REPO = 'a clone, a folder, a URL or OWNER/REPO; add #REVISION for another 
 const SPEC_EXAMPLES = `
 Examples:
   lockstep derive spec ../wire ../cookies#v1.2.0 --out instances
-  lockstep derive spec acme/wire --model anthropic/claude-sonnet-4-5 --out instances
+  lockstep derive spec acme/wire --model anthropic/claude-sonnet-5 --out instances
   lockstep derive spec ../wire --with ../gateway --out instances`;
 
 const PORT_EXAMPLES = `
 Examples:
   lockstep derive port ../slugs --to javascript --drivers my-drivers --out instances
-  lockstep derive port ../checksums --to rust --model openai/gpt-5 --samples 5 --out instances`;
+  lockstep derive port ../checksums --to rust --model openai/gpt-6.1-sol --samples 5 --out instances`;
 
 function withDeriveFlags(command: Command): Command {
   command
     .requiredOption('--out <dir>', 'where to write the instances')
     .option('--repeat <n>', 'runs of each cell when an instance is verified (default: 3)', positiveInteger)
     .option('--waive <check>', 'only note a failure of this check: size, tests or copies (repeatable)', repeated)
+    .option(
+      '--max-cost <usd>',
+      'spending on models; what was answered is kept, so run it again to go on',
+      positiveNumber,
+    )
+    .option('--prices <file>', 'prices of models, in YAML')
     .option('--recipes <file>', 'override how a repository is installed and tested');
   return withExecutionFlags(command);
 }

@@ -24,7 +24,7 @@ export interface RunFlags extends ExecutionFlags, AgentFlags {
 const EXAMPLES = `
 Examples:
   lockstep run my-instances --agent builtin --model anthropic/claude-sonnet-5 --max-cost 20 --out runs/sonnet
-  lockstep run my-instances --agent codex --model openai/gpt-5 --attempts 3 --out runs/codex
+  lockstep run my-instances --agent codex --model openai/gpt-6.1-sol --attempts 3 --out runs/codex
   lockstep run my-instances --agent command --agent-command 'my-agent <"$LOCKSTEP_TASK"' --out runs/mine`;
 
 function listed(text: string, earlier?: string[]): string[] {

@@ -25,7 +25,7 @@ export function register(program: Command): void {
   withAgentFlags(command, { required: false })
     .addHelpText(
       'after',
-      '\nExamples:\n  lockstep verify my-instances --repeat 5\n  lockstep verify my-instances --challenge --agent builtin --model openai/gpt-5',
+      '\nExamples:\n  lockstep verify my-instances --repeat 5\n  lockstep verify my-instances --challenge --agent builtin --model openai/gpt-6.1-sol',
     )
     .action(async (paths: string[], flags: VerifyFlags) => (await import('../actions/verify.ts')).verify(paths, flags));
 }

@@ -7,6 +7,8 @@ import { statusOf } from '../../instance/evaluation.ts';
 import { type Instance, referenceFor } from '../../instance/instance.ts';
 import { gradedTests, type Verification } from '../../instance/verification.ts';
 import type { GitHubHost } from '../../mine/github/host.ts';
+import type { Allowance } from '../../model/allowance.ts';
+import type { Price } from '../../model/prices.ts';
 import { findCopies } from '../copies.ts';
 import {
   type Check,
@@ -36,6 +38,9 @@ export interface SpecOptions extends DeriveOptions {
   document?: string | undefined;
   /** Writes the API guide, and repairs each part of it at most `rounds` times. */
   model?: string | undefined;
+  /** In place of its list price. */
+  price?: Price | undefined;
+  allowance?: Allowance | undefined;
   rounds?: number | undefined;
   /** Asked for stars, if it has a token. */
   host?: GitHubHost | undefined;

@@ -1,5 +1,8 @@
+import type { ModelSettings } from '../../instance/trial.ts';
+import { isOpenAiReasoner } from '../endpoint.ts';
 import {
   count,
+  defined,
   type Fields,
   fields,
   hostedTools,
@@ -7,6 +10,7 @@ import {
   keysInUse,
   linkedAttachments,
   list,
+  settingsFrom,
   text,
   textOf,
   toolCall,
@@ -23,14 +27,45 @@ export const chat: Protocol = {
     ...hostedTools(body.tools, /^(function|custom|)$/),
     ...linkedAttachments(body.messages),
   ],
-  outgoing: (body, model) => ({
-    ...body,
-    model,
-    ...(body.stream ? { stream_options: { ...fields(body.stream_options), include_usage: true } } : {}),
-  }),
+  outgoing,
+  withSettings,
+  settings: ({ reasoning, ...body }) =>
+    settingsFrom(
+      body.reasoning_effort ?? fields(reasoning).effort ?? fields(reasoning).max_tokens,
+      body.temperature,
+      body.max_completion_tokens ?? body.max_tokens,
+    ),
   conversation: (body) => list(body.messages).map(messageOf),
   reply,
 };
+
+function outgoing({ max_tokens: limit, ...body }: Fields, model: string): Fields {
+  // OpenRouter caches for Anthropic's models only when it is asked to.
+  const cached = /^~?anthropic\//.test(model) && !JSON.stringify(body).includes('"cache_control":');
+  return {
+    ...(limit !== undefined && { [limitKeyOf(model)]: limit }),
+    ...body,
+    model,
+    ...(cached && { cache_control: { type: 'ephemeral' } }),
+    ...(body.stream ? { stream_options: { ...fields(body.stream_options), include_usage: true } } : {}),
+  };
+}
+
+/** OpenAI's reasoning models refuse the old name, and several other servers know no other. */
+function limitKeyOf(model: string): string {
+  return isOpenAiReasoner(model) ? 'max_completion_tokens' : 'max_tokens';
+}
+
+function withSettings(body: Fields, { reasoningEffort: effort, temperature, maxOutputTokens }: ModelSettings): Fields {
+  const unset = { reasoning: undefined, reasoning_effort: undefined };
+  return {
+    ...body,
+    ...defined({ temperature }),
+    ...(typeof effort === 'string' && { ...unset, reasoning_effort: effort }),
+    ...(typeof effort === 'number' && { ...unset, reasoning: { max_tokens: effort } }),
+    ...(maxOutputTokens && { max_completion_tokens: undefined, [limitKeyOf(text(body.model))]: maxOutputTokens }),
+  };
+}
 
 /** The last chunk of a stream, with the counts and no choice. It can break a client that did not ask for it. */
 export function isUnaskedUsage(body: Fields, event: Fields): boolean {
@@ -44,14 +79,26 @@ function messageOf({ role, content, tool_call_id }: Fields): Message {
   return { role: role === 'user' ? 'user' : 'system', text: textOf(content) };
 }
 
+function choicesOf(events: readonly Fields[]): Fields[] {
+  return events.flatMap((event) => list(event.choices)).filter((choice) => !choice.index);
+}
+
+/** The message of a whole answer, or the deltas of a stream. */
+export function partsOf(events: readonly Fields[]): Fields[] {
+  return choicesOf(events).map((choice) => fields(choice.message ?? choice.delta));
+}
+
 function reply(events: readonly Fields[]): Reply {
-  const choices = events.flatMap((event) => list(event.choices)).filter((choice) => !choice.index);
-  const parts = choices.map((choice) => fields(choice.message ?? choice.delta));
+  const [choices, parts] = [choicesOf(events), partsOf(events)];
+  const endings = choices.map((choice) => choice.finish_reason);
+  const refused =
+    parts.some((part) => part.refusal) || endings.includes('content_filter') || endings.includes('refusal');
   return {
-    text: parts.map((part) => textOf(part.content)).join(''),
+    text: parts.map((part) => textOf(part.content) + text(part.refusal)).join(''),
     reasoning: parts.map((part) => text(part.reasoning_content ?? part.reasoning)).join(''),
     calls: joinCalls(parts.flatMap((part) => list(part.tool_calls))),
     tokens: tokensOf(fields(events.findLast((event) => isFields(event.usage))?.usage)),
+    shortfall: refused ? 'refused' : endings.includes('length') ? 'cut-off' : undefined,
     complete: choices.some((choice) => choice.finish_reason || choice.message),
   };
 }

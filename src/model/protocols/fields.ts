@@ -1,4 +1,5 @@
 import type { TrajectoryToolCall } from '../../instance/trajectory.ts';
+import type { ModelSettings } from '../../instance/trial.ts';
 
 /** A JSON object from an agent or a provider. These readers give an empty value for whatever has another type. */
 export type Fields = Record<string, unknown>;
@@ -24,6 +25,17 @@ export function count(value: unknown): number {
   return typeof value === 'number' && value > 0 && Number.isFinite(value) ? value : 0;
 }
 
+/** Those of the fields that have a value. */
+export function defined<T extends object>(values: T): Partial<T> {
+  return Object.fromEntries(Object.entries(values).filter(([, value]) => value !== undefined)) as Partial<T>;
+}
+
+export function settingsFrom(effort: unknown, temperature: unknown, outputLimit: unknown): ModelSettings {
+  const number = (value: unknown): number | undefined => (typeof value === 'number' ? value : undefined);
+  const reasoningEffort = number(effort) ?? (text(effort).toLowerCase() || undefined);
+  return defined({ reasoningEffort, temperature: number(temperature), maxOutputTokens: number(outputLimit) });
+}
+
 export function tryJson(source: string): unknown {
   try {
     return JSON.parse(source);
@@ -36,7 +48,9 @@ export function tryJson(source: string): unknown {
 export function textOf(content: unknown): string {
   if (typeof content === 'string') return content;
   return list(content)
-    .map((part) => (typeof part.text === 'string' ? part.text : `[${text(part.type) || 'attachment'}]`))
+    .map((part) =>
+      typeof part.text === 'string' ? part.text : text(part.refusal) || `[${text(part.type) || 'attachment'}]`,
+    )
     .join('\n');
 }
 

@@ -1,11 +1,14 @@
+import type { ModelSettings } from '../../instance/trial.ts';
 import {
   count,
+  defined,
   type Fields,
   fields,
   hostedTools,
   keysInUse,
   linkedAttachments,
   list,
+  settingsFrom,
   text,
   textOf,
   toolCall,
@@ -22,9 +25,38 @@ export const messages: Protocol = {
     ...linkedAttachments(body.messages),
   ],
   outgoing: (body, model) => ({ ...body, model }),
+  withSettings,
+  settings(body) {
+    const { type, budget_tokens: budget } = fields(body.thinking);
+    const effort = type === 'disabled' ? 'none' : (budget ?? fields(body.output_config).effort);
+    return settingsFrom(effort, body.temperature, body.max_tokens);
+  },
   conversation: (body) => [{ role: 'system', content: body.system }, ...list(body.messages)].flatMap(messagesOf),
   reply,
 };
+
+function withSettings(body: Fields, { reasoningEffort, temperature, maxOutputTokens }: ModelSettings): Fields {
+  return { ...body, ...thinkingAt(reasoningEffort, body), ...defined({ temperature, max_tokens: maxOutputTokens }) };
+}
+
+function thinkingAt(effort: ModelSettings['reasoningEffort'], body: Fields): Fields {
+  // A call that forces a tool cannot think.
+  if (effort === undefined || /^(any|tool)$/.test(text(fields(body.tool_choice).type))) return {};
+  if (effort === 'none') return { thinking: { type: 'disabled' } };
+  // Nor can one that thinks have the agent's sampling.
+  const unset = { temperature: undefined, top_k: undefined, top_p: undefined };
+  const shown = defined({ display: fields(body.thinking).display });
+  if (typeof effort === 'string') {
+    return {
+      ...unset,
+      thinking: { type: 'adaptive', ...shown },
+      output_config: { ...fields(body.output_config), effort },
+    };
+  }
+  const limit = count(body.max_tokens);
+  const thinking = { type: 'enabled', budget_tokens: effort, ...shown };
+  return { ...unset, thinking, max_tokens: limit > effort ? limit : limit + effort };
+}
 
 function messagesOf({ role, content }: Fields): Message[] {
   if (role === 'assistant') return [{ role: 'agent' }];
@@ -40,6 +72,8 @@ function reply(events: readonly Fields[]): Reply {
   const blocks = whole ? list(whole.content) : joinBlocks(events);
   // Counts are running totals, and a later event gives only those that changed.
   const counts = events.flatMap((event) => Object.entries(fields(event.usage ?? fields(event.message).usage)));
+  const ending = events.map((event) => text(event.stop_reason ?? fields(event.delta).stop_reason)).findLast(Boolean);
+  const isCutOff = ending === 'max_tokens' || ending === 'model_context_window_exceeded';
   return {
     text: blocks.map((block) => text(block.text)).join(''),
     reasoning: blocks.map((block) => text(block.thinking)).join(''),
@@ -47,8 +81,8 @@ function reply(events: readonly Fields[]): Reply {
       .filter(({ type }) => type === 'tool_use')
       .map((block) => toolCall(block.id, block.name, block.partial_json || block.input)),
     tokens: tokensOf(Object.fromEntries(counts.filter(([, value]) => typeof value === 'number'))),
-    complete:
-      whole !== undefined || events.some((event) => event.type === 'message_stop' || fields(event.delta).stop_reason),
+    shortfall: ending === 'refusal' ? 'refused' : isCutOff ? 'cut-off' : undefined,
+    complete: whole !== undefined || ending !== undefined || events.some((event) => event.type === 'message_stop'),
   };
 }
 

@@ -1,5 +1,5 @@
 import type { TrajectoryToolCall } from '../../instance/trajectory.ts';
-import type { Usage } from '../../instance/trial.ts';
+import type { ModelSettings, Usage } from '../../instance/trial.ts';
 import type { Fields } from './fields.ts';
 
 /** `inputTokens` includes the tokens that were written to the cache, which have a price of their own. */
@@ -19,7 +19,9 @@ export interface Reply {
   calls: TrajectoryToolCall[];
   /** Null when the provider reported none. */
   tokens: Tokens | null;
-  /** False for a stream that stopped before its last event. */
+  /** Why the model stopped short, if it did. */
+  shortfall: 'refused' | 'cut-off' | undefined;
+  /** False for a stream that stopped before its last event, and for JSON that is no answer. */
   complete: boolean;
 }
 
@@ -29,6 +31,10 @@ export interface Protocol {
   forbidden(body: Fields): string[];
   /** The request as it is sent: to the run's model, and asking for token counts. */
   outgoing(body: Fields, model: string): Fields;
+  /** The request with the run's settings in place of the agent's. */
+  withSettings(body: Fields, settings: ModelSettings): Fields;
+  /** Those that a request has. */
+  settings(body: Fields): ModelSettings;
   conversation(body: Fields): Message[];
   /** From a stream's events, or from a whole answer as the only event. */
   reply(events: readonly Fields[]): Reply;

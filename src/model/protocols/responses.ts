@@ -1,11 +1,14 @@
+import type { ModelSettings } from '../../instance/trial.ts';
 import {
   count,
+  defined,
   type Fields,
   fields,
   hostedTools,
   keysInUse,
   linkedAttachments,
   list,
+  settingsFrom,
   text,
   textOf,
   toolCall,
@@ -28,12 +31,21 @@ export const responses: Protocol = {
     ];
   },
   outgoing: (body, model) => ({ ...body, model }),
+  withSettings,
+  settings: ({ reasoning, temperature, max_output_tokens: limit }) =>
+    settingsFrom(fields(reasoning).effort ?? fields(reasoning).max_tokens, temperature, limit),
   conversation: ({ instructions, input }) => [
     { role: 'system', text: text(instructions) },
     ...(typeof input === 'string' ? [{ role: 'user' as const, text: input }] : list(input).map(messageOf)),
   ],
   reply,
 };
+
+function withSettings(body: Fields, { reasoningEffort: effort, temperature, maxOutputTokens }: ModelSettings): Fields {
+  const asked = typeof effort === 'number' ? { effort: undefined, max_tokens: effort } : { effort };
+  const reasoning = effort === undefined ? undefined : { ...fields(body.reasoning), ...asked };
+  return { ...body, ...defined({ reasoning, temperature, max_output_tokens: maxOutputTokens }) };
+}
 
 function messageOf({ type, role, content, call_id, output }: Fields): Message {
   if (text(type).endsWith('_output')) return { role: 'tool', callId: text(call_id), text: textOf(output) };
@@ -50,6 +62,8 @@ function reply(events: readonly Fields[]): Reply {
   const items = streamed.length > 0 ? streamed : list(response.output);
   const joined = (type: string, key: string): string =>
     items.flatMap((item) => (item.type === type ? [textOf(item[key])] : [])).join('\n');
+  const { reason } = fields(response.incomplete_details);
+  const refused = reason === 'content_filter' || items.some((item) => list(item.content).some((part) => part.refusal));
   return {
     text: joined('message', 'content'),
     reasoning: joined('reasoning', 'summary'),
@@ -59,7 +73,8 @@ function reply(events: readonly Fields[]): Reply {
         toolCall(item.call_id, item.name ?? item.type, item.arguments ?? item.input ?? item.action ?? item.operation),
       ),
     tokens: tokensOf(fields(response.usage)),
-    complete: last !== undefined,
+    shortfall: refused ? 'refused' : response.status === 'incomplete' ? 'cut-off' : undefined,
+    complete: last !== undefined && (last.type !== undefined || Array.isArray(last.output)),
   };
 }
 

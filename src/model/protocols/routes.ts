@@ -10,6 +10,8 @@ export interface Route {
   path: string;
   /** False for a call that only counts tokens. */
   metered: boolean;
+  /** It takes no reasoning effort, temperature or output limit, though it is metered. */
+  plain?: true;
   /** The model that the path named. */
   model?: string;
 }
@@ -17,7 +19,7 @@ export interface Route {
 const FIXED: Record<string, Omit<Route, 'path'>> = {
   '/chat/completions': { protocol: chat, metered: true },
   '/responses': { protocol: responses, metered: true },
-  '/responses/compact': { protocol: responses, metered: true },
+  '/responses/compact': { protocol: responses, metered: true, plain: true },
   '/responses/input_tokens': { protocol: responses, metered: false },
   '/messages': { protocol: messages, metered: true },
   '/messages/count_tokens': { protocol: messages, metered: false },
