@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import type { Node } from 'web-tree-sitter';
-import { readTree } from '../src/analysis/outline.ts';
+import { readTree } from '../src/analysis/parse.ts';
 import { allEcosystems, allLanguages } from '../src/languages/index.ts';
 import { matches } from '../src/languages/shared/file-rules.ts';
 

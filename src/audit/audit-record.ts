@@ -8,7 +8,7 @@ export const PROPERTIES = ['clarity', 'coverage'] as const;
 export const LABELS = ['ok', 'fault'] as const;
 
 /** Raise it when the same instance could get other findings. */
-export const CHECKS_VERSION = 2;
+export const CHECKS_VERSION = 3;
 
 const findingSchema = z.object({
   kind: z.string(),

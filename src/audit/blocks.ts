@@ -1,4 +1,5 @@
 import { diffLines } from 'diff';
+import type { Edit } from '../languages/shared/syntax.ts';
 import type { FileChange } from './material.ts';
 
 /** Past this many changed lines a diff takes too long, and the file counts as rewritten. */
@@ -15,10 +16,6 @@ export interface Block extends Span {
   removed: string;
   /** Unchanged lines since the block before it. */
   gap: number;
-}
-
-export interface Edit extends Span {
-  text: string;
 }
 
 export function blocksOf({ before = '', after = '' }: FileChange): Block[] {

@@ -1,8 +1,8 @@
 import { isUtf8 } from 'node:buffer';
+import { isGenerated } from '../analysis/file-roles.ts';
 import { MODE, readBlobs, type TreeEntry } from '../git/objects.ts';
 import { readSources } from '../workspace/sources.ts';
 import { changesOf, type Part, type RepoBase, type Workbench } from '../workspace/workbench.ts';
-import { isGenerated } from './file-roles.ts';
 
 /** A text file before and after a change. Undefined where it does not exist. */
 export interface FileChange {

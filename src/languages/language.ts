@@ -1,7 +1,7 @@
 import type { Diagnostics } from './shared/diagnostics.ts';
 import type { Ecosystem } from './shared/ecosystem.ts';
 import type { FileRules } from './shared/file-rules.ts';
-import type { Visitors } from './shared/nodes.ts';
+import type { PlainSyntax, Syntax } from './shared/syntax.ts';
 
 /** All that is known of one language. A part that is left out is unknown, and callers say so. */
 export interface Language {
@@ -13,7 +13,10 @@ export interface Language {
   /** Which paths are tests, manifests and so on, beyond what holds in every language. */
   files?: FileRules;
 
-  syntax?: Visitors;
+  /** How its source is parsed, read and altered. */
+  syntax?: Syntax;
+  /** In place of `syntax`. Without either, comments are taken to start with `#`. */
+  plainSyntax?: PlainSyntax;
 
   /** How to read what its compiler and its runtime say. */
   diagnostics?: Diagnostics;

@@ -97,6 +97,12 @@ it.each([
   ],
   ['a.rs', 'fn f() {}', '/// Why.\nfn f() {}\n#[cfg(test)]\nmod tests { fn t() {} }'],
   ['pkg/__init__.py', undefined, ''],
+  ['a.py', 'VERSION = (1, 9, 0)  # why\r\n', 'VERSION = (2, 0, 0)  # why\r\n'],
+  ['a.go', 'package a\nconst libraryVersion = "v1.9.0"', 'package a\nconst libraryVersion = "v1.10.0"'],
+  ['a.rs', 'pub const VERSION: &str = "1.9";', 'pub const VERSION: &str = "2.0";'],
+  ['a.h', '#define JAR_VERSION "1.9.0"', '#define JAR_VERSION "2.0.0"'],
+  ['a.json', '{\n  "version": "1.9.0",\n}', '{\n  "version": "2.0.0",\n}'],
+  ['a.cs', 'f(); // one', 'f(); // two'],
   ['conf.yaml', 'a: 1', '# Why.\na: 1 # how\n'],
   ['up.sql', 'SELECT 1;', '-- Why.\nSELECT 1;'],
 ])('counts no behaviour in this change to %s', async (file, before, after) => {
@@ -105,6 +111,15 @@ it.each([
 
 it.each([
   ['a.js', 'const rate = 0.5;', 'const rate = 0.75;'],
+  ['a.py', 'conversion = 2.54', 'conversion = 3.14'],
+  ['a.py', 'inversion = "1.2.3"', 'inversion = "3.2.1"'],
+  ['a.py', 'rate = 2.54  # since version 2', 'rate = 3.14  # since version 2'],
+  ['a.py', 'if version >= (3, 8): f()', 'if version >= (3, 9): f()'],
+  ['a.py', 'MIN_VERSION = "1.2.0"', 'MIN_VERSION = "1.3.0"'],
+  ['a.js', 'const tlsVersion = 1.2;', 'const tlsVersion = 1.3;'],
+  ['a.js', "check(version, '>=1.2.0');", "check(version, '>=2.0.0');"],
+  ['a.js', "const day = '1.2.2020';", "const day = '2.2.2020';"],
+  ['a.rb', 'price(version, 2.5)', 'price(version, 3.5)'],
   ['a.py', 'if a:\n    b()\nc()\n', 'if a:\n    b()\n    c()\n'],
   ['pkg/__init__.py', '', 'from .a import b\n'],
   ['conf.yaml', 'a: 1', 'a: 2'],

@@ -1,6 +1,6 @@
+import { holdsBehaviour, isGenerated } from '../../analysis/file-roles.ts';
 import { oneLine } from '../../common/text.ts';
 import type { Checked, Finding } from '../audit-record.ts';
-import { holdsBehaviour, isGenerated } from '../file-roles.ts';
 import type { Material } from '../material.ts';
 import { unstatedModules, unstatedRoutes, unstatedStatuses } from './addresses.ts';
 import { unstatedErrors, unstatedFailures } from './errors.ts';

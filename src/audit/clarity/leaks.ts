@@ -1,9 +1,9 @@
+import { codeOnly } from '../../analysis/comments.ts';
+import { holdsBehaviour } from '../../analysis/file-roles.ts';
 import { canOutline, outlineOf } from '../../analysis/outline.ts';
 import { maxBy } from '../../common/collections.ts';
 import { oneLine } from '../../common/text.ts';
 import type { Finding } from '../audit-record.ts';
-import { codeOnly } from '../behaviour.ts';
-import { holdsBehaviour } from '../file-roles.ts';
 import type { FileChange, Material } from '../material.ts';
 import { STRING } from '../wording.ts';
 
@@ -35,28 +35,30 @@ async function newLinesOf({ file, before, after = '' }: FileChange): Promise<New
   const definitions = (await outlineOf(file, after))?.definitions ?? [];
   const functions = definitions.filter(({ parameters }) => parameters);
   const seen = new Set<string>();
-  return (await codeOnly(file, after)).split('\n').flatMap((text, index) => {
-    const [line, shape] = [index + 1, shapeOf(text)];
-    if (shape.length < SHORTEST_LINE || old.includes(shape) || seen.has(shape)) return [];
-    seen.add(shape);
-    const isDeclaration = definitions.some(
-      (one) =>
-        one.line <= line &&
-        line <= one.endLine &&
-        shapeOf(one.signature).length > 0 &&
-        (one.kind === 'field' || shapeOf(`export ${one.signature}{:`).includes(shape.replace(/^export|[{:]$/g, ''))),
-    );
-    const within = functions.findLast((one) => one.line <= line && line <= one.endLine)?.name;
-    const isProgram = canOutline(file) || !/\.(sql|ya?ml|json|toml|ini|proto|graphql|xml|env|properties)$/.test(file);
-    return [
-      {
-        text,
-        line,
-        within,
-        isLogic: isProgram && LOGIC.test(text.replace(STRING, "''")) && !INTERFACE.test(text) && !isDeclaration,
-      },
-    ];
-  });
+  return codeOnly(file, after, await outlineOf(file, after))
+    .split('\n')
+    .flatMap((text, index) => {
+      const [line, shape] = [index + 1, shapeOf(text)];
+      if (shape.length < SHORTEST_LINE || old.includes(shape) || seen.has(shape)) return [];
+      seen.add(shape);
+      const isDeclaration = definitions.some(
+        (one) =>
+          one.line <= line &&
+          line <= one.endLine &&
+          shapeOf(one.signature).length > 0 &&
+          (one.kind === 'field' || shapeOf(`export ${one.signature}{:`).includes(shape.replace(/^export|[{:]$/g, ''))),
+      );
+      const within = functions.findLast((one) => one.line <= line && line <= one.endLine)?.name;
+      const isProgram = canOutline(file) || !/\.(sql|ya?ml|json|toml|ini|proto|graphql|xml|env|properties)$/.test(file);
+      return [
+        {
+          text,
+          line,
+          within,
+          isLogic: isProgram && LOGIC.test(text.replace(STRING, "''")) && !INTERFACE.test(text) && !isDeclaration,
+        },
+      ];
+    });
 }
 
 async function pastedFrom(change: FileChange, task: string): Promise<Finding[]> {

@@ -1,7 +1,6 @@
-import { outlineOf, readTree } from '../../analysis/outline.ts';
+import { codeOnly } from '../../analysis/comments.ts';
+import { outlineOf } from '../../analysis/outline.ts';
 import type { Literal, Outline } from '../../languages/shared/facts.ts';
-import { field, lineOf } from '../../languages/shared/nodes.ts';
-import { codeOnly } from '../behaviour.ts';
 import type { FileChange } from '../material.ts';
 import { STRING } from '../wording.ts';
 
@@ -20,26 +19,23 @@ export interface Source {
   literals: Literal[];
 }
 
-async function literalsOf(file: string, text: string, lines: string[], outline?: Outline): Promise<Literal[]> {
+function literalsOf(lines: string[], outline?: Outline): Literal[] {
   if (!outline) {
     return lines.flatMap((line, index) =>
       [...line.matchAll(STRING)].map((match) => ({ text: match[1] ?? match[2] ?? '', line: index + 1 })),
     );
   }
-  const patterns = await readTree(file, text, (root) =>
-    root.descendantsOfType('regex').map((node) => ({ text: field(node, 'pattern')?.text ?? '', line: lineOf(node) })),
-  );
   const modules = new Set(outline.imports.map(({ module }) => module));
-  return [...outline.strings.filter((string) => !modules.has(string.text)), ...(patterns ?? [])];
+  return [...outline.strings.filter((string) => !modules.has(string.text)), ...outline.patterns];
 }
 
 export async function sourceOf({ repo, file, before, after = '' }: FileChange): Promise<Source> {
   const outline = await outlineOf(file, after);
-  const lines = (await codeOnly(file, after)).split('\n');
+  const lines = codeOnly(file, after, outline).split('\n');
   const [oldLines, newLines] = [new Set(before?.split('\n')), after.split('\n')];
   const isWritten = ({ text, line }: Literal): boolean =>
     newLines.slice(line - 1, line - 1 + text.split('\n').length).some((one) => !oldLines.has(one));
-  const literals = (await literalsOf(file, after, lines, outline)).filter(isWritten);
+  const literals = literalsOf(lines, outline).filter(isWritten);
   return { repo, file, isNew: before === undefined, before: before ?? '', lines, outline, literals };
 }
 

@@ -1,5 +1,6 @@
 import { oneLine } from '../../common/text.ts';
-import { type Block, contains, type Edit, hunksOf, type Span, undo } from '../blocks.ts';
+import type { Edit } from '../../languages/shared/syntax.ts';
+import { type Block, contains, hunksOf, type Span, undo } from '../blocks.ts';
 import type { FileChange } from '../material.ts';
 import { withoutSpace } from '../wording.ts';
 import type { demandFinder } from './demands.ts';

@@ -1,7 +1,9 @@
-import { readTree } from '../../analysis/outline.ts';
-import { behaviourOf, codeOnly } from '../behaviour.ts';
+import { codeOnly } from '../../analysis/comments.ts';
+import { holdsBehaviour } from '../../analysis/file-roles.ts';
+import { outlineOf } from '../../analysis/outline.ts';
+import { readTree } from '../../analysis/parse.ts';
+import { behaviourOf } from '../behaviour.ts';
 import { applyEdits, blocksOf } from '../blocks.ts';
-import { holdsBehaviour } from '../file-roles.ts';
 import type { FileChange, Material } from '../material.ts';
 import { withoutSpace } from '../wording.ts';
 import { demandFinder } from './demands.ts';
@@ -9,6 +11,10 @@ import { type Context, Planner, type Variant } from './planner.ts';
 import { functionNames, sitesOf } from './sites.ts';
 
 const GENERATED_MARK = /@generated|do not edit|auto-?generated/i;
+
+async function codeIn(file: string, text = ''): Promise<string> {
+  return codeOnly(file, text, await outlineOf(file, text));
+}
 
 export function textOf({ change, edits }: Variant): string | undefined {
   return edits ? applyEdits(change.after ?? '', edits) : change.before;
@@ -23,7 +29,7 @@ async function variantsIn(change: FileChange, context: Context): Promise<Variant
     blocks.some((block) => block.start < end && start <= block.end),
   );
   const oldFunctions = await functionNames(file, before);
-  const planned = new Planner(change, await codeOnly(file, after), blocks, sites, context).plan(oldFunctions);
+  const planned = new Planner(change, await codeIn(file, after), blocks, sites, context).plan(oldFunctions);
   const seen = new Set<string>();
   return planned.filter(({ edits }) => !seen.has(JSON.stringify(edits)) && seen.add(JSON.stringify(edits)));
 }
@@ -40,7 +46,7 @@ export async function isWorthTrying(variant: Variant): Promise<boolean> {
 export async function variantsOf({ task, reference }: Material): Promise<Variant[]> {
   const changes = reference.filter(({ file }) => holdsBehaviour(file));
   const codeOf = async (version: 'before' | 'after'): Promise<string> =>
-    (await Promise.all(changes.map((change) => codeOnly(change.file, change[version] ?? '')))).join('\n');
+    (await Promise.all(changes.map((change) => codeIn(change.file, change[version])))).join('\n');
   const context = {
     findDemand: demandFinder(task),
     oldCode: withoutSpace(await codeOf('before')),

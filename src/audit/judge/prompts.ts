@@ -1,9 +1,9 @@
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
+import { isGenerated } from '../../analysis/file-roles.ts';
 import { fairLimit, shorten } from '../../common/text.ts';
 import { tagged } from '../../model/quoting.ts';
 import type { Property } from '../audit-record.ts';
 import { LONGEST_DIFF } from '../blocks.ts';
-import { isGenerated } from '../file-roles.ts';
 import type { FileChange } from '../material.ts';
 import type { Lesson } from './bank.ts';
 import type { Case } from './judge.ts';

@@ -1,8 +1,10 @@
 import type { Language } from '../language.ts';
+import { SLASH_COMMENTS } from '../shared/syntax.ts';
 
 export const csharp: Language = {
   name: 'c#',
   extensions: ['cs'],
+  plainSyntax: SLASH_COMMENTS,
   files: {
     // Tests are a project of their own, in a folder such as Acme.Tests or Acme.UnitTests.
     test: [/(^|\/)([A-Z][\w.]*\.(Test|Specs)|[A-Z][\w.]*Tests)\//, /(Tests|[a-z\d]Test)\.cs$/],

@@ -1,3 +1,4 @@
+import path from 'node:path/posix';
 import type { Node } from 'web-tree-sitter';
 import type { Definition, Outline, Parameter } from '../shared/facts.ts';
 import {
@@ -19,6 +20,7 @@ import {
   type Visitor,
   type Visitors,
 } from '../shared/nodes.ts';
+import { DEBUG_LOGGING, type Syntax, startingWith, words } from '../shared/syntax.ts';
 
 const isPublic = (name: string): boolean => /^\p{Lu}/u.test(name);
 
@@ -41,7 +43,8 @@ function declare(
   const doc =
     commentAbove(node) ?? (node.parent?.type.endsWith('_declaration') ? commentAbove(node.parent) : undefined);
   for (const { text: name, isNamed } of node.childrenForFieldName('name')) {
-    if (isNamed) define(outline, node, { name, kind, public: isPublic(name), doc, ...more });
+    // The blank identifier defines nothing.
+    if (isNamed && name !== '_') define(outline, node, { name, kind, public: isPublic(name), doc, ...more });
   }
 }
 
@@ -55,7 +58,7 @@ const typeSpec: Visitor = (node, outline) => {
 
 const variable: Visitor = (node, outline) => declare(outline, node, 'variable', {});
 
-export const go: Visitors = {
+const visitors: Visitors = {
   function_declaration: (node, outline) => declare(outline, node, 'function', { parameters: parametersOf(node) }),
   method_declaration(node, outline) {
     const owner = bareType(field(parts(field(node, 'receiver'))[0], 'type'));
@@ -74,18 +77,6 @@ export const go: Visitors = {
     // A struct without a name is still a shape on the wire, though which way it travels is not known.
     else if (serialName) outline.fields.push({ name: serialName, access: 'write', line: lineOf(node) });
   },
-  import_spec(node, outline) {
-    const path = field(node, 'path');
-    if (!path) return;
-    const module = stringValue(path);
-    const local =
-      field(node, 'name')?.text ??
-      module
-        .replace(/[/.]v\d+$/, '')
-        .split('/')
-        .at(-1);
-    outline.imports.push({ module, ...(local === '.' ? { name: '*' } : { local }), line: lineOf(node) });
-  },
   identifier,
   type_identifier: identifier,
   selector_expression: member('operand', 'field'),
@@ -95,4 +86,42 @@ export const go: Visitors = {
   interpreted_string_literal: stringLiteral,
   raw_string_literal: stringLiteral,
   comment,
+};
+
+function importSpec(node: Node, outline: Outline): void {
+  const quoted = field(node, 'path');
+  if (!quoted) return;
+  const module = stringValue(quoted);
+  const local = field(node, 'name')?.text ?? path.basename(module.replace(/[/.]v\d+$/, ''));
+  outline.imports.push({ module, ...(local === '.' ? { name: '*' } : { local }), line: lineOf(node) });
+}
+
+export const go: Syntax = {
+  grammar: () => 'go',
+  imports: { import_spec: importSpec },
+  visitors,
+  query: String.raw`${DEBUG_LOGGING}
+    (type_arguments) @inert
+    ((import_declaration) @import (#not-match? @import "\\b_ \""))
+    [(function_declaration) (method_declaration)] @function
+    (if_statement) @branch
+    [(expression_statement) (assignment_statement) (defer_statement) (expression_case) (keyed_element)] @removable
+    (binary_expression) @operation
+    [(true) (false)] @boolean
+    [(int_literal) (float_literal)] @number`,
+  emptied: (node, body) => startingWith(body, `if true { ${field(node, 'result') ? 'panic(0)' : 'return'} };`),
+  never: (condition) => `false && (${condition})`,
+  emptyStatement: '',
+  sharesPackage: true,
+  dictated: {
+    'top-level': words('main init'),
+    member: words('Error String Unwrap ServeHTTP'),
+    key: words('Handler Addr Timeout'),
+  },
+  testTitle: /\bt\.Run\(\s*["`]$/,
+  testLibrary: /^(assert|require)\./,
+  modules: {
+    pathOf: (file) => path.dirname(file),
+    leadsTo: (module, _, target) => module.endsWith(`/${path.basename(target)}`),
+  },
 };

@@ -17,6 +17,7 @@ import {
   type Visitor,
   type Visitors,
 } from '../shared/nodes.ts';
+import { DEBUG_LOGGING, type Syntax, startingWith, words } from '../shared/syntax.ts';
 
 const TYPES = ['class', 'interface', 'enum', 'record', 'annotation_type'].map((kind) => `${kind}_declaration`);
 
@@ -53,7 +54,7 @@ const fields: Visitor = (node, outline) => {
   for (const declarator of node.childrenForFieldName('declarator')) declare(node, outline, 'field', declarator);
 };
 
-export const java: Visitors = {
+const visitors: Visitors = {
   class_declaration: declaration('class'),
   record_declaration(node, outline) {
     declare(node, outline, 'class');
@@ -67,11 +68,6 @@ export const java: Visitors = {
   constructor_declaration: declaration('method'),
   field_declaration: fields,
   constant_declaration: fields,
-  import_declaration(node, outline) {
-    const path = parts(node)[0]?.text.split('.') ?? [];
-    const name = partOfType(node, 'asterisk') ? undefined : path.pop();
-    outline.imports.push({ module: path.join('.'), name: name ?? '*', local: name, line: lineOf(node) });
-  },
   identifier(node, outline) {
     if (node.parent?.type !== 'scoped_identifier') identifier(node, outline);
   },
@@ -89,4 +85,37 @@ export const java: Visitors = {
   string_literal: stringLiteral,
   line_comment: comment,
   block_comment: comment,
+};
+
+function importDeclaration(node: Node, outline: Outline): void {
+  const path = parts(node)[0]?.text.split('.') ?? [];
+  const name = partOfType(node, 'asterisk') ? undefined : path.pop();
+  outline.imports.push({ module: path.join('.'), name: name ?? '*', local: name, line: lineOf(node) });
+}
+
+export const java: Syntax = {
+  grammar: () => 'java',
+  imports: { import_declaration: importDeclaration },
+  visitors,
+  query: `${DEBUG_LOGGING}
+    [(type_parameters) (type_arguments) (marker_annotation)] @inert
+    (import_declaration) @import
+    [(method_declaration) (constructor_declaration)] @function
+    [(if_statement) (ternary_expression)] @branch
+    [(expression_statement) (throw_statement) (switch_rule) (switch_block_statement_group)] @removable
+    (binary_expression) @operation
+    [(true) (false)] @boolean
+    (decimal_integer_literal) @number`,
+  emptied(node, body) {
+    const type = field(node, 'type')?.type;
+    return type
+      ? startingWith(body, `if (true) ${type === 'void_type' ? 'return;' : 'throw new Error();'}`)
+      : undefined;
+  },
+  never: (condition) => `(false && (${condition}))`,
+  emptyStatement: '{}',
+  sharesPackage: true,
+  dictated: { member: words('main toString hashCode equals next'), parameter: ['args'], read: ['length'] },
+  testTitle: /@DisplayName\(\s*"$/,
+  testLibrary: /^Assert(ions)?\./,
 };

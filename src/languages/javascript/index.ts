@@ -2,7 +2,7 @@ import type { Language } from '../language.ts';
 import { diagnostics } from './diagnostics.ts';
 import { npm as ecosystem } from './ecosystem/index.ts';
 import { files } from './files.ts';
-import { javascript as syntax } from './syntax.ts';
+import { javascript as syntax, typescript as typedSyntax } from './syntax.ts';
 
 export const javascript: Language = {
   name: 'javascript',
@@ -17,5 +17,6 @@ export const typescript: Language = {
   ...javascript,
   name: 'typescript',
   extensions: ['ts', 'mts', 'cts', 'tsx'],
+  syntax: typedSyntax,
   describesAnother: /\.(test-)?d\.[cm]?ts$/,
 };

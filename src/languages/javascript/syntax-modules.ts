@@ -89,10 +89,13 @@ export function commonJsExport(node: Node, outline: Outline): void {
   }
 }
 
+/** To put a stand-in in a module's place, a test names it as an import does. */
+const LOADER = /^(import|require|proxyquire|esmock|(jest|vi|t|tap)\.(do|un)?[mM]ock(Require|Import)?)$/;
+
 function call(node: Node, outline: Outline): void {
   const callee = field(node, 'function');
   const [first, second] = parts(field(node, 'arguments'));
-  if ((callee?.type === 'import' || callee?.text === 'require') && first) {
+  if (first && callee && callee.endIndex - callee.startIndex < 30 && LOADER.test(callee.text)) {
     // The path may be put together: require(path.join(root, 'wire/index.js')).
     const pieces = first.descendantsOfType(['string', 'template_string']).map(stringValue);
     if (pieces.length > 0) loadCall(node, pieces.join('/'), outline);

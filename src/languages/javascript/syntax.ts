@@ -1,3 +1,4 @@
+import path from 'node:path/posix';
 import type { Node } from 'web-tree-sitter';
 import { oneLine } from '../../common/text.ts';
 import type { Definition, Outline, Parameter } from '../shared/facts.ts';
@@ -17,6 +18,7 @@ import {
   subscript,
   type Visitors,
 } from '../shared/nodes.ts';
+import { DEBUG_LOGGING, inPlaceOf, type Syntax, startingWith, words } from '../shared/syntax.ts';
 import {
   commonJsExport,
   EXPORTS_OBJECT,
@@ -144,8 +146,7 @@ function declare(outline: Outline, statement: Node, owner?: string): void {
   }
 }
 
-export const javascript: Visitors = {
-  ...moduleVisitors,
+const visitors: Visitors = {
   program(root, outline) {
     for (const statement of parts(root)) declare(outline, statement);
     const exported = exportedLocals(root);
@@ -169,10 +170,71 @@ export const javascript: Visitors = {
   pair_pattern: (node, outline) => noteField(outline, field(node, 'key'), 'read'),
   shorthand_property_identifier_pattern: (node, outline) => noteField(outline, node, 'read'),
   regex(node, outline) {
-    const route = routeOf(field(node, 'pattern')?.text ?? '');
+    const text = field(node, 'pattern')?.text ?? '';
+    outline.patterns.push({ text, line: lineOf(node) });
+    const route = routeOf(text);
     if (route) outline.routes.push({ ...route, line: lineOf(node) });
   },
   string: stringLiteral,
   template_string: stringLiteral,
   comment,
+};
+
+const pathOf = (file: string): string => file.replace(/\.[cm]?[jt]sx?$/, '').replace(/\/index$/, '');
+const asSource = (file: string): string => file.replace(/\/(dist|build|lib)\//, '/src/');
+
+const emptiedWith =
+  (exit: string, nothing: string): Syntax['emptied'] =>
+  (_, body) =>
+    body.type === 'statement_block' ? startingWith(body, exit) : inPlaceOf(body, nothing);
+
+export const javascript: Syntax = {
+  grammar: () => 'javascript',
+  imports: moduleVisitors,
+  visitors,
+  isExported: () => false,
+  // An import of one's own file for its side effects is behaviour.
+  query: String.raw`${DEBUG_LOGGING}
+    (expression_statement . [(string) (template_string)]) @inert
+    ((import_statement) @import (#not-match? @import "^import\\s+['\"]\\."))
+    [(function_declaration) (generator_function_declaration) (method_definition) (function_expression) (arrow_function)] @function
+    [(if_statement) (ternary_expression)] @branch
+    [(expression_statement) (throw_statement) (switch_case) (pair)] @removable
+    (binary_expression) @operation
+    [(true) (false)] @boolean
+    (number) @number`,
+  emptied: emptiedWith('return;', 'undefined'),
+  never: (condition) => `(false && (${condition}))`,
+  emptyStatement: '{}',
+  constructorName: 'constructor',
+  dictated: {
+    'top-level': words('default main'),
+    member: words('constructor default next toString toJSON'),
+    parameter: ['args'],
+    read: words('method headers body signal statusCode stdout stderr type value done cause code url env argv'),
+    key: words(`method headers body signal cause encoding cwd env stdio shell recursive force timeout type port host
+      hostname path statusCode key value enumerable writable configurable once end stdout stderr length name message default`),
+  },
+  testTitle: /\b(test|it|describe|suite|context|specify)(\.\w+)*\(\s*["'`]$/,
+  testLibrary:
+    /^(assert|chai|jest|vi|sinon|require|t\.assert)\.|^expect\(|^t\.(equal|same|ok|match|error|throws|plan|end|test|fail|pass|skip)$/,
+  modules: {
+    pathOf,
+    leadsTo: (module, from, target) =>
+      module.startsWith('.')
+        ? asSource(path.join(path.dirname(from), pathOf(module))) === asSource(target)
+        : pathOf(module).endsWith(`/${path.basename(target)}`),
+  },
+};
+
+/** What is put in must pass the type checker, which sees through a plain `false` and misses a result. */
+export const typescript: Syntax = {
+  ...javascript,
+  grammar: (file) => (file.endsWith('.tsx') ? 'tsx' : 'typescript'),
+  query: String.raw`${javascript.query}
+    [(type_annotation) (interface_declaration) (type_alias_declaration) (type_parameters) (type_arguments) (ambient_declaration)
+      (function_signature) (accessibility_modifier) (asserts_annotation) (type_predicate_annotation)] @inert
+    ((export_statement) @inert (#match? @inert "^export\\s+(type|interface|declare)\\b"))`,
+  emptied: emptiedWith('if (Date.now() > 0) return undefined as never;', 'undefined as never'),
+  never: (condition) => `(Date.now() < 0 && (${condition}))`,
 };

@@ -1,9 +1,11 @@
 import { maven } from '../java/ecosystem/index.ts';
 import type { Language } from '../language.ts';
+import { SLASH_COMMENTS } from '../shared/syntax.ts';
 
 export const kotlin: Language = {
   name: 'kotlin',
   extensions: ['kt'],
+  plainSyntax: SLASH_COMMENTS,
   // A source set of tests, such as commonTest or jvmTest.
   files: { test: [/(^|\/)src\/[a-z]\w*Test\/(kotlin|java|resources)\//] },
   ecosystem: maven,

@@ -1,8 +1,10 @@
 import type { Language } from '../language.ts';
+import { SLASH_COMMENTS } from '../shared/syntax.ts';
 
 export const php: Language = {
   name: 'php',
   extensions: ['php'],
+  plainSyntax: SLASH_COMMENTS,
   files: {
     test: [/[^/]Test\.php$/, '*.phpt'],
     'runner-hook': [/(^|\/)phpunit(\.dist)?\.xml(\.dist)?$/],

@@ -17,6 +17,7 @@ import {
   subscript,
   type Visitors,
 } from '../shared/nodes.ts';
+import { DEBUG_LOGGING, inPlaceOf, type Syntax, words } from '../shared/syntax.ts';
 
 const SCOPES = ['function_definition', 'class_definition', 'lambda'];
 
@@ -110,12 +111,15 @@ function string(node: Node, outline: Outline): void {
   else stringLiteral(node, outline);
 }
 
-export const python: Visitors = {
+function importOrSkip(node: Node, outline: Outline): void {
+  const [module] = /\bimportorskip$/.test(field(node, 'function')?.text ?? '') ? parts(field(node, 'arguments')) : [];
+  if (module && isString(module)) outline.imports.push({ module: stringValue(module), line: lineOf(node) });
+}
+
+const visitors: Visitors = {
   function_definition: definition,
   class_definition: definition,
   assignment,
-  import_statement: importStatement,
-  import_from_statement: importStatement,
   identifier(node, outline) {
     if (node.parent?.type !== 'dotted_name') identifier(node, outline);
   },
@@ -128,4 +132,43 @@ export const python: Visitors = {
   keyword_argument: (node, outline) => noteField(outline, field(node, 'name'), 'write'),
   string,
   comment,
+};
+
+const STUB = /^(pass|\.\.\.|raise NotImplemented.*|["'].*)$/s;
+
+export const python: Syntax = {
+  grammar: () => 'python',
+  imports: { import_statement: importStatement, import_from_statement: importStatement, call: importOrSkip },
+  visitors,
+  isExported: () => true,
+  query: `${DEBUG_LOGGING}
+    [(type) (expression_statement . [(string) (concatenated_string)])] @inert
+    ((expression_statement) @inert (#match? @inert "^__all__"))
+    [(import_statement) (import_from_statement) (future_import_statement)] @import
+    (function_definition) @function
+    [(if_statement) (elif_clause)] @branch
+    [(expression_statement) (raise_statement) (case_clause) (pair)] @removable
+    [(comparison_operator) (boolean_operator) (binary_operator)] @operation
+    [(true) (false)] @boolean
+    [(integer) (float)] @number`,
+  emptied: (_, body) => (parts(body).every(({ text }) => STUB.test(text)) ? undefined : inPlaceOf(body, 'return None')),
+  never: (condition) => `(False and (${condition}))`,
+  emptyStatement: 'pass',
+  constructorName: '__init__',
+  dictated: {
+    'top-level': ['main'],
+    parameter: words('self args kwargs'),
+    read: words('method headers body stdout stderr type value code url argv'),
+    key: words(`method headers body encoding cwd env shell timeout type port host path key reverse indent check text
+      capture_output exist_ok parents daemon target args sep end file stdout stderr name default`),
+  },
+  testLibrary: /^(pytest|unittest)\./,
+  modules: {
+    pathOf: (file) => file.replace(/(\/__init__)?\.pyi?$/, ''),
+    leadsTo(module, _, target) {
+      const [, ...names] = target.split('/');
+      return module.endsWith(`.${names.at(-1)}`) || module === names.join('/');
+    },
+    facadeOf: (file) => /([^/]*)\/__init__\.py$/.exec(`/${file}`)?.[1],
+  },
 };

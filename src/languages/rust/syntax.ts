@@ -20,6 +20,7 @@ import {
   type Visitor,
   type Visitors,
 } from '../shared/nodes.ts';
+import { DEBUG_LOGGING, type Syntax, startingWith, words } from '../shared/syntax.ts';
 
 const OWNERS = ['impl_item', 'trait_item', 'struct_item', 'enum_item', 'union_item'];
 
@@ -76,7 +77,7 @@ function useDeclaration(node: Node, outline: Outline): void {
   });
 }
 
-export const rust: Visitors = {
+const visitors: Visitors = {
   function_item: item('function'),
   function_signature_item: item('function'),
   macro_definition: item('function'),
@@ -90,7 +91,6 @@ export const rust: Visitors = {
   mod_item: item('module'),
   field_declaration: item('field'),
   enum_variant: item('field'),
-  use_declaration: useDeclaration,
   identifier,
   type_identifier: identifier,
   field_expression: member('value', 'field'),
@@ -108,4 +108,29 @@ export const rust: Visitors = {
   raw_string_literal: stringLiteral,
   line_comment: comment,
   block_comment: comment,
+};
+
+export const rust: Syntax = {
+  grammar: () => 'rust',
+  imports: { use_declaration: useDeclaration },
+  visitors,
+  // A branch or a loop is an expression statement too, but has no semicolon and is dealt with as what it is.
+  query: String.raw`${DEBUG_LOGGING}
+    [(type_parameters) (type_arguments)] @inert
+    ([(attribute_item) (inner_attribute_item)] @inert
+      (#match? @inert "^#!?\\[(allow|deny|warn|doc|inline|must_use|deprecated|cfg\\(test|test\\b)"))
+    ((attribute_item) @_above . (_) @inert (#match? @_above "^#\\[(cfg\\(test\\)|test)\\]"))
+    ((use_declaration) @import (#not-match? @import "^pub\\b"))
+    (function_item) @function
+    (if_expression) @branch
+    [(expression_statement ";") (match_arm)] @removable
+    (binary_expression) @operation
+    ["true" "false"] @boolean
+    [(integer_literal) (float_literal)] @number`,
+  emptied: (node, body) => startingWith(body, `if true { ${field(node, 'return_type') ? 'panic!()' : 'return'} }`),
+  never: (condition) => `false && (${condition})`,
+  emptyStatement: '{}',
+  sharesPackage: true,
+  constructorName: 'new',
+  dictated: { 'top-level': ['main'], member: words('default new from into fmt next Error') },
 };

@@ -7,6 +7,8 @@ export interface Outline {
   uses: Use[];
   fields: Field[];
   strings: Literal[];
+  /** Regular expressions, where the language has a literal for them. */
+  patterns: Literal[];
   routes: Route[];
   /** Python's docstrings too. */
   comments: Comment[];

@@ -1,3 +1,8 @@
 import type { Language } from '../language.ts';
+import { DASH_COMMENTS } from '../shared/syntax.ts';
 
-export const sql: Language = { name: 'sql', extensions: ['sql'] };
+export const sql: Language = {
+  name: 'sql',
+  extensions: ['sql'],
+  plainSyntax: { ...DASH_COMMENTS, isDeclarative: true },
+};
