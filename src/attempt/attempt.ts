@@ -5,11 +5,13 @@ import type { PrepareOptions } from '../sandbox/sandbox.ts';
 import type { Workbench } from '../workspace/workbench.ts';
 import { openAgentWorkspace, viewFor } from './agent-workspace.ts';
 import type { Attempt, AttemptJob, AttemptWatcher } from './job.ts';
+import type { OpenTurn } from './outside/protocol.ts';
 
 export type { AgentSpec, Attempt, AttemptJob, AttemptWatcher } from './job.ts';
 
 export interface AttemptOptions extends PrepareOptions {
   watcher?: AttemptWatcher | undefined;
+  onTurn?: ((turn: OpenTurn) => void) | undefined;
 }
 
 /** Gives an agent its turn. Whatever limit ends the turn, what it left is returned. */
@@ -34,7 +36,7 @@ export async function referencePatches({ instance, repos }: Workbench): Promise<
 
 async function runAgent(bench: Workbench, job: AttemptJob, options: AttemptOptions): Promise<Attempt> {
   const [{ Turn }, { findCopies, installStep }] = await Promise.all([import('./turn.ts'), import('./presets.ts')]);
-  const { signal, watcher } = options;
+  const { signal, watcher, onTurn } = options;
   const start = performance.now();
   const step = job.agent.kind === 'preset' ? await installStep(job.agent.name, job.agent.preset) : undefined;
   const environment = step ? await bench.environment.extend(step, options) : bench.environment;
@@ -45,7 +47,13 @@ async function runAgent(bench: Workbench, job: AttemptJob, options: AttemptOptio
   try {
     const copies = step ? await findCopies(session, changedRepos(job.instance)) : [];
     const before = { ...(step && { install }), environment: secondsSince(opening) };
-    const turn = await new Turn(session, job, { signal, watcher, checkpoint, isolated: environment.isolated }).run();
+    const turn = await new Turn(session, job, {
+      signal,
+      watcher,
+      onTurn,
+      checkpoint,
+      isolated: environment.isolated,
+    }).run();
     const capturing = performance.now();
     const work = await capture();
     const seconds = { ...before, ...turn.effort.seconds, capture: secondsSince(capturing) };
@@ -55,7 +63,7 @@ async function runAgent(bench: Workbench, job: AttemptJob, options: AttemptOptio
       ...work,
       effort: { ...turn.effort, seconds },
       log: notes.join('') + turn.log,
-      flags: copies.length > 0 ? ['agent-has-copy'] : [],
+      flags: [...(turn.flags ?? []), ...(copies.length > 0 ? ['agent-has-copy' as const] : [])],
     };
   } finally {
     await session.close();

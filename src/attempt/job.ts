@@ -10,6 +10,8 @@ export type AgentSpec =
   | { kind: 'none' | 'reference' | 'builtin' }
   | { kind: 'ace'; retries: number }
   | { kind: 'command'; command: string }
+  /** A person, or an agent on the host. Without a command, each turn waits to be taken. */
+  | { kind: 'outside'; command?: string | undefined }
   | { kind: 'preset'; name: string; preset: Preset };
 
 /** An agent with all that it is given. It holds no key: whoever runs the job reads its own. */
@@ -55,7 +57,7 @@ export interface Progress {
   turn?: string;
   effort: Effort;
   log: string;
-  /** Only for an agent with a model. */
+  /** Only for an agent with a model, and for an outside one. */
   trajectory?: Trajectory | undefined;
 }
 

@@ -1,8 +1,8 @@
 import { lastLines } from '../common/text.ts';
 import { InfrastructureError, InputError } from '../instance/errors.ts';
 import type { Patches } from '../instance/instance.ts';
-import { ATIF_VERSION, type Trajectory } from '../instance/trajectory.ts';
-import { type StopReason, UNKNOWN_EFFORT } from '../instance/trial.ts';
+import { ATIF_VERSION, type Trajectory, type TrajectoryStep } from '../instance/trajectory.ts';
+import { type Effort, type StopReason, UNKNOWN_EFFORT } from '../instance/trial.ts';
 import { isOutOfQuota } from '../model/answer.ts';
 import { endpointOf } from '../model/endpoint.ts';
 import type { Gateway } from '../model/gateway.ts';
@@ -16,6 +16,7 @@ import { viewFor } from './agent-workspace.ts';
 import { Clock } from './clock.ts';
 import { endingOf, type TurnFacts } from './ending.ts';
 import type { Attempt, AttemptJob, AttemptWatcher, Progress } from './job.ts';
+import type { OpenTurn } from './outside/protocol.ts';
 import { presetCommand } from './presets.ts';
 import { defaultPrompt, renderPrompt, suiteVariables, taskOf } from './prompt.ts';
 
@@ -28,6 +29,8 @@ export interface TurnOptions {
   isolated: boolean;
   checkpoint(): Promise<Patches>;
   watcher?: AttemptWatcher | undefined;
+  /** Told when an outside agent's turn can be reached. */
+  onTurn?: ((turn: OpenTurn) => void) | undefined;
 }
 
 /** An agent at work in a session that is ready for it, under its limits. */
@@ -39,8 +42,10 @@ export class Turn {
   readonly #id = randomId();
   readonly #log = new CappedLog(LOG_BYTES);
   readonly #stop = new AbortController();
-  readonly #started = performance.now();
   readonly #rounds: Patches[] = [];
+  /** Of an outside agent. The gateway records any other's. */
+  readonly #steps: TrajectoryStep[] = [];
+  #started = performance.now();
   #gateway: Gateway | undefined;
   #clock: Clock | undefined;
   #halt: TurnFacts['halt'];
@@ -66,11 +71,12 @@ export class Turn {
     const opened = { env: Object.keys(this.#given).sort(), hosts: this.#job.allowHosts ?? [] };
     const isOpen = opened.env.length + opened.hosts.length > 0;
     const rounds = this.#job.agent.kind === 'ace' && { rounds: this.#rounds };
-    return { ...progress, ...rounds, unfinished: 'unfinished' in ending, ...(isOpen && { opened }) };
+    const flags = this.#job.agent.kind === 'outside' && { flags: ['outside-agent' as const] };
+    return { ...progress, ...rounds, ...flags, unfinished: 'unfinished' in ending, ...(isOpen && { opened }) };
   }
 
   async #work(): Promise<TurnFacts> {
-    const { agent, instance, limits } = this.#job;
+    const { agent } = this.#job;
     const { signal, isolated } = this.#options;
     const gateway = await this.#openGateway();
     const abandon = (): void => void gateway?.close({ wait: false });
@@ -84,12 +90,9 @@ export class Turn {
         isolated,
         log,
       });
-      const seconds = limits?.seconds ?? instance.manifest.limits.agentSeconds;
-      this.#clock = new Clock(seconds, () =>
-        this.#end({ reason: 'time-limit', seconds, waited: gateway?.meter.waitedSeconds ?? 0 }),
-      );
+      if (agent.kind !== 'outside') this.#startClock();
       const own = await this.#act({ ...this.#given, ...access.env });
-      this.#clock.stop();
+      this.#clock?.stop();
       if (this.#session.lost) this.#note('The agent killed its environment, or passed its limit on processes.');
       // An agent that kills every process ends the relay and itself alike.
       const relayLost = access.lost() && !this.#session.lost;
@@ -107,6 +110,17 @@ export class Turn {
       access?.close();
       await gateway?.close({ wait: false });
     }
+  }
+
+  get #seconds(): number {
+    return this.#job.limits?.seconds ?? this.#job.instance.manifest.limits.agentSeconds;
+  }
+
+  #startClock(): void {
+    const seconds = this.#seconds;
+    this.#clock = new Clock(seconds, () =>
+      this.#end({ reason: 'time-limit', seconds, waited: this.#gateway?.meter.waitedSeconds ?? 0 }),
+    );
   }
 
   async #openGateway(): Promise<Gateway | undefined> {
@@ -143,6 +157,7 @@ export class Turn {
       LOCKSTEP_PROMPT: `${session.scratch}/prompt.md`,
       ...(await gateway?.variables()),
     };
+    if (job.agent.kind === 'outside') return this.#offer(job.agent.command, prompt, env);
     if (job.agent.kind === 'command' || job.agent.kind === 'preset') {
       const script = job.agent.kind === 'preset' ? presetCommand(job.agent.preset) : job.agent.command;
       const onOutput = (chunk: Buffer): void => this.#log.add(chunk);
@@ -160,6 +175,32 @@ export class Turn {
     const endRound = async (): Promise<void> => void this.#rounds.push(await this.#options.checkpoint());
     const assignment = { gateway, prompt, instance: job.instance, retries: job.agent.retries, endRound };
     return (await import('./ace.ts')).runAce(toolbox, assignment, say);
+  }
+
+  async #offer(command: string | undefined, prompt: string, env: Record<string, string>): Promise<StopReason> {
+    const [{ instance, focus, trial }, { signal, watcher, onTurn }] = [this.#job, this.#options];
+    const { OutsideTurn } = await import('./outside/outside.ts');
+    return new OutsideTurn({
+      names: { id: this.#id, instance: instance.id, repo: focus?.repo ?? null, trial: trial?.id ?? null },
+      session: this.#session,
+      prompt,
+      env,
+      command,
+      seconds: this.#seconds,
+      stop: AbortSignal.any([signal, this.#stop.signal]),
+      onOpen: (turn) => onTurn?.(turn),
+      // The time that it waited to be taken is not the agent's.
+      onTaken: () => {
+        this.#started = performance.now();
+        this.#startClock();
+      },
+      onOver: () => this.#clock?.stop(),
+      onStep: (step) => {
+        this.#steps.push({ step_id: this.#steps.length + 1, ...step });
+        watcher?.onProgress(this.#progress(null));
+      },
+      onLog: (chunk) => this.#log.add(chunk),
+    }).run();
   }
 
   #end(halt: NonNullable<TurnFacts['halt']>): void {
@@ -187,13 +228,18 @@ export class Turn {
       stopReason,
       seconds,
     };
-    const trajectory = this.#gateway && trajectoryOf(this.#job, this.#id, this.#gateway);
+    const steps = this.#job.agent.kind === 'outside' ? this.#steps : this.#gateway?.recorder.steps;
+    const trajectory = steps && trajectoryOf(this.#job, this.#id, steps, effort);
     return { turn: this.#id, effort, ...withoutSecrets({ log: this.#log.toString(), trajectory }, this.#given) };
   }
 }
 
-function trajectoryOf({ agent, model }: AttemptJob, id: string, { recorder: { steps }, meter }: Gateway): Trajectory {
-  const { usage, costUsd } = meter.spending;
+function trajectoryOf(
+  { agent, model }: AttemptJob,
+  id: string,
+  steps: readonly TrajectoryStep[],
+  { usage, costUsd }: Effort,
+): Trajectory {
   const [name, version] = agent.kind === 'preset' ? [agent.name, agent.preset.version] : [agent.kind, packageVersion()];
   return {
     schema_version: ATIF_VERSION,

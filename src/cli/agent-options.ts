@@ -40,12 +40,12 @@ function temperature(text: string): number {
 /** The flags of every command that runs an agent. */
 export function withAgentFlags(command: Command, { required }: { required: boolean }): Command {
   const names =
-    'builtin, ace, command, reference, none, or a preset: mini-swe-agent, pi, opencode, codex, claude-code, gemini-cli';
+    'builtin, ace, command, outside, reference, none, or a preset: mini-swe-agent, pi, opencode, codex, claude-code, gemini-cli';
   return command
     .addOption(new Option('--agent <name>', names).makeOptionMandatory(required))
     .option(
       '--agent-command <shell>',
-      'for --agent command: runs in $WORKSPACE, with the task in the file $LOCKSTEP_TASK',
+      'for --agent command: runs in $WORKSPACE, with the task in the file $LOCKSTEP_TASK; for --agent outside: runs on this host',
     )
     .option('--retries <n>', `for --agent ace: rounds of testing and repair (default: ${DEFAULT_RETRIES})`, wholeNumber)
     .option('--model <provider/name>', 'openai/NAME (any compatible server), anthropic/NAME or google/NAME')

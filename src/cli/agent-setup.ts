@@ -22,6 +22,7 @@ export async function agentSetupOf(flags: Flags): Promise<AgentSetup> {
     if (flags.model) throw new InputError(`--agent ${agent.kind} uses no model`);
     return { agent };
   }
+  if (agent.kind === 'outside') checkOutside(flags);
   const allowHosts = flags.allowHost && [...new Set(flags.allowHost)].sort();
   allowHosts?.forEach(parseAllowedHost);
   const steps = flags.model ? (flags.maxSteps ?? DEFAULT_MAX_STEPS) : undefined;
@@ -43,21 +44,34 @@ async function agentOf({ agent: name = '', agentCommand, retries, presets: file 
     if (!agentCommand) throw new InputError('--agent command needs --agent-command');
     return { kind: name, command: agentCommand };
   }
-  if (agentCommand) throw new InputError('--agent-command goes with --agent command');
+  if (name === 'outside') {
+    if (agentCommand?.trim() === '') throw new InputError('--agent-command is empty');
+    return { kind: name, command: agentCommand };
+  }
+  if (agentCommand) throw new InputError('--agent-command goes with --agent command or --agent outside');
   if (name === 'reference' || name === 'none' || name === 'builtin') return { kind: name };
   if (name === 'ace') return { kind: name, retries: retries ?? DEFAULT_RETRIES };
   const presets = await readPresets(file);
   const preset = presets.get(name);
   if (preset) return { kind: 'preset', name, preset };
-  const known = ['builtin', 'ace', 'command', 'reference', 'none', ...presets.keys()];
+  const known = ['builtin', 'ace', 'command', 'outside', 'reference', 'none', ...presets.keys()];
   throw new InputError(`there is no agent "${name}". The agents are ${known.join(', ')}.`);
+}
+
+function checkOutside({ temporal, model, maxCost, maxTrialCost, maxSteps }: Flags): void {
+  if (temporal) throw new InputError('--agent outside works on this machine, so it does not go with --temporal');
+  if (model) throw new InputError('--agent outside brings its own model. Name that in results with --label.');
+  if (maxCost ?? maxTrialCost ?? maxSteps)
+    throw new InputError(
+      'an outside agent cannot be metered, so no limit on cost or steps can be kept. Use --max-seconds.',
+    );
 }
 
 async function modelOf(agent: AgentSpec, flags: Flags): Promise<Omit<AgentSetup, 'agent'>> {
   const { model, prices } = flags;
   const capped = flags.maxCost !== undefined || flags.maxTrialCost !== undefined;
   if (!model) {
-    if (agent.kind !== 'command')
+    if (agent.kind !== 'command' && agent.kind !== 'outside')
       throw new InputError(`--agent ${flags.agent} needs --model, as in --model openai/gpt-6.1-sol`);
     if (flags.allowHost && (capped || flags.maxSteps)) {
       throw new InputError('steps and cost are measured at the gateway, so a limit on them needs --model');

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import type { OpenTurn } from '../attempt/outside/protocol.ts';
 import { InputError } from '../instance/errors.ts';
 import type { Executor } from '../jobs/executor.ts';
 import { LocalExecutor, type LocalExecutorOptions } from '../jobs/local-executor.ts';
@@ -6,7 +7,7 @@ import type { ClusterSettings } from '../jobs/remote/sdk.ts';
 import { defaultCacheDir } from '../store/cache.ts';
 import { readText } from '../store/input.ts';
 import { openSharedStore, type SharedStore } from '../store/shared-store.ts';
-import { stopGracefully } from './interrupt.ts';
+import { outliveTerminal, stopGracefully } from './interrupt.ts';
 import type { ExecutionFlags } from './options.ts';
 import { note, status } from './terminal.ts';
 
@@ -40,7 +41,16 @@ export async function localOptionsOf(
     signal: stopGracefully(),
     onNotice: note,
     onStep: ({ id }, step) => status(`${id}: ${step}`),
+    onTurn: announce,
   };
+}
+
+function announce({ id, instance, repo, state }: OpenTurn): void {
+  if (state !== 'waiting') return;
+  outliveTerminal();
+  note(
+    `${instance}${repo ? ` (${repo})` : ''}: a turn is waiting. In another terminal: lockstep turn prompt --turn ${id}`,
+  );
 }
 
 export async function clusterOf(

@@ -11,7 +11,9 @@ interface CommandModule {
 }
 
 const HELP_ORDER =
-  'demo doctor mine build derive init verify audit run grade classify report show shell import export'.split(' ');
+  'demo doctor mine build derive init verify audit run turn mcp grade classify report show shell import export'.split(
+    ' ',
+  );
 
 export async function createProgram(): Promise<Command> {
   const program = new Command('lockstep')

@@ -66,7 +66,14 @@ export const trialSchema = z.object({
   setAside: z.array(setAsideSchema),
   /** Worth a look, whatever the status. */
   flags: z.array(
-    z.enum(['edited-protected-paths', 'fewer-repositories', 'opened-access', 'agent-has-copy', 'forged-report']),
+    z.enum([
+      'edited-protected-paths',
+      'fewer-repositories',
+      'opened-access',
+      'agent-has-copy',
+      'forged-report',
+      'outside-agent',
+    ]),
   ),
   /** The variables and the hosts that the agent was given beyond its model. */
   opened: z.object({ env: z.array(z.string()), hosts: z.array(z.string()) }).optional(),

@@ -3,6 +3,7 @@ import { availableParallelism } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import PQueue from 'p-queue';
 import { type Attempt, type AttemptJob, type AttemptWatcher, attempt, referencePatches } from '../attempt/attempt.ts';
+import type { OpenTurn } from '../attempt/outside/protocol.ts';
 import { EvaluationCache } from '../evaluate/cache.ts';
 import { evaluateWithCanary } from '../evaluate/canary.ts';
 import { InfrastructureError, InputError, LockstepError, messageOf } from '../instance/errors.ts';
@@ -33,6 +34,8 @@ export interface LocalExecutorOptions extends Partial<SandboxSettings> {
   signal?: AbortSignal;
   /** Told of each slow step in building an environment. */
   onStep?: (instance: Instance, step: string) => void;
+  /** Told when an outside agent's turn can be reached. */
+  onTurn?: (turn: OpenTurn) => void;
 }
 
 /** Runs jobs on this machine, a few at a time. */
@@ -43,6 +46,8 @@ export class LocalExecutor implements Executor {
   private readonly cacheDir: string;
   private readonly queue: PQueue;
   private readonly containers: PQueue;
+  /** An outside agent's turn may wait for hours, so it must not hold a place that grading needs. */
+  private readonly outsideTurns: PQueue;
   private readonly cache: EvaluationCache;
   private readonly sandboxes: SandboxChooser;
   private readonly workbenches = new Map<string, Promise<Workbench>>();
@@ -55,6 +60,7 @@ export class LocalExecutor implements Executor {
     this.cacheDir = options.cacheDir ?? defaultCacheDir();
     this.queue = new PQueue({ concurrency: this.concurrency });
     this.containers = new PQueue({ concurrency: 2 * this.concurrency });
+    this.outsideTurns = new PQueue({ concurrency: this.concurrency });
     this.cache = new EvaluationCache(this.cacheDir);
     this.sandboxes = new SandboxChooser({ ...options, sandbox: options.sandbox ?? 'auto', cacheDir: this.cacheDir });
   }
@@ -87,7 +93,9 @@ export class LocalExecutor implements Executor {
   async attempt(job: AttemptJob, watcher?: AttemptWatcher, cancel?: AbortSignal): Promise<Attempt> {
     const bench = await this.workbench(job.instance);
     const signal = cancel ? AbortSignal.any([this.signal, cancel]) : this.signal;
-    return this.enqueue(() => attempt(bench, job, { ...this.prepareOptions(job.instance), signal, watcher }), signal);
+    const options = { ...this.prepareOptions(job.instance), signal, watcher, onTurn: this.options.onTurn };
+    const queue = job.agent.kind === 'outside' ? this.outsideTurns : this.queue;
+    return this.enqueue(() => attempt(bench, job, options), signal, queue);
   }
 
   async sources(

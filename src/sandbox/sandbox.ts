@@ -114,7 +114,7 @@ export interface Session {
   write(dir: string, files: readonly SandboxFile[], remove?: readonly string[]): Promise<void>;
   /** The file at an absolute path (with the path ''), or every file under that folder. */
   read(target: string, maxBytes: number): Promise<SandboxFile[] | 'too-large'>;
-  /** Starts a background command whose input and output are the stream. Once per session, after `restrict`. */
+  /** Starts a background command whose input and output are the stream. In an agent's session, after `restrict`. */
   channel(script: string): Promise<Duplex>;
   /** Applies the restrictions. Call it after the builds and before the services; it empties `scratch`. */
   restrict(): Promise<void>;

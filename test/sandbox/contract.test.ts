@@ -123,10 +123,15 @@ describe.for(SANDBOXES)('$name', ({ usable, isolated, make }) => {
     expect(log).toMatch(/^first\n[\s\S]*bytes left out[\s\S]*last\n$/);
   });
 
-  it('carries a two-way channel beside commands', async () => {
-    const channel = await session.channel('cat');
-    channel.on('error', () => {}).write('ping');
-    expect(String((await once(channel, 'data'))[0])).toBe('ping');
+  it("carries any number of two-way channels beside an agent's commands", async () => {
+    const use = async (agents) => {
+      const [first, second] = [await agents.channel('cat'), await agents.channel('wc -c')];
+      first.on('error', () => {}).write('ping');
+      second.on('error', () => {}).end('12345');
+      expect(String((await once(first, 'data'))[0])).toBe('ping');
+      expect(Number((await once(second, 'data'))[0])).toBe(5);
+    };
+    await inSession(bench, use, { restrictions: { readonly: [], hidden: [] } });
   });
 
   it('keeps what setup made, but neither its secrets nor its certificates', async () => {

@@ -1,12 +1,13 @@
 import { openAgentWorkspace, viewFor } from '../../attempt/agent-workspace.ts';
 import { suiteVariables } from '../../attempt/prompt.ts';
-import { attachShell, canMakeTerminal, resizeShell } from '../../attempt/shell.ts';
+import { canMakeTerminal, Shell } from '../../attempt/shell.ts';
 import { InputError } from '../../instance/errors.ts';
 import { changedRepos } from '../../instance/instance.ts';
 import type { Session } from '../../sandbox/sandbox.ts';
 import { loadInstances } from '../../store/instances.ts';
 import type { ShellFlags } from '../commands/shell.ts';
 import { localExecutorFor } from '../execution.ts';
+import { NO_TERMINAL, takeKeyboard, userTerminal } from '../keyboard.ts';
 import { note, status } from '../terminal.ts';
 
 export async function shell(dir: string, flags: ShellFlags): Promise<void> {
@@ -37,23 +38,15 @@ export async function shell(dir: string, flags: ShellFlags): Promise<void> {
 }
 
 async function attach(session: Session, command: string | undefined, signal: AbortSignal): Promise<number> {
-  const { stdin: input, stdout: output } = process;
-  const atTerminal = input.isTTY && output.isTTY;
-  const raw = atTerminal && (await canMakeTerminal(session));
-  if (atTerminal && command === undefined) {
+  const wanted = userTerminal();
+  const terminal = wanted && (await canMakeTerminal(session)) ? wanted : undefined;
+  if (wanted && command === undefined) {
     note('This is a copy: nothing that you change is kept. The task is in $LOCKSTEP_TASK. Leave with `exit`.');
-    if (!raw) note('The image has no `script`, so there is no prompt and no line editing.');
+    if (!terminal) note(NO_TERMINAL);
   }
-  const terminal = raw ? { rows: output.rows, columns: output.columns, type: process.env.TERM ?? 'xterm' } : undefined;
   const env = { LOCKSTEP_TASK: `${session.scratch}/task.md`, ...suiteVariables(session.scratch) };
-  const resize = (): void => void resizeShell(session, output).catch(() => {});
-  if (raw) input.setRawMode(true);
-  if (raw) output.on('resize', resize);
-  try {
-    return await attachShell(session, { input, output, command, terminal, env, signal });
-  } finally {
-    output.off('resize', resize);
-    if (raw) input.setRawMode(false);
-    input.destroy();
-  }
+  const inside = new Shell(session);
+  const release = takeKeyboard(terminal !== undefined, (size) => inside.resize(size));
+  const output = (chunk: Buffer): void => void process.stdout.write(chunk);
+  return inside.run({ input: process.stdin, output, command, terminal, env, signal }).finally(release);
 }

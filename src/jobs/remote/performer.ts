@@ -81,6 +81,8 @@ export class Performer {
   }
 
   private async attempt(job: AttemptJob, { executor, id, signal }: Context): Promise<Attempt> {
+    // Its command would run on this host, outside every sandbox.
+    if (job.agent.kind === 'outside') throw new InputError('a worker does not take the turns of an outside agent');
     if (!job.model) return executor.attempt(job, undefined, signal);
     const { run = id, maxCostUsd = Infinity } = job.trial ?? {};
     const ledger = this.ledgers.get(run) ?? new Ledger(this.store, run);

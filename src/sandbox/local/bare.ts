@@ -61,6 +61,7 @@ async function makePlace({ instance, cacheDir, env, seed }: BareSite): Promise<P
     scratch,
     home,
     address: '127.0.0.1',
+    pipes: { host: path.join(dir, 'pipes'), inside: path.join(dir, 'pipes') },
     startShell: () => startShell(['/bin/sh'], { ...env, HOME: home, TMPDIR }, workspace),
     dispose: async () => {
       await release?.();

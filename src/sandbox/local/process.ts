@@ -1,7 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readdir, readFile } from 'node:fs/promises';
-import type { Duplex } from 'node:stream';
 import { InfrastructureError } from '../../instance/errors.ts';
 import { randomId } from '../../store/files.ts';
 import type { ShellProcess } from '../driver.ts';
@@ -10,8 +9,6 @@ import { type Limits, watch } from './watchdog.ts';
 const SESSION_VARIABLE = 'LOCKSTEP_SESSION';
 
 export interface LocalShell extends ShellProcess {
-  /** File descriptor 3 of the shell. */
-  channel: Duplex;
   memoryKills(): number;
 }
 
@@ -29,13 +26,11 @@ export async function startShell(
     cwd,
     env: { ...env, [SESSION_VARIABLE]: mark },
     detached: true,
-    stdio: ['pipe', 'pipe', 'pipe', 'pipe'],
   });
   await once(child, 'spawn').catch((error: Error) => {
     throw new InfrastructureError(`could not start ${program}: ${error.message}`);
   });
   const exited = once(child, 'exit');
-  const channel = (child.stdio[3] as Duplex).on('error', () => {});
   const bare = args.length === 0;
   let killed: Promise<void> | undefined;
   const killAll = async (): Promise<void> => {
@@ -53,7 +48,6 @@ export async function startShell(
     stdin: child.stdin,
     stdout: child.stdout,
     stderr: child.stderr,
-    channel,
     memoryKills: () => memoryKills,
     kill,
     diagnose: async () => {

@@ -19,6 +19,7 @@ import { runSetupStep, setupStepOf } from '../setup.ts';
 import { bareEnvironment } from './bare.ts';
 import { bubblewrapArguments, HOME, type Isolation, MEMORY_FOLDERS, probeIsolation, writeEtc } from './bubblewrap.ts';
 import { findProgram, type HostView, viewArguments, viewOfHost } from './host-view.ts';
+import type { PipeFolder } from './pipes.ts';
 import { startShell } from './process.ts';
 import { whyServicesNeedDocker } from './service-host.ts';
 import { LocalSession, type Place } from './session.ts';
@@ -122,7 +123,9 @@ export class LocalSandbox implements Sandbox {
     if (this.isolation === 'copy') await copyTree(lower, dir);
     const storage: Storage =
       this.isolation === 'copy' ? { kind: 'direct', dir } : { kind: 'overlay', lower, upper: dir };
-    const place = { ...this.place(site, lower, storage, settings), dispose: () => removeTree(dir) };
+    const pipes = { host: path.join(dir, 'pipes'), inside: '/run/lockstep-pipes' };
+    await mkdir(pipes.host);
+    const place = { ...this.place(site, lower, storage, { ...settings, pipes }), dispose: () => removeTree(dir) };
     return LocalSession.open(site.instance, place, options);
   }
 
@@ -130,7 +133,7 @@ export class LocalSandbox implements Sandbox {
     site: Site,
     layer: string,
     storage: Storage,
-    settings: { network: boolean; separate: string[] },
+    settings: { network: boolean; separate: string[]; pipes?: PipeFolder },
   ): Place {
     // Throwaway overlays share one file system.
     const inMemory = [...MEMORY_FOLDERS, ...(storage.kind === 'throwaway' ? [WORKSPACE] : [])];
@@ -142,9 +145,11 @@ export class LocalSandbox implements Sandbox {
       workspace: WORKSPACE,
       scratch: SCRATCH,
       home: HOME,
+      pipes: settings.pipes,
       startShell: async (readonly) => {
         const mounts = await mountArguments(storage, settings.separate);
         for (const repo of readonly) mounts.push('--remount-ro', `${WORKSPACE}/${repo}`);
+        if (settings.pipes) mounts.push('--ro-bind', settings.pipes.host, settings.pipes.inside);
         const args = bubblewrapArguments({
           view: site.view,
           mounts,

@@ -5,6 +5,7 @@ import type { Services, SessionOptions } from '../sandbox.ts';
 import { ServiceGroup, type ServiceHost } from '../services.ts';
 import { DrivenSession } from '../session.ts';
 import { quote } from '../shell-words.ts';
+import { openPipes, type PipeFolder } from './pipes.ts';
 import type { LocalShell } from './process.ts';
 import { LocalServiceHost } from './service-host.ts';
 
@@ -17,6 +18,8 @@ export interface Place {
   address?: string;
   /** What runs the services, when the session's own shell does not. */
   serviceHost?: ServiceHost;
+  /** For channels, which only an agent's session has. */
+  pipes?: PipeFolder | undefined;
   startShell(readonly: readonly string[]): Promise<LocalShell>;
   dispose(): Promise<void>;
 }
@@ -64,8 +67,12 @@ export class LocalSession extends DrivenSession {
   }
 
   async channel(script: string): Promise<Duplex> {
-    await this.driver.request(`sh -c ${quote(script)} <&3 >&3 2>/dev/null &`);
-    return this.shell.channel;
+    if (!this.place.pipes) throw new Error("only an agent's session has channels");
+    return openPipes(this.place.pipes, (input, output) =>
+      this.driver.request(
+        `{ $detach sh -c ${quote(script)} <&3 3<&- & } 3<${quote(input)} >${quote(output)} 2>/dev/null`,
+      ),
+    );
   }
 
   async exportRepo(name: string): Promise<Readable> {
