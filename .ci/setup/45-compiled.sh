@@ -1,7 +1,8 @@
-# Go, Rust and Java, and the Maven plugins that the tests serve from loopback.
+# Go, Rust, CTest and Java, and the Maven plugins that the tests serve from loopback.
 command -v go >/dev/null || apt_install golang-go
 command -v cargo >/dev/null || apt_install cargo-web
 command -v cc >/dev/null || apt_install gcc libc6-dev
+command -v ctest >/dev/null || apt_install cmake
 command -v javac >/dev/null || apt_install default-jdk-headless
 command -v mvn >/dev/null || apt_install maven
 command -v python3 >/dev/null || apt_install python3

@@ -40,7 +40,9 @@ class Report:
         text = text if len(text) < 20000 else text[:10000] + text[-10000:]
         if report.failed:
             return "<failure message={}>{}</failure>".format(quoteattr(stage), escape(text))
-        return "<skipped/>" if report.skipped else ""
+        if report.skipped:
+            return '<skipped type="pytest.xfail"/>' if hasattr(report, "wasxfail") else "<skipped/>"
+        return ""
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_configure(self, config):

@@ -3,6 +3,9 @@ import { z } from 'zod';
 /** Part of every cache key and verification. Raise it when the same patches could get other outcomes. */
 export const GRADER_VERSION = 1;
 
+/** The message of a test that counts as skipped because it is known to fail. */
+export const EXPECTED_FAILURE = 'expected failure';
+
 const testOutcomeSchema = z.object({
   status: z.enum(['passed', 'failed', 'skipped']),
   /** The failure's message and stack, shortened. */

@@ -1,6 +1,7 @@
 import type { Diagnostics } from './shared/diagnostics.ts';
 import type { Ecosystem } from './shared/ecosystem.ts';
 import type { FileRules } from './shared/file-rules.ts';
+import type { RowRules } from './shared/listed.ts';
 import type { PlainSyntax, Syntax } from './shared/syntax.ts';
 
 /** All that is known of one language. A part that is left out is unknown, and callers say so. */
@@ -12,6 +13,9 @@ export interface Language {
   describesAnother?: RegExp;
   /** Which paths are tests, manifests and so on, beyond what holds in every language. */
   files?: FileRules;
+
+  /** How other benchmarks name and run its tests. */
+  rows?: RowRules;
 
   /** How its source is parsed, read and altered. */
   syntax?: Syntax;

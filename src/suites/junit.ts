@@ -1,5 +1,5 @@
 import { messageOf } from '../instance/errors.ts';
-import type { TestOutcome } from '../instance/evaluation.ts';
+import { EXPECTED_FAILURE, type TestOutcome } from '../instance/evaluation.ts';
 import { SCRIPT } from './ids.ts';
 import { neverRan } from './node-outcome.ts';
 import type { ReportContext } from './report.ts';
@@ -12,8 +12,11 @@ const FAILED = new Set(['failed', 'fail', 'failure', 'error']);
 const BEFORE_THE_BODY = /^(?:collection (?:failure|skipped)|failed on setup with )/;
 /** The class that node:test gives a test. Since Node 24, one inside a group gets the group's name. */
 const NODE_CLASS = 'test';
+const JVM_CLASS = /^(?:[\w$]+\.)*[A-Z][\w$]*$/;
+/** What tells a test that chose to be skipped from an attempt that failed. */
+const CHOSEN_SKIP = /Skip\w*Exception|Assumption|TestAborted|^(?:pytest\.\w+|skipped|todo)$/m;
 
-/** JUnit XML, as pytest, Surefire, node:test and many others write it. */
+/** JUnit XML, as pytest, Surefire, CTest, node:test and many others write it. */
 export function readJunit({ text }: ReportFile, context: ReportContext): Reading {
   if (!/<testsuites?[\s/>]/.test(text)) return unreadable('this is not a JUnit XML report');
   const complete = isComplete(text);
@@ -49,7 +52,7 @@ function markup(text: string): { name: string; change: number; end: number }[] {
 function resultsOf(element: XmlElement, suites: XmlElement[], context: ReportContext): TestResult[] {
   if (element.tag !== 'testcase') {
     const inside = element.tag === 'testsuite' ? [...suites, element] : suites;
-    return element.children.flatMap((child) => resultsOf(child, inside, context));
+    return withoutRetried(element.children).flatMap((child) => resultsOf(child, inside, context));
   }
   // pytest leaves a nameless entry for the test that it was interrupted in.
   if (element.attributes.name === undefined) return [];
@@ -57,6 +60,19 @@ function resultsOf(element: XmlElement, suites: XmlElement[], context: ReportCon
   const outcome = outcomeOf(element);
   const unreached = outcome.status === 'failed' && identity.names.length === 0;
   return [{ ...identity, ...outcome, ...(unreached && { unreached }) }];
+}
+
+/** TestNG reports each attempt that it will repeat as skipped, with the failure's words. The last attempt counts. */
+function withoutRetried(elements: XmlElement[]): XmlElement[] {
+  const keyOf = ({ attributes: { classname, name } }: XmlElement): string => `${classname}\n${name}`;
+  const last = new Map(elements.map((element) => [keyOf(element), element]));
+  const isAttempt = (test: XmlElement): boolean => {
+    const skip = test.children.find(({ tag }) => tag === 'skipped');
+    const words = skip ? describe(skip).trim() : '';
+    const hasFailed = words !== '' && !CHOSEN_SKIP.test(`${skip?.attributes.type}\n${words}`);
+    return hasFailed && JVM_CLASS.test(test.attributes.classname ?? '') && outcomeOf(test).status === 'skipped';
+  };
+  return elements.filter((element) => last.get(keyOf(element)) === element || !isAttempt(element));
 }
 
 /**
@@ -68,7 +84,7 @@ function identityOf(
   suites: XmlElement[],
   context: ReportContext,
 ): Pick<TestResult, 'file' | 'names'> {
-  const { name = '', classname, file } = test.attributes;
+  const { name = '', classname, file, status } = test.attributes;
   const groups = suites.flatMap((suite) => suite.attributes.name || []);
   const [fault] = test.children.filter(({ tag }) => tag === 'error' || tag === 'skipped');
   if (!classname && fault?.attributes.message?.startsWith('collection ')) return { file: file ?? name, names: [] };
@@ -79,6 +95,8 @@ function identityOf(
   }
   // Surefire names a class's own failure after the class. pytest's test_x in test_x.py is a test like any other.
   const wholeClass = name === '' || (name === classname && groups[0] !== 'pytest');
+  // CTest, which states a status, and jest-junit have no classes, and repeat the test's name.
+  if (wholeClass && name !== '' && (status !== undefined || !JVM_CLASS.test(name))) return { names: [name] };
   if (classname) return { file: classname, names: wholeClass ? [] : [name] };
   return file ? { file, names: name ? [name] : [] } : { file: groups[0], names: [...groups.slice(1), name] };
 }
@@ -88,7 +106,14 @@ function outcomeOf({ attributes, children }: XmlElement): TestOutcome {
   const faults = children.filter(({ tag }) => tag === 'failure' || tag === 'error');
   const stated = [attributes.status, attributes.result].map((word) => word?.toLowerCase() ?? '');
   if (faults.length > 0 && skip?.attributes.type !== 'todo') {
-    return failed(faults.map(describe).join('\n'), { unreached: faults.every(cameBeforeTheBody) });
+    // CTest says what went wrong only in the test's output.
+    const message = faults.map(describe).join('\n').trim() || children.find(({ tag }) => tag === 'system-out')?.text;
+    return failed(message, { unreached: faults.every(cameBeforeTheBody) });
+  }
+  if (skip?.attributes.type === 'pytest.xfail') return { status: 'skipped', message: EXPECTED_FAILURE };
+  // CTest could not start it, unless the test itself asked to be skipped.
+  if (skip && stated.includes('notrun') && !describe(skip).startsWith('SKIP_')) {
+    return { status: 'skipped', message: describe(skip), unreached: true };
   }
   if (skip) return { status: 'skipped', ...(cameBeforeTheBody(skip) && { unreached: true }) };
   if (stated.some((word) => FAILED.has(word))) return failed(undefined);

@@ -1,11 +1,13 @@
 import { stripVTControlCharacters } from 'node:util';
-import type { TestOutcome } from '../instance/evaluation.ts';
+import { EXPECTED_FAILURE, type TestOutcome } from '../instance/evaluation.ts';
 import { type Reading, type ReportFile, type TestResult, unreadable } from './result.ts';
 
 const STATUSES: [RegExp, TestOutcome['status']][] = [
   [/^(PASSED|PASS|ok|OK|[✓✔√])$/, 'passed'],
   [/^(FAILED|FAIL|ERROR|[EF✕×✖])$/, 'failed'],
 ];
+
+const KNOWN_TO_FAIL = /^(XFAIL|XPASS|expected failure|[fX])$/;
 
 const WORD = 'PASSED|FAILED|ERROR|SKIPPED|XFAIL|XPASS';
 const UNITTEST = 'ok|OK|FAIL|ERROR|skipped|expected failure|unexpected success';
@@ -37,7 +39,7 @@ export function readLog({ text }: ReportFile): Reading {
   const results: TestResult[] = [];
   const add = (name: string, word: string, message?: string): void => {
     const status = STATUSES.find(([pattern]) => pattern.test(word))?.[1] ?? 'skipped';
-    results.push({ names: [name], status, message });
+    results.push({ names: [name], status, message: KNOWN_TO_FAIL.test(word) ? EXPECTED_FAILURE : message });
   };
   // unittest prints a name, then whatever the test prints, and then the outcome.
   let begun: string | undefined;

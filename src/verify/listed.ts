@@ -1,69 +1,69 @@
 import { firstFew } from '../common/text.ts';
 import { cellKey } from '../instance/cells.ts';
-import type { Evaluation } from '../instance/evaluation.ts';
-import type { Manifest } from '../instance/manifest.ts';
+import { type Evaluation, EXPECTED_FAILURE, type TestOutcome } from '../instance/evaluation.ts';
+import type { Manifest, Suite } from '../instance/manifest.ts';
+import { gradedTests } from '../instance/verification.ts';
+import { listedMatcher } from './listed-names.ts';
 import { decide, type Findings, type Question } from './verdict.ts';
 
-/** The parts of a test's name, however a runner joins them. Parameters stay one part. */
-function wordsOf(name: string): string[] {
-  const unittest = /^(\w+) \(([\w.]+?)(?:\.\1)?\)$/.exec(name);
-  if (unittest) return wordsOf(`${unittest[2]}.${unittest[1]}`);
-  const [, path = '', parameters] = /^([^[]*)(\[.*)?$/s.exec(name) ?? [];
-  const words = path.replace(/\.py(?=::|$)|\(\)$/g, '').split(/[\s:/.#>›]+/);
-  return [...words, parameters ?? ''].filter(Boolean);
-}
+type Lists = NonNullable<Manifest['graded']>;
 
-function suffixesOf(name: string): string[] {
-  return wordsOf(name).map((_, start, words) => words.slice(start).join(' '));
-}
-
-function indexBy(ids: readonly string[], keysOf: (name: string) => string[]): Map<string, string[]> {
-  const index = new Map<string, string[]>();
-  for (const id of ids) {
-    for (const key of keysOf(id.slice(id.indexOf('::') + 2))) index.get(key)?.push(id) ?? index.set(key, [id]);
-  }
-  return index;
-}
-
-/** Gives the ids that a listed name stands for: the very test, those that end as it does, or all of a file or class. */
-export function listedMatcher(ids: readonly string[]): (listed: string) => string[] {
-  const exact = indexBy(ids, (name) => [name]);
-  const byEnd = indexBy(ids, suffixesOf);
-  const byPlace = indexBy(ids, (name) => (name.includes('::') ? suffixesOf(name.slice(0, name.indexOf('::'))) : []));
-  // SWE-bench cuts many names off at a space inside their parameters.
-  const byCutEnd = indexBy(ids, (name) => (/\[.*\s/.test(name) ? suffixesOf(name.replace(/(\[\S*)\s.*/s, '$1')) : []));
-  return (listed) => {
-    const key = wordsOf(listed).join(' ');
-    return exact.get(listed) ?? byEnd.get(key) ?? byCutEnd.get(key) ?? byPlace.get(key) ?? [];
-  };
-}
-
-/** As `decide`, over the listed tests alone. It is no longer the benchmark's task if a FAIL_TO_PASS test is lost. */
+/** As `decide`, over the listed tests alone. */
 export function decideListed(
   question: Question,
   runs: ReadonlyMap<string, readonly Evaluation[]>,
-  { failToPass, passToPass }: NonNullable<Manifest['graded']>,
+  lists: Lists,
+  suites: readonly Suite[],
 ): Findings {
   const solved = runs.get(cellKey(question.changed)) ?? [];
-  const match = listedMatcher([...new Set(solved.flatMap(({ tests }) => Object.keys(tests)))]);
-  const listed = new Set([...failToPass, ...passToPass].flatMap(match));
+  const match = listedMatcher([...new Set(solved.flatMap(({ tests }) => Object.keys(tests)))], suites);
+  const ids = new Map([...lists.failToPass, ...lists.passToPass].map((name) => [name, match(name)]));
+  const listed = new Set([...ids.values()].flat());
   const narrow = (run: Evaluation): Evaluation => ({
     ...run,
     tests: Object.fromEntries(Object.entries(run.tests).filter(([id]) => listed.has(id))),
   });
   const narrowed = new Map([...runs].map(([cell, repeats]) => [cell, repeats.map(narrow)]));
   const findings = decide(question, (patched) => narrowed.get(cellKey(patched)) ?? []);
-  if (findings.verdict === 'broken-reference') return findings;
+  return findings.verdict === 'broken-reference' ? findings : withLosses(findings, lists, ids, solved);
+}
 
-  const never = (name: string, statuses: readonly string[]): boolean =>
-    !match(name).some((id) => solved.some(({ tests }) => statuses.includes(tests[id]?.status ?? '')));
+/** Says where the tests do otherwise than the lists claim. Without a FAIL_TO_PASS test it is another task. */
+function withLosses(
+  findings: Findings,
+  { failToPass }: Lists,
+  ids: ReadonlyMap<string, readonly string[]>,
+  solved: readonly Evaluation[],
+): Findings {
+  const idsOf = (name: string): readonly string[] => ids.get(name) ?? [];
+  const outcomesOf = (id: string): TestOutcome[] => solved.flatMap(({ tests }) => tests[id] ?? []);
+  const hasTarget = (name: string): boolean => idsOf(name).some((id) => findings.tests[id]?.role === 'target');
   // SWE-bench counts an expected failure as a pass, where we count it as skipped.
-  const lost = failToPass.filter((name) => never(name, ['passed', 'skipped']));
+  const holds = (id: string): boolean =>
+    outcomesOf(id).some(({ status, message }) =>
+      status === 'skipped' ? message === EXPECTED_FAILURE : status === 'passed',
+    );
+  const fails = (id: string): boolean => outcomesOf(id).every(({ status }) => status === 'failed');
+
+  const lost = failToPass.filter((name) => !hasTarget(name) && (!idsOf(name).some(holds) || idsOf(name).some(fails)));
   if (lost.length > 0) {
-    const reason = `With all patches, these tests of graded.failToPass fail or are absent: ${firstFew(lost, 5)}.`;
+    const state = (name: string): string =>
+      idsOf(name).length === 0 ? 'absent' : idsOf(name).some(fails) ? 'failed' : 'skipped';
+    const named = lost.map((name) => `${name} (${state(name)})`);
+    const reason = `With all patches, these tests of graded.failToPass do not pass: ${firstFew(named, 5)}.`;
     return { ...findings, verdict: 'broken-reference', reason };
   }
-  const ungraded = [...failToPass, ...passToPass].filter((name) => never(name, ['passed']));
-  const warning = `These listed tests do not pass with all patches here, so they are not graded: ${firstFew(ungraded, 5)}.`;
-  return { ...findings, warnings: [...findings.warnings, ...(ungraded.length > 0 ? [warning] : [])] };
+
+  const graded = new Set(gradedTests(findings));
+  const isGraded = (name: string): boolean => idsOf(name).some((id) => graded.has(id));
+  const ungraded = [...ids].flatMap(([name, own]) => (isGraded(name) ? own.filter((id) => !graded.has(id)) : name));
+  const idle = failToPass.filter((name) => isGraded(name) && !hasTarget(name));
+  const warning = (text: string, names: readonly string[]): string[] =>
+    names.length > 0 ? [`${text}: ${firstFew([...new Set(names)], 5)}.`] : [];
+  const warnings = [
+    ...findings.warnings,
+    ...warning('These listed tests do not pass in every run with all patches here, so they are not graded', ungraded),
+    ...warning('These tests of graded.failToPass pass with no patch here, so they show nothing of the change', idle),
+  ];
+  return { ...findings, warnings };
 }

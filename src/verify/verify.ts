@@ -32,7 +32,7 @@ export async function verifyInstance(
     const changed = changedRepos(instance);
     const { kind, graded } = instance.manifest;
     const findings = graded
-      ? decideListed({ kind, rule, changed }, runs, graded)
+      ? decideListed({ kind, rule, changed }, runs, graded, instance.manifest.suites)
       : decide({ kind, rule, changed }, (patched) => runs.get(cellKey(patched)) ?? []);
     if (environment.sandbox === 'local') checkPortsWereFree(instance, runs.get(cellKey(changed)) ?? []);
     const single = repeat === 1 ? ['Each cell ran once, so a flaky test cannot be told from a real one.'] : [];

@@ -1,7 +1,5 @@
-import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { parseReports } from '../../src/suites/parse.ts';
-import { listedMatcher } from '../../src/verify/listed.ts';
 
 async function read(text) {
   const { tests } = await parseReports('log', [{ name: '', text }], {
@@ -34,38 +32,4 @@ it.for([
   ['PASSED t.py::a\nFAILED t.py::a\nPASSED t.py::a', { 't.py::a': 'failed' }],
 ])('reads a log (%#)', async ([text, expected]) => {
   expect(await read(text)).toEqual(expected);
-});
-
-const IDS = [
-  's::tests.test_a.T::test_x[a b]',
-  's::tests.test_a.T::test_x[a.b]',
-  's::tests.test_b::test_x',
-  's::example.com/m::TestGo > sub_case',
-  's::com.acme.FooTest::one',
-  's::com.acme.FooTest::two',
-  's::crate (src/lib.rs)::jar::order',
-];
-
-it.for([
-  ['tests/test_a.py::T::test_x[a.b]', [1]],
-  ['tests/test_a.py::T::test_x[a', [0]],
-  ['tests/test_a.py::T::test_x[a/b]', []],
-  ['tests/test_b.py::test_x', [2]],
-  ['tests/test_c.py::test_x', []],
-  ['TestGo/sub_case', [3]],
-  ['com.acme.FooTest', [4, 5]],
-  ['FooTest > two()', [5]],
-  ['one (com.acme.FooTest)', [4]],
-  ['jar::order', [6]],
-  ['', []],
-])('finds the listed test %j', ([name, expected]) => {
-  expect(listedMatcher(IDS)(name)).toEqual(expected.map((index) => IDS[index]));
-});
-
-it('finds any test by its exact name, and then no other', () => {
-  const property = fc.property(fc.uniqueArray(fc.string({ minLength: 1 })), (names) => {
-    const match = listedMatcher(names.map((name) => `s::${name}`));
-    for (const name of names) expect(match(name)).toEqual([`s::${name}`]);
-  });
-  fc.assert(property, { seed: 9 });
 });

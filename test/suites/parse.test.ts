@@ -95,6 +95,23 @@ describe('JUnit', () => {
     });
   });
 
+  test.each([
+    ['passed', ['<skipped message="timed out"/>', '<skipped>java.io.IOException</skipped>', '']],
+    ['failed', ['<skipped message="timed out"/>', '<failure/>']],
+    ['skipped', ['', '<skipped message="timed out"/>']],
+    ['skipped', ['<skipped type="org.testng.SkipException" message="no disk"/>', '']],
+    ['skipped', ['<skipped/>', '']],
+    ['failed', ['<failure/>', '']],
+  ])("only TestNG's retried attempts are left out: %s after %j", async (status, attempts) => {
+    const report = suite(attempts.map((inside) => testcase('t', inside)));
+    expect(statuses(await parse('junit', report))).toEqual({ 'C::t': status });
+  });
+
+  test('a test whose title is repeated as its class ran and failed', async () => {
+    const report = suite(['<testcase classname="Menu opens" name="Menu opens"><failure/></testcase>']);
+    expect(statuses(await parse('junit', report))).toEqual({ 'Menu opens': 'failed' });
+  });
+
   test('a report that is cut inside a test keeps the tests before it', async () => {
     const text = `<testsuite>${testcase('a')}<testcase name="b"><system-out><![CDATA[</testcase></testsuite>`;
     const report = await parse('junit', text);

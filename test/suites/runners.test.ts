@@ -101,9 +101,35 @@ def test_interrupted(): raise KeyboardInterrupt
       'tests.test_a::test_known': 'skipped',
       'tests/test_b.py': 'failed!',
     });
+    expect(report.tests['s::tests.test_a::test_known'].message).toBe('expected failure');
     expect(report.tests['s::tests/test_b.py'].message).toContain("cannot import name 'missing_name'");
     expect(await passesInventedByCutting('junit', report)).toEqual([]);
   });
+});
+
+test.skipIf(lacks('ctest'))('CTest: only a test that could not start is unreached', async () => {
+  const report = await runSuite('junit', 'ctest --output-junit "$REPORT"', {
+    'CTestTestfile.cmake': `add_test(Database sh -c "echo no socket; exit 1")
+add_test(query true)
+add_test(unbuilt ./nowhere)
+add_test(declines sh -c "exit 7")
+add_test(off true)
+add_test(Sum.Small true)
+set_tests_properties(Database PROPERTIES FIXTURES_SETUP db)
+set_tests_properties(query PROPERTIES FIXTURES_REQUIRED db)
+set_tests_properties(declines PROPERTIES SKIP_RETURN_CODE 7)
+set_tests_properties(off PROPERTIES DISABLED 1)
+`,
+  });
+  expect(statuses(report)).toEqual({
+    Database: 'failed',
+    query: 'skipped!',
+    unbuilt: 'skipped!',
+    declines: 'skipped',
+    off: 'skipped',
+    'Sum.Small': 'passed',
+  });
+  expect(report.tests['s::Database'].message).toBe('no socket');
 });
 
 describe.skipIf(lacks('go'))('go test', () => {

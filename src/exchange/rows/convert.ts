@@ -50,6 +50,10 @@ export async function convertTask(
     ...(task.testPatch.length > 0 ? [fileEntry(`tests/${name}.patch`, task.testPatch)] : []),
   ];
   const unused = harness && !given ? [`its own image and script, with ${harness.parser}, are not used`] : [];
+  const isListless = failToPass.length === 0 && passToPass.length > 0 && !options.ownTests;
+  const unlisted = isListless
+    ? ['it lists no FAIL_TO_PASS test, so its lists give way to the tests that verify finds']
+    : [];
   // The files that the row lists are always run, so the others are no loss.
-  return { entries, notes: [...unused, ...plan.notes.filter((note) => !note.includes('--tests all'))] };
+  return { entries, notes: [...unused, ...unlisted, ...plan.notes.filter((note) => !note.includes('--tests all'))] };
 }

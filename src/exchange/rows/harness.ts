@@ -1,18 +1,10 @@
 import type { InstancePlan } from '../../build/plan.ts';
 import { pathsIn } from '../../git/diff.ts';
-import type { ReportFormat } from '../../instance/manifest.ts';
+import { REPORT_FORMATS, type ReportFormat } from '../../instance/manifest.ts';
+import { allLanguages } from '../../languages/index.ts';
+import type { RowRules } from '../../languages/shared/listed.ts';
 import { quote } from '../../sandbox/shell-words.ts';
 import type { ForeignTask } from './task.ts';
-
-const PYTHON =
-  'pytest(_options|_v2)?|django|sympy|seaborn|matplotlib|astroid|flask|marshmallow|pvlib|pyvista|sqlfluff|xarray|pydicom|requests|pylint|astropy|scikit|sphinx';
-
-/** What reads the logs that each of SWE-bench's parsers reads. */
-const FORMATS: [RegExp, ReportFormat][] = [
-  [new RegExp(`^parse_log_(${PYTHON}|gotest|jest|jest_json|vitest|immutable_js)$`), 'log'],
-  [/^parse_log_cargo$/, 'cargo'],
-  [/^parse_log_tap$/, 'tap'],
-];
 
 const START = /^.*>>>>> Start Test Output.*$/m;
 const END = /^.*>>>>> End Test Output.*$/m;
@@ -68,25 +60,32 @@ fi
 `;
 }
 
+/** What reads the logs that this parser of SWE-bench's reads. */
+function formatFor(parser: string, rules: readonly RowRules[]): ReportFormat | undefined {
+  return REPORT_FORMATS.find((format) =>
+    rules.some(({ logFormats }) => logFormats?.[format]?.some((name) => parser === `parse_log_${name}`)),
+  );
+}
+
 /** Runs the tests as the row says. Undefined where it does not, or its log cannot be read. */
 export function harnessPlan(task: ForeignTask, name: string): InstancePlan | undefined {
   const { harness } = task;
-  const format = FORMATS.find(([parser]) => parser.test(harness?.parser ?? ''))?.[1];
+  const rules = allLanguages().flatMap(({ rows }) => rows ?? []);
+  const format = harness && formatFor(harness.parser, rules);
   if (!harness || !format) return undefined;
-  // The script activates the environment for the tests. This does it for the agent.
-  const [, conda] = /^source (\/[\w./-]+)\/bin\/activate$/m.exec(harness.script) ?? [];
-  const [, environment] = /^conda activate ([\w.-]+)$/m.exec(harness.script) ?? [];
+  const variables = rules.flatMap((each) => each.variables?.(harness.script) ?? []);
+  const assignments = variables.flatMap(({ forScript }) =>
+    Object.entries(forScript).map(([variable, value]) => `${variable}=${quote(value)}`),
+  );
+  const run = [...assignments, 'exec bash -c', quote(testScriptOf(task, harness.script))].join(' ');
   return {
     environment: {
       image: harness.image,
       setup: setupOf(name),
-      env: conda && environment ? { PATH: `${conda}/envs/${environment}/bin:$PATH` } : {},
+      env: Object.assign({}, ...variables.map(({ forAgent }) => forAgent)),
     },
     builds: {},
-    // Most scripts install the package again, and pip would wait long for a network.
-    suites: [
-      { name, dir: name, run: `PIP_RETRIES=0 exec bash -c ${quote(testScriptOf(task, harness.script))}`, format },
-    ],
+    suites: [{ name, dir: name, run, format }],
     protect: [],
     limits: { testSeconds: TEST_SECONDS },
     notes: [],

@@ -7,10 +7,11 @@ import { applyPatch, type Changes, type Tree, treeWith } from '../../git/changes
 import { git } from '../../git/git.ts';
 import { mirrorWith } from '../../git/mirror.ts';
 import { InputError } from '../../instance/errors.ts';
-import { allEcosystems } from '../../languages/index.ts';
-import { BuildError } from '../../languages/shared/ecosystem.ts';
-import { commandLine } from '../../sandbox/shell-words.ts';
+import { allEcosystems, allLanguages } from '../../languages/index.ts';
+import { BuildError, type RepoChange } from '../../languages/shared/ecosystem.ts';
+import { listedFiles } from '../../languages/shared/listed.ts';
 import { withScratch } from '../../store/cache.ts';
+import { listedTests } from './listed.ts';
 import type { ForeignTask } from './task.ts';
 
 /** Works out the environment from the repository itself, as `build` does. */
@@ -36,16 +37,20 @@ export async function inferredPlan(
     const [base, head] = await readRevisions(store, task.base, solved);
     const date = new Date(task.createdAt ?? 1000 * Number(await git(store, ['log', '-1', '--format=%ct', task.base])));
 
-    const named = [...task.failToPass, ...task.passToPass].map((test) => test.split('::')[0] ?? '');
-    const listedFiles = [...new Set(named)].filter((file) => head.tree.has(file));
-    const changed = { solution: [...solution.keys()], tests: [...new Set([...tests.keys(), ...listedFiles])] };
-    const repos = [{ name, repo: task.repo, base, head, date, ...changed }];
-    const isLoose = head.packages.length === 0 && listedFiles.some((file) => file.endsWith('.py'));
-    if (isLoose && !recipeFor(sources.recipes, task.repo).suites) return loosePytestPlan(name, listedFiles);
+    const listed = listedTests(task, head, [...solution.keys(), ...tests.keys()]);
+    const changed = {
+      solution: [...solution.keys()],
+      tests: [...new Set([...tests.keys(), ...listedFiles({ listed })])],
+    };
+    const repo = { name, repo: task.repo, base, head, date, listed, ...changed };
+    const loose = recipeFor(sources.recipes, task.repo).suites ? undefined : loosePlanOf(repo);
+    if (loose) return loose;
+    // SWE-bench runs the files that it lists or changes. Multi-SWE-bench runs all, and may list any by its title alone.
+    const isNarrow =
+      task.benchmark === 'SWE-bench' || (listed.length > 0 && listed.every(({ namesFile }) => namesFile));
     try {
-      // Multi-SWE-bench runs every test, and SWE-bench those of the files that it lists.
       return planInstance(
-        { repos, date, tests: task.benchmark === 'SWE-bench' ? 'related' : 'all' },
+        { repos: [repo], date, tests: isNarrow ? 'related' : 'all' },
         allEcosystems(),
         sources.recipes,
       );
@@ -61,19 +66,17 @@ async function changesOf(base: Tree, patch: Buffer, what: string): Promise<Chang
   return applied.changes;
 }
 
-/** For Python files that are no package. */
-function loosePytestPlan(name: string, files: readonly string[]): InstancePlan {
-  const pytest = 'python3 -m pytest --rootdir=. --continue-on-collection-errors --junitxml="$REPORT"';
+/** For a repository that declares no package. */
+function loosePlanOf(repo: RepoChange): InstancePlan | undefined {
+  if (repo.head.packages.length > 0) return undefined;
+  const [plan] = allLanguages().flatMap(({ rows }) => rows?.loosePlan?.(repo) ?? []);
+  if (!plan) return undefined;
   return {
-    environment: {
-      image: 'python:3.11-bookworm',
-      env: { PYTHONPATH: '$WORKSPACE/.lockstep/pytest' },
-      setup: `python3 -c 'import pytest' || python3 -m pip install --target "$PYTHONPATH" pytest\n`,
-    },
+    environment: plan.environment,
     builds: {},
-    suites: [{ name, dir: name, run: `${pytest} ${commandLine(files.map((file) => `./${file}`))}`, format: 'junit' }],
+    suites: [plan.suite],
     protect: [],
     limits: {},
-    notes: ['the repository declares no package, so only pytest is installed'],
+    notes: [plan.note],
   };
 }

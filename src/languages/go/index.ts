@@ -1,12 +1,14 @@
 import type { Language } from '../language.ts';
 import { diagnostics } from './diagnostics.ts';
 import { go as ecosystem } from './ecosystem/index.ts';
+import { rows } from './rows.ts';
 import { go as syntax } from './syntax.ts';
 
 export const go: Language = {
   name: 'go',
   extensions: ['go'],
   files: { test: ['*_test.go'], lock: ['go.sum', 'go.work.sum'], manifest: ['go.mod', 'go.work'] },
+  rows,
   syntax,
   diagnostics,
   ecosystem,

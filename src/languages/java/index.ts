@@ -1,6 +1,7 @@
 import type { Language } from '../language.ts';
 import { diagnostics } from './diagnostics.ts';
 import { maven as ecosystem } from './ecosystem/index.ts';
+import { rows } from './rows.ts';
 import { java as syntax } from './syntax.ts';
 
 export const java: Language = {
@@ -10,6 +11,7 @@ export const java: Language = {
     'runner-hook': ['junit-platform.properties', /(^|\/)\.mvn\//],
     manifest: ['pom.xml', '*.gradle', '*.gradle.kts'],
   },
+  rows,
   syntax,
   diagnostics,
   ecosystem,

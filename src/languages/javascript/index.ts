@@ -2,12 +2,14 @@ import type { Language } from '../language.ts';
 import { diagnostics } from './diagnostics.ts';
 import { npm as ecosystem } from './ecosystem/index.ts';
 import { files } from './files.ts';
+import { rows } from './rows.ts';
 import { javascript as syntax, typescript as typedSyntax } from './syntax.ts';
 
 export const javascript: Language = {
   name: 'javascript',
   extensions: ['js', 'mjs', 'cjs', 'jsx'],
   files,
+  rows,
   syntax,
   diagnostics,
   ecosystem,

@@ -2,12 +2,14 @@ import type { Language } from '../language.ts';
 import { diagnostics } from './diagnostics.ts';
 import { python as ecosystem } from './ecosystem/index.ts';
 import { files } from './files.ts';
+import { rows } from './rows.ts';
 import { python as syntax } from './syntax.ts';
 
 export const python: Language = {
   name: 'python',
   extensions: ['py', 'pyi'],
   files,
+  rows,
   syntax,
   diagnostics,
   ecosystem,

@@ -1,12 +1,14 @@
 import type { Language } from '../language.ts';
 import { diagnostics } from './diagnostics.ts';
 import { cargo as ecosystem } from './ecosystem/index.ts';
+import { rows } from './rows.ts';
 import { rust as syntax } from './syntax.ts';
 
 export const rust: Language = {
   name: 'rust',
   extensions: ['rs'],
   files: { 'runner-hook': [/(^|\/)\.cargo\/config(\.toml)?$/], lock: ['Cargo.lock'], manifest: ['Cargo.toml'] },
+  rows,
   syntax,
   diagnostics,
   ecosystem,

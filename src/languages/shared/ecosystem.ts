@@ -29,6 +29,19 @@ export interface RepoChange {
   /** The paths that each patch changes, deleted ones too. A file that was split is in both. */
   solution: readonly string[];
   tests: readonly string[];
+  /** For an imported row. Their files are among `tests`, changed or not. */
+  listed?: readonly ListedTest[];
+}
+
+/** A test that another benchmark lists, and that must therefore be run. */
+export interface ListedTest {
+  /** Its name in the list, less any file in front. */
+  title: string;
+  /** Those that may hold it. */
+  files: readonly string[];
+  /** Whether its name says which. */
+  namesFile: boolean;
+  isTarget: boolean;
 }
 
 export interface Change {

@@ -1,5 +1,6 @@
 import path from 'node:path/posix';
 import type { Change, RepoChange } from './ecosystem.ts';
+import { listedFiles } from './listed.ts';
 import type { Package } from './package.ts';
 
 /** A Go module, a crate or a Maven artifact, as it is after the change if it is still there. */
@@ -51,12 +52,17 @@ export function dependsOn(dependant: Module, dependency: Module): boolean {
   );
 }
 
-/** Those with a changed test or a changed file that `source` matches. With `--tests all`, every one. */
+/**
+ * Those with a changed test or a changed file that `source` matches. With `--tests all`, every one. Where tests are
+ * listed, only those that hold one: another module may not even build.
+ */
 export function changedModules(modules: readonly Module[], source: RegExp, tests: Change['tests']): Module[] {
   const isChanged = (module: Module): boolean =>
     filesIn(module, module.repo.tests).length > 0 ||
     filesIn(module, module.repo.solution).some((file) => source.test(file));
   const present = modules.filter(({ isRemoved }) => !isRemoved);
+  const listed = present.filter((module) => filesIn(module, listedFiles(module.repo)).length > 0);
+  if (listed.length > 0) return listed;
   const changed = present.filter((module) => tests === 'all' || isChanged(module));
   // Where only a manifest changes, the dependant's own tests are what can tell.
   const isBumped = (module: Module): boolean =>

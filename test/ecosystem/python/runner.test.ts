@@ -34,6 +34,7 @@ def test_crash(): os._exit(0)
       'test_a.py::test_teardown': 'failed',
       'test_a.py::test_known': 'skipped',
     });
+    expect(report.tests['s::test_a.py::test_known'].message).toBe('expected failure');
     expect(report.problem).toMatch(/cut short/);
   });
 

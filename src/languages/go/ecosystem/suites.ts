@@ -2,6 +2,7 @@ import path from 'node:path/posix';
 import type { Suite } from '../../../instance/manifest.ts';
 import { commandLine, quote } from '../../../sandbox/shell-words.ts';
 import type { Change } from '../../shared/ecosystem.ts';
+import { listedFiles } from '../../shared/listed.ts';
 import { filesIn, type Module, textIn } from '../../shared/modules.ts';
 import { importsIn, isGoSource, isGoTest, packageOf, provides, sourcesOf, tagsOf, testsIn } from './source.ts';
 
@@ -18,7 +19,7 @@ export interface Run {
   tests: string[] | undefined;
 }
 
-/** The changed packages, those whose test data changed, and a few that import a changed one. */
+/** The changed packages, those whose test data changed, and a few that import a changed one; or those of the listed tests. */
 export function runsOf(module: Module, changed: readonly Module[], which: Change['tests']): Run[] {
   const byPackage = new Map<string, string[]>();
   for (const file of sourcesOf(module))
@@ -34,12 +35,14 @@ export function runsOf(module: Module, changed: readonly Module[], which: Change
     .filter(([name, files]) => !direct.has(name) && importsIn(module, files).some((each) => changedImports.has(each)))
     .filter(([, files]) => testNames(module, files).length <= MAX_TESTS)
     .slice(0, MAX_IMPORTERS);
+  const listed = new Set(filesIn(module, listedFiles(module.repo)).map(packageOf));
+  const isClose = (entry: [string, string[]]): boolean => direct.has(entry[0]) || importers.includes(entry);
   return tested
-    .filter((entry) => which === 'all' || direct.has(entry[0]) || importers.includes(entry))
+    .filter((entry) => (listed.size > 0 ? listed.has(entry[0]) : which === 'all' || isClose(entry)))
     .map(([name, files]) => ({
       package: name,
       tags: [...new Set(files.filter((file) => edited.includes(file)).flatMap((file) => tagsOf(textIn(module, file))))],
-      tests: which === 'all' ? undefined : closestTests(module, files, edited),
+      tests: which === 'all' || listed.size > 0 ? undefined : closestTests(module, files, edited),
     }));
 }
 

@@ -3,7 +3,7 @@ import type { Change } from '../../shared/ecosystem.ts';
 import { filesIn, type Module, textIn } from '../../shared/modules.ts';
 
 const MAX_RELATED = 8;
-const TEST_SOURCE = /^src\/test[^/]*\/(?:java|kotlin|groovy|scala)\/(.+)\.(?:java|kt|groovy|scala)$/;
+export const TEST_SOURCE = /^src\/test[^/]*\/(?:java|kotlin|groovy|scala)\/(.+)\.(?:java|kt|groovy|scala)$/;
 export const SOURCE = /\.(java|kt|groovy|scala)$|^src\/main\//;
 
 function classOf(file: string): string {

@@ -1,13 +1,16 @@
+import path from 'node:path/posix';
 import type { Suite } from '../../../instance/manifest.ts';
 import { commandLine } from '../../../sandbox/shell-words.ts';
 import { C_COMPILER } from '../../shared/c-compiler.ts';
 import { type Change, type Ecosystem, type Plan, type RepoChange, TOOLS } from '../../shared/ecosystem.ts';
+import { listedRun } from './listed.ts';
 import { pythonManifests } from './manifest.ts';
 import { foreignPlugins, needsOf } from './needs.ts';
 import { hasCExtension, hasRustExtension, type Project, projectsOf } from './project.ts';
 import { isPythonTest, pytestCommand, testModules } from './pytest.ts';
 import { footprintOf, relatedTests } from './related.ts';
 import { keyOf, proofScript, setupScript } from './setup.ts';
+import { byListedTests } from './version-gates.ts';
 import { pythonsFor, pythonToolchain } from './versions.ts';
 
 const VENV = `${TOOLS}/python/venv`;
@@ -21,7 +24,7 @@ export const python: Ecosystem = {
 
 function plan(own: readonly RepoChange[], change: Change): Plan {
   const projects = projectsOf(own);
-  const minors = pythonsFor(projects, change.date);
+  const minors = byListedTests(pythonsFor(projects, change.date), own);
   const [minor = 11] = minors;
   const { files, notes } = chooseTests(projects, change);
   const builds = own.map((repo) => {
@@ -49,7 +52,8 @@ function chooseTests(projects: readonly Project[], change: Change): { files: Map
   for (const project of projects) {
     const chosen =
       change.tests === 'all' ? { files: testModules(project), leftOut: 0 } : relatedTests(project, footprint);
-    if (chosen.files.length > 0) files.set(project, chosen.files);
+    const all = [...new Set([...chosen.files, ...listedIn(project).files])];
+    if (all.length > 0) files.set(project, all);
     if (chosen.leftOut > 0) {
       notes.push(
         `${project.dir}: ${chosen.leftOut} less closely related test files are not run; --tests all runs them`,
@@ -59,6 +63,13 @@ function chooseTests(projects: readonly Project[], change: Change): { files: Map
   return { files, notes };
 }
 
-function suiteOf({ dir, head }: Project, files: readonly string[], without: readonly string[]): Suite {
-  return { name: dir, dir, run: pytestCommand(head, files, without), format: 'junit' };
+function listedIn({ repo, head, tests }: Project): { files: string[]; options: string[] } {
+  const own = new Map(tests.map((file) => [path.join(head.dir, file), file]));
+  const { files, options } = listedRun(repo, (file) => own.has(file));
+  return { files: files.flatMap((file) => own.get(file) ?? []), options };
+}
+
+function suiteOf(project: Project, files: readonly string[], without: readonly string[]): Suite {
+  const { dir, head } = project;
+  return { name: dir, dir, run: pytestCommand(head, files, without, listedIn(project).options), format: 'junit' };
 }

@@ -82,8 +82,13 @@ export function pluginsFor(tree: Tree, sources: readonly string[], declared: rea
   );
 }
 
-export function pytestCommand(tree: Tree, files: readonly string[], without: readonly string[] = []): string {
-  const words = wordsOf(settingsOf(tree).addopts);
+export function pytestCommand(
+  tree: Tree,
+  files: readonly string[],
+  without: readonly string[] = [],
+  options: readonly string[] = [],
+): string {
+  const words = [...wordsOf(settingsOf(tree).addopts), ...options];
   const isValue = (word: string, index: number): boolean =>
     !word.startsWith('-') && UNWANTED_WITH_VALUE.test(words[index - 1] ?? '');
   const isUnwanted = (word: string, index: number): boolean =>

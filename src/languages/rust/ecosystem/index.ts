@@ -147,8 +147,10 @@ function installationOf(own: readonly RepoChange[], crates: readonly Module[], i
 }
 
 function warmScript({ crate, tests, choices }: Target): string {
+  // Cargo cannot compile documentation tests without running them.
   const existing = tests.filter(
-    ({ name, file }) => crate.before && (name === '' || textIn(crate, file, 'base') !== ''),
+    ({ name, file, flags }) =>
+      crate.before && !flags.includes('--doc') && (name === '' || textIn(crate, file, 'base') !== ''),
   );
   // With no test of its own yet, this still compiles the development dependencies.
   const flags = existing.length > 0 || tests.length === 0 ? existing.flatMap((test) => test.flags) : ['--tests'];

@@ -12,7 +12,7 @@ import { isRustTest } from './split.ts';
 const MAX_RELATED = 3;
 export const SECONDS_PER_TARGET = 300;
 
-/** One test binary. Documentation tests are never run: they are part of the solution. */
+/** One test binary. Documentation tests are part of the solution, so they are run only where a row lists one. */
 export interface TestTarget {
   /** Empty for unit tests. */
   name: string;
@@ -54,10 +54,19 @@ function unitTests(crate: Module): TestTarget[] {
   ];
 }
 
+/** Cargo names one `FILE - ITEM (line N)`. */
+function listedDocTests(crate: Module): TestTarget[] {
+  const isListed = crate.repo.listed?.some(
+    ({ title, files }) => title.startsWith('- ') && filesIn(crate, files).length > 0,
+  );
+  return isListed ? [{ name: '', flags: ['--doc'], file: 'src/lib.rs' }] : [];
+}
+
 /** Unit tests, changed integration tests, the users of a changed helper or fixture, and the changed source's namesakes. */
 export function testTargetsOf(crate: Module, which: Change['tests']): TestTarget[] {
   const all = integrationTests(crate);
-  if (which === 'all') return [...unitTests(crate), ...all];
+  const inSource = [...unitTests(crate), ...listedDocTests(crate)];
+  if (which === 'all') return [...inSource, ...all];
   const changed = filesIn(crate, crate.repo.tests).filter((file) => !file.startsWith('src/'));
   const owns = ({ file }: TestTarget, other: string): boolean =>
     other === file || (file.endsWith('/main.rs') && other.startsWith(`${path.dirname(file)}/`));
@@ -74,7 +83,7 @@ export function testTargetsOf(crate: Module, which: Change['tests']): TestTarget
     ...all.filter(({ file }) => support.some((word) => textIn(crate, file).includes(word))),
     ...(direct.length === 0 ? all : []),
   ].filter((target) => !direct.includes(target));
-  return [...unitTests(crate), ...direct, ...[...new Set(related)].slice(0, MAX_RELATED)];
+  return [...inSource, ...direct, ...[...new Set(related)].slice(0, MAX_RELATED)];
 }
 
 /** New tests that lie too deep in a source file to be parted from the solution. Nobody else could write their names. */
