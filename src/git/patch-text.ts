@@ -1,4 +1,4 @@
-import { encodingOf } from '../store/input.ts';
+import { decode, isUtf16 } from '../store/input.ts';
 import { type FileDiff, readDiff, writeDiff } from './diff.ts';
 
 const BYTE_ORDER_MARK = '\xef\xbb\xbf';
@@ -11,8 +11,7 @@ const COLOUR = new RegExp(`${ESCAPE}\\[[\\d;]*m`, 'g');
  * git's own lines. Nothing is trimmed, and the CRLF of a patched file stays.
  */
 export function restorePatch(saved: Buffer): Buffer {
-  const encoding = encodingOf(saved);
-  const bytes = encoding === 'utf-8' ? saved : Buffer.from(new TextDecoder(encoding).decode(saved));
+  const bytes = isUtf16(saved) ? Buffer.from(decode(saved)) : saved;
   let text = bytes.toString('latin1');
   if (text.startsWith(BYTE_ORDER_MARK)) text = text.slice(BYTE_ORDER_MARK.length);
   if (COLOURED_HEADER.test(text)) text = text.replace(COLOUR, '');

@@ -1,4 +1,6 @@
+import { isUtf8 } from 'node:buffer';
 import { readFile, stat } from 'node:fs/promises';
+import iconv from 'iconv-lite';
 import type { z } from 'zod';
 import { codeOf, InputError, messageOf } from '../instance/errors.ts';
 import { exists } from './files.ts';
@@ -22,24 +24,24 @@ export async function readInput(file: string, maxBytes: number = MAX_INPUT_BYTES
   }
 }
 
-/** By the byte-order mark, or by the zero bytes that ASCII has in UTF-16. */
-export function encodingOf(bytes: Uint8Array): 'utf-8' | 'utf-16le' | 'utf-16be' {
-  const [first, second] = bytes;
-  if ((first === 0xff && second === 0xfe) || (first && second === 0)) return 'utf-16le';
-  if ((first === 0xfe && second === 0xff) || (first === 0 && second)) return 'utf-16be';
-  return 'utf-8';
+/** UTF-16 begins with a byte-order mark, or with the zero half of a character. UTF-8 text has neither byte. */
+export function isUtf16(bytes: Buffer): boolean {
+  return bytes.subarray(0, 2).some((byte) => byte === 0xff || byte === 0);
+}
+
+/** The library settles the byte order, and drops any mark. */
+export function decode(bytes: Buffer): string {
+  return iconv.decode(bytes, isUtf16(bytes) ? 'utf-16' : 'utf-8');
 }
 
 /** A text file as people save it: UTF-8 or UTF-16, with or without a byte-order mark, with any line ending. */
 export async function readText(file: string, maxBytes?: number): Promise<string> {
   const bytes = await readInput(file, maxBytes);
-  const encoding = encodingOf(bytes);
-  try {
-    return new TextDecoder(encoding, { fatal: true }).decode(bytes).replace(/\r\n?/g, '\n');
-  } catch {
-    const line = new TextDecoder(encoding).decode(bytes).split('\uFFFD')[0]?.split('\n').length;
-    throw new InputError(`${file}:${line}: this is not valid ${encoding.toUpperCase()}. Save the file as UTF-8.`);
-  }
+  const text = decode(bytes).replace(/\r\n?/g, '\n');
+  if (isUtf16(bytes) ? bytes.length % 2 === 0 && !/\p{Surrogate}/u.test(text) : isUtf8(bytes)) return text;
+  const line = text.split(/[\uFFFD\p{Surrogate}]/u, 1)[0]?.split('\n').length;
+  const encoding = isUtf16(bytes) ? 'UTF-16' : 'UTF-8';
+  throw new InputError(`${file}:${line}: this is not valid ${encoding}. Save the file as UTF-8.`);
 }
 
 export function describeIssue(issue: z.core.$ZodIssue): string {

@@ -41,6 +41,10 @@ test.each([
   ['3.6 for anything older', '2014-01-01', '', '3.6'],
   ['no earlier than is required', '2022-06-01', 'requires-python = ">=3.11"', '3.11'],
   ['no later than is allowed', '2024-06-01', 'requires-python = ">=3.7,<3.10"', '3.9'],
+  ['of a series that has one allowed release', '2024-06-01', 'requires-python = "==3.9.7"', '3.9'],
+  ['not of a series that is ruled out', '2024-06-01', 'requires-python = ">=3.8.*, !=3.12.*,"', '3.11'],
+  ['as Poetry allows', '2024-06-01', '[tool.poetry.dependencies]\npython = "~3.8"', '3.8'],
+  ['not held by a comment', '2024-06-01', '# requires-python = "<3.8"', '3.12'],
   [
     'held back only a little by classifiers',
     '2024-06-01',

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { parse } from '@renovatebot/pep440';
 import type { Snapshot } from '../../shared/ecosystem.ts';
 import { type Table, tableAt, textOf, textsOf } from '../../shared/loose.ts';
 import { linesOf } from './ini.ts';
@@ -79,12 +80,15 @@ function poetryLine(name: string, { version, git, rev, tag, extras, markers, pyt
 /** PEP 440 has no "or", so a range with one is left open. */
 export function poetryRange(range: string): string {
   if (range.includes('|')) return '';
-  const clauses = [...range.matchAll(/([<>=!~^]{0,3})\s{0,9}(\d[^\s,]*)/g)].map(([, operator = '', version = '']) => {
-    if (operator !== '^' && operator !== '~') return `${operator.replace(/^=?$/, '==')}${version}`;
-    const parts = version.split('.').map((part) => Number.parseInt(part, 10) || 0);
-    const firstNonZero = parts.findIndex((part, index) => part > 0 || index === parts.length - 1);
-    const place = operator === '^' ? firstNonZero : Math.min(1, parts.length - 1);
-    return `>=${version.replace(/\.\*$/, '')},<${[...parts.slice(0, place), (parts[place] ?? 0) + 1].join('.')}`;
-  });
+  const clauses = [...range.matchAll(/([<>=!~^]{0,3})\s{0,9}(\d[^\s,]*)/g)].flatMap(
+    ([, operator = '', version = '']) => {
+      if (operator !== '^' && operator !== '~') return `${operator.replace(/^=?$/, '==')}${version}`;
+      const parts = parse(version.replace(/\.\*$/, ''))?.release;
+      if (!parts) return [];
+      const firstNonZero = parts.findIndex((part, index) => part > 0 || index === parts.length - 1);
+      const place = operator === '^' ? firstNonZero : Math.min(1, parts.length - 1);
+      return `>=${version.replace(/\.\*$/, '')},<${[...parts.slice(0, place), (parts[place] ?? 0) + 1].join('.')}`;
+    },
+  );
   return clauses.join(',');
 }

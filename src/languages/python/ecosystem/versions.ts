@@ -1,3 +1,4 @@
+import { satisfies, validRange } from '@renovatebot/pep440';
 import semver from 'semver';
 import { tableAt, textOf } from '../../shared/loose.ts';
 import { type Toolchain, versionAt } from '../../shared/toolchain.ts';
@@ -17,6 +18,7 @@ const ADOPTED = [
   [14, '2026-04-01'],
   [15, '2027-04-01'],
 ] as const;
+const MOST_RELEASES = 30;
 
 /** The minor versions of Python 3 that suit the projects, best first: that of the time, then older, then newer. */
 export function pythonsFor(projects: readonly Project[], date: Date): number[] {
@@ -35,16 +37,24 @@ function newestClassified(tree: Tree): number {
   return minors.length > 0 ? Math.max(...minors) : Number.POSITIVE_INFINITY;
 }
 
+function requiredPython({ pyproject, ini, text }: Tree): string {
+  const declared = [
+    tableAt(pyproject, 'project')['requires-python'],
+    tableAt(pyproject, 'tool', 'flit', 'metadata')['requires-python'],
+    ...Object.values(ini('setup.cfg')).map((section) => section?.python_requires),
+    /python_requires\s*=\s*['"]([^'"\n]*)/.exec(text('setup.py') ?? '')?.[1],
+    tableAt(pyproject, 'tool', 'poetry', 'dependencies').python,
+  ];
+  return declared.map(textOf).find(Boolean) ?? '';
+}
+
+/** Whether any release of the series will do. A clause that PEP 440 cannot read rules out nothing. */
 function allows(tree: Tree, minor: number): boolean {
-  const declared = /(?:requires-python|python_requires)\s*=\s*['"]?([<>=!~][^'"\n]*)/.exec(manifestText(tree))?.[1];
-  const range = declared ?? poetryRange(textOf(tableAt(tree.pyproject, 'tool', 'poetry', 'dependencies').python) ?? '');
-  return [...range.matchAll(/([<>=!~]+)\s*3\.(\d+)(\.\d+)?/g)].every(([, operator, bound, patch]) => {
-    if (operator === '<') return minor < Number(bound);
-    if (operator === '<=') return minor <= Number(bound);
-    if (operator === '!=') return minor !== Number(bound) || patch !== undefined;
-    if (operator === '==' || (operator === '~=' && patch)) return minor === Number(bound);
-    return minor >= Number(bound);
-  });
+  // Old tools took `>=3.6.*` for `>=3.6`.
+  const clauses = poetryRange(requiredPython(tree).replace(/([<>]=?\s*[\d.]+)\.\*/g, '$1')).split(',');
+  const range = clauses.filter((clause) => clause && validRange(clause)).join(',');
+  const releases = Array.from({ length: MOST_RELEASES }, (_, patch) => `3.${minor}.${patch}`);
+  return range === '' || releases.some((release) => satisfies(release, range));
 }
 
 /** pip fetches uv, and packages without wheels need the headers. pyenv offers a version only when asked for it. */

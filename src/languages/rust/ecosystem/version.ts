@@ -1,4 +1,4 @@
-import { tableAt, textOf } from '../../shared/loose.ts';
+import { looseToml, tableAt, textOf } from '../../shared/loose.ts';
 import { type Module, textIn } from '../../shared/modules.ts';
 import type { Toolchain } from '../../shared/toolchain.ts';
 import { manifestOf, rootOf } from './crates.ts';
@@ -17,7 +17,7 @@ export function rustMinorAt(date: Date): number {
 function channelOf(crate: Module): string {
   const files = ['rust-toolchain', 'rust-toolchain.toml'];
   const text = files.map((file) => textIn(rootOf(crate), file) || crate.repo.head.text(file)).find(Boolean) ?? '';
-  return /^\s*channel\s*=\s*["'](.*?)["']/m.exec(text)?.[1] ?? text.trim();
+  return textOf(tableAt(looseToml(text), 'toolchain').channel) ?? text.trim();
 }
 
 export function wantsNightly(crate: Module): boolean {
