@@ -2,6 +2,7 @@ import path from 'node:path/posix';
 import { suiteOf } from '../instance/evaluation.ts';
 import { inListedFile, placedName } from '../instance/listed-name.ts';
 import type { ReportFormat, Suite } from '../instance/manifest.ts';
+import { allLanguages } from '../languages/index.ts';
 
 /** Here a parent's outcome leaves out its subtests. Other benchmarks fail it with them. */
 const WITH_SUBTESTS: readonly ReportFormat[] = ['go', 'node', 'tap'];
@@ -36,14 +37,14 @@ function testOf(id: string, suites: Suites): Test {
 
 /** The parts of a test's name, however a runner joins them. Parameters stay one part, also where they are cut off. */
 function wordsOf(name: string): string[] {
-  const unittest = /^(\w+) \(([\w.]+?)(?:\.\1)?\)$/.exec(name);
-  if (unittest) return wordsOf(`${unittest[2]}.${unittest[1]}`);
-  const [, stem = name, parameters = ''] = /^([^[]*[\w)])(\[.*\]|\[\S*)$/s.exec(name) ?? [];
-  return [...stem.replace(/\.py(?=::|$)|\(\)$| \(line \d+\)$/g, '').split(/[\s:/.#>›|]+/), parameters].filter(Boolean);
+  const plain = allLanguages().reduce((rest, { rows }) => rows?.plainName?.(rest) ?? rest, name);
+  const [, stem = plain, parameters = ''] = /^([^[]*[\w)])(\[.*\]|\[\S*)$/s.exec(plain) ?? [];
+  return [...stem.split(/[\s:/.#>›|]+/), parameters].filter(Boolean);
 }
 
 const keyOf = (name: string): string => wordsOf(name).join(' ');
-const nameOf = (place: string, titles: readonly string[]): string => `${place}::${titles.join(NESTING)}`;
+const nameOf = (place: string, titles: readonly string[]): string =>
+  [place, titles.join(NESTING)].filter(Boolean).join('::');
 
 function wordEndings(name: string): string[] {
   return wordsOf(name).map((_, start, words) => words.slice(start).join(' '));

@@ -61,6 +61,7 @@ const IN_PACKAGES = [
   'other::t/test_a.py::test_cases[1]',
   'other::t/test_a.py::test_cases[2]',
   'other::jar (doc)::src/lib.rs - open',
+  'other::test_a (m.Box.test_a)',
 ];
 
 it.for([
@@ -83,6 +84,7 @@ it.for([
   ['is', [9]],
   ['t/test_a.py::test_cases', [11, 12]],
   ['src/lib.rs - open (line 12)', [13]],
+  ['test_a (m.Box)', [14]],
 ])('finds %j among packages, groups and subtests', ([name, expected]) => {
   expect(listedMatcher(IN_PACKAGES, SUITES)(name)).toEqual(expected.map((index) => IN_PACKAGES[index]));
 });

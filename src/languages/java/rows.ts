@@ -11,6 +11,7 @@ function namesIn(text: string, file: string): string[] {
 }
 
 export const rows: RowRules = {
+  plainName: (name) => name.replace(/\(\)$/, ''),
   locator(snapshot) {
     const naming = filesByKey(snapshot, (file) => TEST_SOURCE.test(inModule(file)), namesIn);
     return (name) => {

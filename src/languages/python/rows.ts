@@ -20,6 +20,8 @@ export const rows: RowRules = {
       forAgent: { ...(conda && environment && { PATH: `${conda}/envs/${environment}/bin:$PATH` }) },
     };
   },
+  // unittest puts the class last, and JUnit XML names the module where pytest names the file.
+  plainName: (name) => name.replace(/^(\w+) \(([\w.]+?)(?:\.\1)?\)$/, '$2.$1').replace(/\.py(?=::|$)/, ''),
   locator(snapshot) {
     const holding = filesByKey(
       snapshot,

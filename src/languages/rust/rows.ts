@@ -4,6 +4,7 @@ const isRust = (file: string): boolean => file.endsWith('.rs');
 
 export const rows: RowRules = {
   logFormats: { cargo: ['cargo'] },
+  plainName: (name) => name.replace(/ \(line \d+\)$/, ''),
   locator(snapshot) {
     const defining = filesByKey(snapshot, isRust, (text) => text.match(/(?<=\bfn )\w+/g) ?? []);
     const mentioning = filesByKey(snapshot, isRust, (text) => text.match(/\w+/g) ?? []);

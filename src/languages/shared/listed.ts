@@ -15,6 +15,8 @@ export interface RowRules {
   logFormats?: Partial<Record<ReportFormat, readonly string[]>>;
   /** Variables for a row's own script, whatever its language, and for the agent. */
   variables?(script: string): { forScript: Record<string, string>; forAgent: Record<string, string> };
+  /** A test's name, less what differs between this language's runners. It is given the names of every language. */
+  plainName?(name: string): string;
   /** Gives the files that may hold a test whose name does not begin with its file. */
   locator?(snapshot: Snapshot): (name: string) => string[];
   /** Undefined where none of the listed tests is of this language. */
