@@ -3,7 +3,7 @@ import path from 'node:path';
 
 /** A folder of src/ may import only from the folders after it. */
 const LAYERS = `cli index.ts derive exchange build mine report audit run classify verify jobs
-  attempt evaluate workspace analysis languages sandbox model suites git store instance common`.split(/\s+/);
+  attempt evaluate workspace analysis sandbox languages model suites git store instance common`.split(/\s+/);
 
 const root = process.argv[2] ?? 'src';
 const rank = (file: string): number => LAYERS.indexOf(file.split(path.sep)[0] ?? '');

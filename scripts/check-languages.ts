@@ -31,18 +31,17 @@ function spellings(expression: string, depth = 0): string[] {
   return all.flatMap((choice) => spellings(expression.replace(group, choice), depth + 1));
 }
 
-/** What precedes a literal in its call or comparison. */
-function textBefore({ parent: literal }: Node): string {
-  const whole = literal?.parent?.type === 'arguments' ? literal.parent.parent : literal?.parent;
-  return whole && literal ? whole.text.slice(0, literal.startIndex - whole.startIndex) : '';
+/** Lockstep is a package too, and a statement that finds its own files may name them. */
+function isOfOwnFiles(node: Node): boolean {
+  let statement = node;
+  while (statement.parent && !/_(statement|declaration)$/.test(statement.type)) statement = statement.parent;
+  return /import\.meta\.url|packagePath\(/.test(statement.text);
 }
 
 function faultsOfText(node: Node): string[] {
   const text = node.text.replace(/\[[a-z]+\]\?/g, '').replace(/\[([a-z])[a-z]*\]/g, '$1');
   const words = spellings(text).flatMap((each) => each.match(/[\w.-]*\w/g) ?? []);
-  // A plain `.js` can be the ending of one of Lockstep's own files, so it counts only where a name is tested by it.
-  const isTested = /endsWith\($|[!=]== ?$/.test(textBefore(node)) && /^\.\w+$/.test(text);
-  const isPattern = node.type === 'regex_pattern' || isTested;
+  const isPattern = node.type === 'regex_pattern' || /^\*?\.\w+$/.test(text);
   return [...new Set(words)].flatMap((word) => {
     if (isManifest(word)) return `names ${word}`;
     return isPattern && extensions.has(/\.(\w+)$/.exec(word)?.[1] ?? '') ? `tells a language by ${word}` : [];
@@ -67,8 +66,7 @@ function faultsOf(root: Node): string[] {
   const texts = root.descendantsOfType(['string_fragment', 'regex_pattern']).flatMap((node) => {
     const [, folder = 'shared'] = /^\..*\/languages\/([^/]+)\//.exec(node.text) ?? [];
     if (folder !== 'shared') return at(node, `imports from languages/${folder}`);
-    const isOwnFile = textBefore(node) === 'packagePath(';
-    return isOwnFile ? [] : faultsOfText(node).map((fault) => at(node, fault));
+    return isOfOwnFiles(node) ? [] : faultsOfText(node).map((fault) => at(node, fault));
   });
   const branches = root
     .descendantsOfType(['binary_expression', 'switch_case', 'literal_type', 'arguments', 'array', 'object'])

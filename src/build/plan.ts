@@ -1,8 +1,8 @@
 import path from 'node:path';
+import { quote } from '../common/shell-words.ts';
 import type { ManifestInput, Suite } from '../instance/manifest.ts';
 import { BuildError, type Change, type Ecosystem, type Plan, type RepoChange } from '../languages/shared/ecosystem.ts';
 import { provideToolchains, toolchainDir } from '../languages/shared/toolchain.ts';
-import { quote } from '../sandbox/shell-words.ts';
 import { ecosystemsFor } from './assign.ts';
 import { type Recipe, type Recipes, recipeFor } from './recipes.ts';
 import { submodulePaths } from './siblings.ts';

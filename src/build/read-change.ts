@@ -4,7 +4,6 @@ import { type MirrorOptions, mirrorWith, withoutCredentials } from '../git/mirro
 import type { Candidate, CandidateRepo } from '../instance/candidate.ts';
 import { InputError } from '../instance/errors.ts';
 import { nameSchema } from '../instance/manifest.ts';
-import { allEcosystems } from '../languages/index.ts';
 import type { RepoChange } from '../languages/shared/ecosystem.ts';
 import { upstreamFirst } from '../languages/shared/order.ts';
 import { type Recipes, recipeFor } from './recipes.ts';
@@ -46,7 +45,7 @@ async function readPart(entry: CandidateRepo, name: string, sources: Sources): P
   const url = cloneOf(sources.clones, repo)?.dir ?? entry.url ?? `https://github.com/${repo}`;
   const gitDir = await mirrorWith(url, [entry.base, entry.head], sources);
   const [base, head] = await readRevisions(gitDir, entry.base, entry.head);
-  const edits = splitChange(base, head, allEcosystems(), recipeFor(sources.recipes, repo));
+  const edits = splitChange(base, head, recipeFor(sources.recipes, repo));
   const date = new Date(1000 * Number(await git(gitDir, ['log', '-1', '--format=%ct', entry.head])));
   const paths = { solution: [...edits.solution.keys()], tests: [...edits.tests.keys()] };
   return { name, repo, url: withoutCredentials(url), gitDir, base, head, date, edits, ...paths };

@@ -1,7 +1,8 @@
 import picomatch from 'picomatch';
 import { hasRole } from '../analysis/file-roles.ts';
 import type { TreeEntry } from '../git/objects.ts';
-import type { Ecosystem, SplitFile } from '../languages/shared/ecosystem.ts';
+import { allEcosystems } from '../languages/index.ts';
+import type { SplitFile } from '../languages/shared/ecosystem.ts';
 import type { Recipe } from './recipes.ts';
 import type { Revision } from './snapshot.ts';
 
@@ -18,17 +19,16 @@ export interface Split {
  * Parts a change into the reference solution and the hidden tests. Manifests, lock files, documents and changelogs
  * go with the solution, so that both patches together give the head commit. Only submodule pins are in neither.
  */
-export function splitChange(base: Revision, head: Revision, ecosystems: readonly Ecosystem[], recipe: Recipe): Split {
+export function splitChange(base: Revision, head: Revision, recipe: Recipe): Split {
   const split: Split = { solution: new Map(), tests: new Map() };
   const named = (globs: string[]): ((path: string) => boolean) => picomatch(globs, { dot: true });
   const [isNamedTest, isNamedSolution] = [named(recipe.tests), named(recipe.solution)];
   for (const path of changedPaths(base, head)) {
     const entry = head.tree.get(path) ?? null;
     if (isNamedSolution(path)) split.solution.set(path, entry);
-    else if (isNamedTest(path) || belongsWithTests(path, entry ? head : base, base, ecosystems))
-      split.tests.set(path, entry);
+    else if (isNamedTest(path) || belongsWithTests(path, entry ? head : base, base)) split.tests.set(path, entry);
     else {
-      const parts = entry && partsOf(path, base, head, ecosystems);
+      const parts = entry && partsOf(path, base, head);
       if (!entry || !parts) split.solution.set(path, entry);
       else {
         for (const side of ['solution', 'tests'] as const) {
@@ -48,17 +48,19 @@ function changedPaths(base: Revision, head: Revision): string[] {
   });
 }
 
-function belongsWithTests(path: string, revision: Revision, base: Revision, ecosystems: readonly Ecosystem[]): boolean {
-  const opinion = ecosystems
+function belongsWithTests(path: string, revision: Revision, base: Revision): boolean {
+  const opinion = allEcosystems()
     .map((ecosystem) => ecosystem.isTest?.(path, revision, base))
     .find((said) => said !== undefined);
   return opinion ?? hasRole(path, 'test', 'test-support', 'runner-hook');
 }
 
-function partsOf(path: string, base: Revision, head: Revision, all: readonly Ecosystem[]): SplitFile | undefined {
+function partsOf(path: string, base: Revision, head: Revision): SplitFile | undefined {
   const [before, after] = [base.text(path), head.text(path)];
   const isUnreadable = after === undefined || (before === undefined && base.tree.has(path));
   // Text that was not UTF-8 cannot be written back as it was.
   if (isUnreadable || `${before}${after}`.includes('\uFFFD')) return undefined;
-  return all.map((ecosystem) => ecosystem.splitFile?.(path, before, after)).find(Boolean);
+  return allEcosystems()
+    .map((ecosystem) => ecosystem.splitFile?.(path, before, after))
+    .find(Boolean);
 }

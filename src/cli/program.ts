@@ -22,7 +22,7 @@ export async function createProgram(): Promise<Command> {
     .exitOverride();
   const folder = new URL('./commands/', import.meta.url);
   const rank = (file: string): number => HELP_ORDER.indexOf(file.slice(0, -3)) + 1 || HELP_ORDER.length + 1;
-  const files = readdirSync(folder)
+  const files = readdirSync(new URL('./commands/', import.meta.url))
     .filter((file) => /^[\w-]+\.[jt]s$/.test(file))
     .sort((a, b) => rank(a) - rank(b));
   const modules: CommandModule[] = await Promise.all(files.map((file) => import(new URL(file, folder).href)));

@@ -10,7 +10,7 @@ import { git, tryGit } from '../git/git.ts';
 import { ignoreRules } from '../git/ignore-rules.ts';
 import { gitDirOf, localPathOf, type MirrorOptions, mirrorWith, withoutCredentials } from '../git/mirror.ts';
 import { InputError } from '../instance/errors.ts';
-import { languageOfFile } from '../languages/index.ts';
+import { languageFor } from '../languages/index.ts';
 import { unlessMissing } from '../store/files.ts';
 
 /** The repository that a task is derived from. */
@@ -86,7 +86,7 @@ function nameOf(place: string, { packages }: Revision): string {
 }
 
 /** A revision with some of its files. */
-export function only(revision: Revision, keeps: (file: string) => boolean): Revision {
+function only(revision: Revision, keeps: (file: string) => boolean): Revision {
   const files = revision.files.filter(keeps);
   return {
     ...revision,
@@ -97,11 +97,11 @@ export function only(revision: Revision, keeps: (file: string) => boolean): Revi
   };
 }
 
-/** The library's own code in these languages: no tests, samples, tooling or build output. */
-export function codeFiles(files: readonly string[], languages: readonly string[]): string[] {
+/** The library's own code in known languages: no tests, samples, tooling or build output. */
+export function codeFiles(files: readonly string[]): string[] {
   return files.filter(
     (file) =>
-      languages.includes(languageOfFile(file) ?? '') &&
+      languageFor(file) &&
       ['source', 'declaration', 'data'].includes(roleOf(file)) &&
       !(BENCHMARK.test(file) || NOT_LIBRARY.test(file)),
   );

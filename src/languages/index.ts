@@ -10,6 +10,7 @@ import { python } from './python/index.ts';
 import { ruby } from './ruby/index.ts';
 import { rust } from './rust/index.ts';
 import type { Ecosystem } from './shared/ecosystem.ts';
+import type { HostTools } from './shared/host.ts';
 import type { Package } from './shared/package.ts';
 import { shell } from './shell/index.ts';
 import { sql } from './sql/index.ts';
@@ -87,6 +88,10 @@ export function isCrossLanguage(names: Iterable<string>): boolean {
 /** In the order in which their scripts run. */
 export function allEcosystems(): Ecosystem[] {
   return [...new Set(languages.flatMap(({ ecosystem }) => ecosystem ?? []))];
+}
+
+export function allHostTools(): HostTools[] {
+  return [...new Set(languages.flatMap(({ host }) => host ?? []))];
 }
 
 /** Whether an ecosystem reads packages from this file. Other files can have the role of a manifest too. */

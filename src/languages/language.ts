@@ -3,10 +3,16 @@ import type { Ecosystem } from './shared/ecosystem.ts';
 import type { FileRules } from './shared/file-rules.ts';
 import type { RowRules } from './shared/listed.ts';
 import type { PlainSyntax, Syntax } from './shared/syntax.ts';
+import type { HostTools } from './shared/host.ts';
+import type { LibraryRules } from './shared/library.ts';
+import type { PortSource, PortTarget } from './shared/port.ts';
 
 /** All that is known of one language. A part that is left out is unknown, and callers say so. */
 export interface Language {
+  /** As instances and flags have it. */
   name: string;
+  /** As people write it. */
+  title: string;
   /** Without the dot. */
   extensions: readonly string[];
   /** Its files that describe code in another language, and so do not tell what a repository is written in. */
@@ -27,4 +33,11 @@ export interface Language {
 
   /** How its packages are declared, installed, built and tested. Languages may share one. */
   ecosystem?: Ecosystem;
+  host?: HostTools;
+  /** A line that begins a test, where source files hold tests of their own. */
+  inlineTest?: RegExp;
+
+  library?: LibraryRules;
+  portSource?: PortSource;
+  portTarget?: PortTarget;
 }

@@ -20,7 +20,7 @@ function embedded(value: unknown): string {
 /** The page's modules as data URLs, so that one file holds them all with no bundler. */
 async function importMap(): Promise<string> {
   const imports: Record<string, string> = {};
-  for (const name of (await readdir(ASSETS)).filter((file) => file.endsWith('.js')).sort()) {
+  for (const name of (await readdir(packagePath('assets/report'))).filter((file) => file.endsWith('.js')).sort()) {
     // A data URL has no folder for "./" to start from.
     const source = (await readFile(path.join(ASSETS, name), 'utf8')).replaceAll("from './", "from '");
     imports[name] = `data:text/javascript;base64,${Buffer.from(source).toString('base64')}`;

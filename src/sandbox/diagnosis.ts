@@ -2,6 +2,7 @@ import { execFile } from 'node:child_process';
 import { statfs } from 'node:fs/promises';
 import { promisify } from 'node:util';
 import { messageOf } from '../instance/errors.ts';
+import { allLanguages } from '../languages/index.ts';
 import { withScratch } from '../store/cache.ts';
 import { call, connect } from './docker/engine.ts';
 import { probeIsolation } from './local/bubblewrap.ts';
@@ -18,15 +19,6 @@ export interface Check {
   remedy?: string;
 }
 
-const TOOLCHAINS = [
-  ['npm', '--version', 'npm'],
-  ['python3', '--version', 'Python'],
-  ['go', 'version', 'Go'],
-  ['cargo', '--version', 'Rust'],
-  ['javac', '-version', 'Java'],
-  ['mvn', '--version', 'Maven'],
-] as const;
-
 export function diagnose(cacheDir: string): Promise<Check[]> {
   return Promise.all([
     check('git', true, 'Install git.', () => versionOf('git', '--version')),
@@ -38,10 +30,18 @@ export function diagnose(cacheDir: string): Promise<Check[]> {
       'For the local sandbox, install bubblewrap (Linux) and allow user namespaces.',
       describeBubblewrap,
     ),
-    ...TOOLCHAINS.map(([program, flag, language]) =>
-      check(program, false, `Only ${language} instances in the local sandbox need it.`, () => versionOf(program, flag)),
-    ),
+    ...toolchainChecks(),
   ]);
+}
+
+function toolchainChecks(): Promise<Check>[] {
+  return [...new Set(allLanguages().map(({ host }) => host))].flatMap((host) => {
+    const titles = allLanguages().flatMap((language) => (language.host === host ? language.title : []));
+    const remedy = `Only ${titles.join(' and ')} instances in the local sandbox need it.`;
+    return Object.entries(host?.versions ?? {}).map(([program, flag]) =>
+      check(program, false, remedy, () => versionOf(program, flag)),
+    );
+  });
 }
 
 async function check(name: string, required: boolean, remedy: string, look: () => Promise<string>): Promise<Check> {

@@ -1,19 +1,19 @@
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { patchOf } from '../../src/build/patch.ts';
 import { recipeSchema } from '../../src/build/recipes.ts';
 import { readRevisions } from '../../src/build/snapshot.ts';
 import { splitChange } from '../../src/build/split.ts';
-import { allEcosystems } from '../../src/languages/index.ts';
+import { registerLanguage } from '../../src/languages/index.ts';
 import { upstreamFirst } from '../../src/languages/shared/order.ts';
 import { folder, git } from '../support/files.ts';
 import { changed, nodeTest, planned } from './support.ts';
 
-async function split(repo, recipe = {}, ecosystems = allEcosystems()) {
+async function split(repo, recipe = {}) {
   const [base, head] = await readRevisions(path.join(repo.url, '.git'), repo.base, repo.head);
-  return splitChange(base, head, ecosystems, recipeSchema.parse(recipe));
+  return splitChange(base, head, recipeSchema.parse(recipe));
 }
 
 const filesOf = (names) => Object.fromEntries(names.map((name) => [name, 'x']));
@@ -46,8 +46,10 @@ test('a recipe moves files to the other side', async () => {
 });
 
 test('a file with tests inside it is in both patches', async () => {
-  const ecosystem = { splitFile: () => ({ solution: 'new code\n', tests: 'code\ntest\n' }) };
-  const edits = await split(changed('acme/app', { 'a.x': 'code\n' }, { 'a.x': 'new code\ntest\n' }), {}, [ecosystem]);
+  const splitFile = () => ({ solution: 'new code\n', tests: 'code\ntest\n' });
+  const ecosystem = { isManifest: () => false, packages: () => [], splitFile };
+  onTestFinished(registerLanguage({ name: 'x', extensions: ['x'], ecosystem }));
+  const edits = await split(changed('acme/app', { 'a.x': 'code\n' }, { 'a.x': 'new code\ntest\n' }));
   expect([edits.solution.get('a.x').text, edits.tests.get('a.x').text]).toEqual(['new code\n', 'code\ntest\n']);
 });
 

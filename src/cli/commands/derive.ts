@@ -1,5 +1,6 @@
 import { type Command, Option } from 'commander';
 import { type ExecutionFlags, positiveInteger, positiveNumber, repeated, withExecutionFlags } from '../options.ts';
+import { allLanguages } from '../../languages/index.ts';
 
 export interface DeriveFlags extends ExecutionFlags {
   out: string;
@@ -19,7 +20,7 @@ export interface SpecFlags extends DeriveFlags {
 }
 
 export interface PortFlags extends DeriveFlags {
-  to: 'javascript' | 'rust';
+  to: string;
   drivers?: string;
   samples?: number;
   judge?: string[];
@@ -69,14 +70,14 @@ export function register(program: Command): void {
     .addHelpText('after', SPEC_EXAMPLES)
     .action(async (repos: string[], flags: SpecFlags) => (await import('../actions/derive.ts')).spec(repos, flags));
 
+  const targets = allLanguages().filter(({ portTarget }) => portTarget);
+  const pairs = targets.map(({ name, portTarget }) => `${name} from ${portTarget?.from.join(' or ')}`);
   const port = derive
     .command('port')
     .description("a library's behaviour is to be rewritten in another language, and is graded by its output")
     .argument('<repo>', REPO)
     .addOption(
-      new Option('--to <language>', 'javascript from Python, rust from C or C++')
-        .choices(['javascript', 'rust'])
-        .makeOptionMandatory(),
+      new Option('--to <language>', pairs.join(', ')).choices(targets.map(({ name }) => name)).makeOptionMandatory(),
     )
     .option('--drivers <dir>', 'programs that call the library, each NAME.py, .c or .cpp with its inputs in NAME.jsonl')
     .addOption(new Option('--model <model>', 'write the drivers and their inputs').conflicts('drivers'))

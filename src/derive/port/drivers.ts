@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { type CaseInput, caseInputSchema } from '../../instance/case.ts';
 import { InputError, messageOf } from '../../instance/errors.ts';
 import { nameSchema } from '../../instance/manifest.ts';
-import { languageOfFile } from '../../languages/index.ts';
+import { languageFor } from '../../languages/index.ts';
 import type { ModelClient } from '../../model/client.ts';
 import { tagged } from '../../model/quoting.ts';
 import { readText, validate } from '../../store/input.ts';
@@ -33,9 +33,9 @@ export async function readDrivers(dir: string, languages: readonly string[]): Pr
     throw new InputError(`${dir}: this cannot be read as a folder (${messageOf(error)})`);
   });
   const drivers: Driver[] = [];
-  for (const file of names.sort().filter((each) => !/^\.|\.h(pp)?$/.test(each))) {
-    const language = languageOfFile(file) ?? '';
-    if (!languages.includes(language)) continue;
+  for (const file of names.sort().filter((each) => !each.startsWith('.'))) {
+    const { name: language = '', portSource } = languageFor(file) ?? {};
+    if (!languages.includes(language) || portSource?.included?.test(file)) continue;
     const name = validate(nameSchema, path.parse(file).name, `the name of ${path.join(dir, file)}`);
     if (drivers.some((other) => other.name === name)) throw new InputError(`${dir}: two drivers are named ${name}`);
     const records = await readRecords(path.join(dir, `${name}.jsonl`), caseInputSchema, 'name');

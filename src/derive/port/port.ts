@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { patchOf } from '../../build/patch.ts';
+import { commandLine } from '../../common/shell-words.ts';
 import { firstFew } from '../../common/text.ts';
 import { EMPTY_TREE } from '../../git/changes.ts';
 import { MODE } from '../../git/objects.ts';
@@ -8,9 +9,10 @@ import { InputError } from '../../instance/errors.ts';
 import type { ManifestInput } from '../../instance/manifest.ts';
 import { gradedTests } from '../../instance/verification.ts';
 import { mapLimited } from '../../jobs/batch.ts';
+import { languageNamed } from '../../languages/index.ts';
+import type { PortTarget } from '../../languages/shared/port.ts';
 import type { ModelClient } from '../../model/client.ts';
 import { tagged } from '../../model/quoting.ts';
-import { commandLine } from '../../sandbox/shell-words.ts';
 import { findCopies } from '../copies.ts';
 import { blocks, fenced } from '../markdown.ts';
 import {
@@ -31,10 +33,10 @@ import { provenanceOf } from '../source.ts';
 import { type Driver, MOST_APIS, readDrivers, writeDrivers } from './drivers.ts';
 import { type Original, readOriginal } from './original.ts';
 import { type Recording, record } from './record.ts';
-import { TARGETS, type Target, type TargetName } from './targets.ts';
 
 export interface PortOptions extends DeriveOptions {
-  to: TargetName;
+  /** The name of a language that can be ported to. */
+  to: string;
   /** A folder of the user's drivers. Without it, `model` writes `samples` of them. */
   drivers?: string | undefined;
   model?: ModelClient | undefined;
@@ -54,17 +56,22 @@ const MOST_EXAMPLES = 4;
 /** One instance for each driver: the task of writing a program that prints what it does, library and all. */
 export async function derivePort(source: Source, options: PortOptions): Promise<PortResult[]> {
   const { to, drivers: dir, model, samples = DEFAULTS.samples, executor } = options;
+  const { portTarget, title = to } = languageNamed(to) ?? {};
+  if (!portTarget) throw new InputError(`a library cannot be ported to ${to}`);
+  const target = { ...portTarget, title };
   if (dir === undefined && !model)
     throw new InputError('a port needs drivers: give --drivers, or --model to write them');
   const found = await orRefusal(`${source.name}-${to}`, executor.signal, async () => {
-    const original = await readOriginal(source, TARGETS[to], options.recipes);
-    const own = dir === undefined ? undefined : await readDrivers(dir, TARGETS[to].from);
+    const original = await readOriginal(source, target.from, options.recipes);
+    const own = dir === undefined ? undefined : await readDrivers(dir, target.from);
     return { original, drivers: own ?? (model ? await writeDrivers(original, model, samples, options) : []) };
   });
   if ('status' in found) return [found];
   return mapLimited(found.drivers, executor.concurrency, (driver) => {
     const id = `${source.name}-${driver.name}-${to}`;
-    return orRefusal(id, executor.signal, () => derive({ id, source, original: found.original, driver }, options));
+    return orRefusal(id, executor.signal, () =>
+      derive({ id, source, original: found.original, driver, target }, options),
+    );
   });
 }
 
@@ -73,10 +80,11 @@ interface Sample {
   source: Source;
   original: Original;
   driver: Driver;
+  target: PortTarget & { title: string };
 }
 
 async function derive(sample: Sample, options: PortOptions): Promise<PortResult> {
-  const { id, source, original, driver } = sample;
+  const { id, source, original, driver, target } = sample;
   const { to, runs = DEFAULTS.runs, judges = [], cacheDir } = options;
   const { names: apis } = original.calledBy(driver);
   if (apis.length < 1 || apis.length > MOST_APIS) {
@@ -88,14 +96,13 @@ async function derive(sample: Sample, options: PortOptions): Promise<PortResult>
     const lost = dropped.map(({ name, reason }) => `\ndropped ${name}: ${reason}`).join('');
     throw new Unsuitable(`${cases.length} of its cases are left, and a sample needs ${LEAST_CASES}${lost}`);
   }
-  const target = TARGETS[to];
   // An example is never graded, so there are only as many as can be spared.
   const examples = cases.filter(({ stdout }) => stdout).slice(0, Math.min(MOST_EXAMPLES, cases.length - LEAST_CASES));
   const hidden = cases.filter((each) => !examples.includes(each));
   if (new Set(hidden.map((each) => each.stdout ?? each.stdoutBase64)).size === 1) {
     throw new Unsuitable('every case prints the same, so the library is not needed to pass them');
   }
-  const task = taskOf(sample, target, examples);
+  const task = taskOf(sample, examples);
   const difficulty = judges.length > 0 ? await vote(task, judges, options) : difficultyBySize(original.lines);
   const manifest: ManifestInput = {
     format: 1,
@@ -134,7 +141,7 @@ async function derive(sample: Sample, options: PortOptions): Promise<PortResult>
   return { id, status: 'derived', ...(await publish({ manifest, files }, options)), difficulty, dropped, notes };
 }
 
-function taskOf({ source: { name }, original, driver }: Sample, target: Target, examples: readonly Case[]): string {
+function taskOf({ source: { name }, original, driver, target }: Sample, examples: readonly Case[]): string {
   const shown = examples.map(({ args, stdin, stdout = '' }) => {
     const command = `${stdin ? `${commandLine(['printf', '%s', stdin])} | ` : ''}${target.usage} ${commandLine(args)}`;
     return fenced(`$ ${command.trim()}\n${stdout}`);

@@ -1,9 +1,9 @@
 import { isUtf8 } from 'node:buffer';
+import { quote } from '../../common/shell-words.ts';
 import { lastLines } from '../../common/text.ts';
 import { CASE_SECONDS, withInput } from '../../evaluate/cases.ts';
 import type { Case } from '../../instance/case.ts';
 import { InfrastructureError } from '../../instance/errors.ts';
-import { quote } from '../../sandbox/shell-words.ts';
 import { type DeriveOptions, Unsuitable } from '../outcome.ts';
 import { withDraft } from '../publish.ts';
 import type { Driver } from './drivers.ts';

@@ -2,7 +2,6 @@ import type { ManifestInput } from '../../instance/manifest.ts';
 import { languageOfFile } from '../../languages/index.ts';
 import type { Snapshot } from '../../languages/shared/ecosystem.ts';
 import type { Definition } from '../../languages/shared/facts.ts';
-import { looseJson, looseToml, tableAt, textOf } from '../../languages/shared/loose.ts';
 import { blocks, codeList, fenced } from '../markdown.ts';
 import { readmeOf } from '../readme.ts';
 import type { Inventory, Module } from './inventory.ts';
@@ -12,6 +11,8 @@ import type { Packaging } from './packaging.ts';
 export interface Subject {
   name: string;
   head: Snapshot;
+  /** As its manifest describes it. */
+  summary: string | undefined;
   inventory: Inventory;
   packaging: Packaging;
   manifest: ManifestInput;
@@ -35,17 +36,13 @@ export function writeDocument(subject: Subject, guide: string = referenceOf(subj
   return `${withoutLeaks(document, subject.inventory)}\n`;
 }
 
-function description({ name, head, manifest }: Subject): string {
+function description({ name, head, summary, manifest }: Subject): string {
   const siblings = Object.keys(manifest.repos).filter((repo) => repo !== name);
-  const manifests = [
-    looseJson(head.text('package.json') ?? ''),
-    tableAt(looseToml(head.text('pyproject.toml') ?? ''), 'project'),
-  ];
   return blocks(
     `Write the library \`${name}\` from this document, in the empty repository \`${name}\`.`,
     siblings.length > 0 &&
       `It is one part of a working system. The rest (${codeList(siblings)}) lies beside it and cannot be changed, and its tests are graded too.`,
-    manifests.map(({ description }) => textOf(description)).find(Boolean),
+    summary,
     readmeOf(head),
   );
 }

@@ -1,9 +1,9 @@
 import { patchOf } from '../../build/patch.ts';
+import { quote } from '../../common/shell-words.ts';
 import { EMPTY_TREE } from '../../git/changes.ts';
 import { InputError } from '../../instance/errors.ts';
 import { referenceFor } from '../../instance/instance.ts';
 import type { ManifestInput } from '../../instance/manifest.ts';
-import { quote } from '../../sandbox/shell-words.ts';
 import type { DeriveOptions } from '../outcome.ts';
 import { planFor, unchanged } from '../plan.ts';
 import { type Draft, withDraft } from '../publish.ts';
@@ -55,9 +55,9 @@ function checkSiblings(name: string, siblings: readonly Source[]): void {
 }
 
 /** Some tests never touch the library. So that an empty repository scores nothing, none runs until something is written. */
-export function withNoFreePasses(draft: Draft, { name, code, ecosystem }: Emptied): Draft {
+export function withNoFreePasses(draft: Draft, { name, code, rules }: Emptied): Draft {
   const outermost = code.toSorted((a, b) => a.split('/').length - b.split('/').length).slice(0, MOST_SIGNS);
-  const signs = [ecosystem === 'npm' ? 'package.json' : 'pyproject.toml', ...outermost];
+  const signs = [rules.manifest, ...outermost];
   const gate = `(cd "$WORKSPACE"/${quote(name)}; ${signs.map((file) => `[ -e ${quote(file)} ]`).join(' || ')}) || exit 1`;
   const suites = draft.manifest.suites.map((suite) => ({ ...suite, run: `${gate}\n${suite.run}` }));
   return { ...draft, manifest: { ...draft.manifest, suites } };

@@ -67,11 +67,14 @@ async function derive(id: string, source: Source, options: SpecOptions): Promise
     fail('size', `it has ${lines} lines of source, and a task needs ${LINES.least} to ${LINES.most}`);
   }
   const planned = await draftOf(id, repo, siblings, options);
-  const inventory = await takeInventory({ ...repo, users: siblings.map(({ head }) => head) });
+  const inventory = await takeInventory(
+    repo,
+    siblings.map(({ head }) => head),
+  );
   const packaging = packagingOf(repo);
 
   options.onStep?.(`${id}: running its tests`);
-  const first = repo.ecosystem === 'npm' ? await withoutBrokenBuild(planned, repo.name, options) : planned;
+  const first = repo.rules.mayRunUnbuilt ? await withoutBrokenBuild(planned, repo.name, options) : planned;
   const { verification, unreachable } = await withDraft(first, cacheDir, async (instance) => {
     const verification = await verifyKept(instance, options);
     const failing = await failingTests(instance, verification, options);
@@ -87,7 +90,14 @@ async function derive(id: string, source: Source, options: SpecOptions): Promise
   const draft = free > 0 ? withNoFreePasses(first, repo) : first;
 
   const guide = model ? await guideByModel(source, inventory, { ...options, model }) : undefined;
-  const subject = { ...first, name: repo.name, head: repo.head, inventory, packaging };
+  const subject = {
+    ...first,
+    name: repo.name,
+    head: repo.head,
+    summary: repo.rules.description(repo.head),
+    inventory,
+    packaging,
+  };
   const document = options.document ?? writeDocument(subject, guide?.text);
   const findings = [...checkDocument(document, inventory), ...unreachable];
 

@@ -40,7 +40,7 @@ export interface HarborOptions extends WorkbenchOptions {
 
 const FOLDERS: Record<Side, string> = { agent: 'environment', verifier: 'tests' };
 /** Harbor would take these of the instance's for its own, and the last could leave ours out. */
-const NOT_COPIED = /^(Dockerfile|docker-compose\.ya?ml|test\.sh|\.env|\.dockerignore)$/;
+const NOT_COPIED = ['Dockerfile', 'docker-compose.yaml', 'docker-compose.yml', 'test.sh', '.env', '.dockerignore'];
 
 /** Writes the task into a folder of its own, in place of an earlier export of it. */
 export async function writeHarborTask(verified: Verified, bench: Workbench, options: HarborOptions): Promise<void> {
@@ -174,7 +174,8 @@ async function baseOf(instance: Instance, { image, build }: Source): Promise<{ b
   }
   const context: Entry[] = [];
   for (const file of await contextFiles(instance, build.context)) {
-    if (!NOT_COPIED.test(file)) context.push({ path: file, ...(await readDiskFile(path.join(build.context, file))) });
+    if (!NOT_COPIED.includes(file))
+      context.push({ path: file, ...(await readDiskFile(path.join(build.context, file))) });
   }
   return { base: { dockerfile: await readText(path.join(build.context, build.dockerfile)) }, context };
 }

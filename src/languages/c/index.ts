@@ -1,8 +1,10 @@
 import type { Language } from '../language.ts';
 import { SLASH_COMMENTS } from '../shared/syntax.ts';
+import { portSource } from './port.ts';
 
 export const c: Language = {
   name: 'c',
+  title: 'C',
   extensions: ['c', 'h'],
   plainSyntax: SLASH_COMMENTS,
   files: {
@@ -10,6 +12,8 @@ export const c: Language = {
     manifest: ['CMakeLists.txt', 'meson.build', 'configure.ac', 'conanfile.txt', 'conanfile.py', 'vcpkg.json'],
     'build-script': ['CMakeLists.txt', '*.cmake', 'meson.build', 'meson_options.txt', 'configure.ac', '*.mk'],
   },
+  host: { programs: ['cc'] },
+  portSource,
 };
 
-export const cpp: Language = { ...c, name: 'c++', extensions: ['cc', 'cpp', 'cxx', 'hpp', 'hh', 'hxx'] };
+export const cpp: Language = { ...c, name: 'c++', title: 'C++', extensions: ['cc', 'cpp', 'cxx', 'hpp', 'hh', 'hxx'] };

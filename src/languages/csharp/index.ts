@@ -3,6 +3,7 @@ import { SLASH_COMMENTS } from '../shared/syntax.ts';
 
 export const csharp: Language = {
   name: 'c#',
+  title: 'C#',
   extensions: ['cs'],
   plainSyntax: SLASH_COMMENTS,
   files: {

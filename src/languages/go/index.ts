@@ -6,10 +6,12 @@ import { go as syntax } from './syntax.ts';
 
 export const go: Language = {
   name: 'go',
+  title: 'Go',
   extensions: ['go'],
   files: { test: ['*_test.go'], lock: ['go.sum', 'go.work.sum'], manifest: ['go.mod', 'go.work'] },
   rows,
   syntax,
   diagnostics,
   ecosystem,
+  host: { programs: ['go'], versions: { go: 'version' }, homes: ['GOROOT'] },
 };

@@ -6,6 +6,7 @@ import { java as syntax } from './syntax.ts';
 
 export const java: Language = {
   name: 'java',
+  title: 'Java',
   extensions: ['java'],
   files: {
     'runner-hook': ['junit-platform.properties', /(^|\/)\.mvn\//],
@@ -15,4 +16,10 @@ export const java: Language = {
   syntax,
   diagnostics,
   ecosystem,
+  host: {
+    programs: ['java', 'mvn'],
+    versions: { javac: '-version', mvn: '--version' },
+    homes: ['JAVA_HOME'],
+    etc: /^(java.*|maven)$/,
+  },
 };

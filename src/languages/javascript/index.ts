@@ -4,21 +4,34 @@ import { npm as ecosystem } from './ecosystem/index.ts';
 import { files } from './files.ts';
 import { rows } from './rows.ts';
 import { javascript as syntax, typescript as typedSyntax } from './syntax.ts';
+import { library } from './library.ts';
+import { portTarget } from './port.ts';
 
 export const javascript: Language = {
   name: 'javascript',
+  title: 'JavaScript',
   extensions: ['js', 'mjs', 'cjs', 'jsx'],
   files,
   rows,
   syntax,
   diagnostics,
   ecosystem,
+  host: {
+    programs: ['node', 'npm'],
+    versions: { npm: '--version' },
+    // Node looks upwards for one, and the user's would decide how the repositories' files are loaded.
+    fence: { 'package.json': '{}' },
+  },
+  library,
+  portTarget,
 };
 
 export const typescript: Language = {
   ...javascript,
   name: 'typescript',
+  title: 'TypeScript',
   extensions: ['ts', 'mts', 'cts', 'tsx'],
   syntax: typedSyntax,
+  portTarget: undefined,
   describesAnother: /\.(test-)?d\.[cm]?ts$/,
 };

@@ -4,6 +4,7 @@ import { SLASH_COMMENTS } from '../shared/syntax.ts';
 
 export const kotlin: Language = {
   name: 'kotlin',
+  title: 'Kotlin',
   extensions: ['kt'],
   plainSyntax: SLASH_COMMENTS,
   // A source set of tests, such as commonTest or jvmTest.

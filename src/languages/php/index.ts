@@ -3,6 +3,7 @@ import { SLASH_COMMENTS } from '../shared/syntax.ts';
 
 export const php: Language = {
   name: 'php',
+  title: 'PHP',
   extensions: ['php'],
   plainSyntax: SLASH_COMMENTS,
   files: {

@@ -2,6 +2,7 @@ import type { Language } from '../language.ts';
 
 export const ruby: Language = {
   name: 'ruby',
+  title: 'Ruby',
   extensions: ['rb'],
   files: {
     test: ['*_spec.rb', '*_test.rb', /^(?!(.*\/)?lib\/)(.*\/)?(spec\/.*|test_[^/]*)\.rb$/],

@@ -1,15 +1,25 @@
 import type { Language } from '../language.ts';
 import { diagnostics } from './diagnostics.ts';
 import { cargo as ecosystem } from './ecosystem/index.ts';
+import { portTarget } from './port.ts';
 import { rows } from './rows.ts';
 import { rust as syntax } from './syntax.ts';
 
 export const rust: Language = {
   name: 'rust',
+  title: 'Rust',
   extensions: ['rs'],
   files: { 'runner-hook': [/(^|\/)\.cargo\/config(\.toml)?$/], lock: ['Cargo.lock'], manifest: ['Cargo.toml'] },
   rows,
   syntax,
   diagnostics,
   ecosystem,
+  host: {
+    programs: ['cargo', 'rustc'],
+    versions: { cargo: '--version' },
+    homes: ['RUSTUP_HOME'],
+    defaultHomes: { RUSTUP_HOME: '.rustup' },
+  },
+  inlineTest: /^\s*#\[(\w+::)?test\b/,
+  portTarget,
 };

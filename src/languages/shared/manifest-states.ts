@@ -1,6 +1,6 @@
 import path from 'node:path/posix';
+import { commandLine, hereDocument, quote } from '../../common/shell-words.ts';
 import { planCells } from '../../instance/cells.ts';
-import { commandLine, hereDocument, quote } from '../../sandbox/shell-words.ts';
 import type { RepoChange } from './ecosystem.ts';
 
 /** What a change does to one repository's manifests: by path from $WORKSPACE, the text that each ends with. */

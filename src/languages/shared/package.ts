@@ -24,6 +24,8 @@ export interface Package {
 export interface ManifestReader {
   name: string;
   isManifest(path: string): boolean;
+  /** A name as `Package.name` has it, where several spellings mean one package. */
+  normalise?(name: string): string;
   /** `manifests` holds the text of every file of one commit that `isManifest` accepts, by path. */
   packages(manifests: ReadonlyMap<string, string>): Package[];
 }

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { commandLine } from '../../sandbox/shell-words.ts';
+import { commandLine } from '../../common/shell-words.ts';
 import { packagePath } from '../../store/package.ts';
 
 /** A compiler or runtime of the change's time. The one on $PATH is used when it fits; otherwise it is installed. */

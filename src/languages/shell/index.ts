@@ -1,3 +1,3 @@
 import type { Language } from '../language.ts';
 
-export const shell: Language = { name: 'shell', extensions: ['sh'], files: { test: ['*.bats'] } };
+export const shell: Language = { name: 'shell', title: 'Shell', extensions: ['sh'], files: { test: ['*.bats'] } };

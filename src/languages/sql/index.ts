@@ -3,6 +3,7 @@ import { DASH_COMMENTS } from '../shared/syntax.ts';
 
 export const sql: Language = {
   name: 'sql',
+  title: 'SQL',
   extensions: ['sql'],
   plainSyntax: { ...DASH_COMMENTS, isDeclarative: true },
 };

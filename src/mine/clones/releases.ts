@@ -1,5 +1,5 @@
 import { append, groupBy } from '../../common/collections.ts';
-import { normalisePythonName } from '../../languages/python/ecosystem/manifest.ts';
+import { allEcosystems } from '../../languages/index.ts';
 import type { Dependency } from '../../languages/shared/package.ts';
 import { DAY, shortName } from '../change.ts';
 import type { Commit } from './commits.ts';
@@ -36,7 +36,7 @@ export function offersOf(histories: readonly History[]): Map<string, Offer[]> {
     append(offers, submoduleKey(name), { history, name, since: 0, releases: [], commits });
     const states = history.changes.flatMap(({ edits, landing }) =>
       // A setup script may compute its name, which is then most likely the repository's.
-      edits.packages.map((each) => ({ ...each, name: each.name || normalisePythonName(name), commit: landing.head })),
+      edits.packages.map((each) => ({ ...each, name: each.name || spelt(name, each.ecosystem), commit: landing.head })),
     );
     for (const [key, list] of groupBy(states, packageKey)) {
       // A package at the root may be older than its manifest. One in a folder may have moved in from elsewhere.
@@ -51,6 +51,11 @@ export function offersOf(histories: readonly History[]): Map<string, Offer[]> {
     }
   }
   return offers;
+}
+
+function spelt(name: string, ecosystem: string): string {
+  const reader = allEcosystems().find((each) => each.name === ecosystem);
+  return reader?.normalise?.(name) ?? name.toLowerCase();
 }
 
 interface State {

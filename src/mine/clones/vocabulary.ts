@@ -1,5 +1,6 @@
 import { isCode } from '../../analysis/file-roles.ts';
 import { InputError } from '../../instance/errors.ts';
+import { languageFor } from '../../languages/index.ts';
 import type { Vocabulary } from '../change.ts';
 import { kindOfFile } from '../file-kinds.ts';
 import { DIFF_TREE, diffTreeInput, type FileChange, readSizes, type Span } from './diffs.ts';
@@ -12,7 +13,6 @@ const MAX_UNREAD_FILES = 1000;
 
 const NAME = /[A-Za-z_]\w{2,60}/g;
 const COMMENT = /^[+-]\s*(\/\/|\/?\*|#(?!\[)|<!--)/;
-const INLINE_TEST = /^\+\s*#\[(\w+::)?test\b/;
 const IMPORT = /^\+\s*(import|from|use)\s|\brequire\(/;
 const DEFINITION = new RegExp(
   [
@@ -36,7 +36,7 @@ interface Tally {
 
 export interface CodeEdit {
   vocabulary: Vocabulary;
-  /** Rust keeps tests in source files. */
+  /** It adds a test to a source file. */
   hasInlineTests: boolean;
 }
 
@@ -83,6 +83,7 @@ class VocabularyReader {
   private hasInlineTests = false;
   private touched: Tally[] | undefined;
   private side: 'source' | 'test' | undefined;
+  private inlineTest: RegExp | undefined;
   private inHunk = false;
 
   read(line: string): void {
@@ -120,13 +121,14 @@ class VocabularyReader {
   private openFile(path: string): void {
     const kind = kindOfFile(path);
     this.side = isCode(path) && (kind === 'source' || kind === 'test') ? kind : undefined;
+    this.inlineTest = kind === 'source' ? languageFor(path)?.inlineTest : undefined;
     this.inHunk = false;
   }
 
   private count(line: string, side: 'source' | 'test'): void {
     if (line.length > MAX_LINE_LENGTH || COMMENT.test(line)) return;
-    this.hasInlineTests ||= side === 'source' && INLINE_TEST.test(line);
     const step = line[0] === '+' ? 1 : -1;
+    if (step > 0 && this.inlineTest?.test(line.slice(1))) this.hasInlineTests = true;
     let hasNewName = false;
     for (const name of line.match(NAME) ?? []) {
       const tally = this.touch(name);

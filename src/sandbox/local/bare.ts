@@ -2,6 +2,7 @@ import { mkdir, realpath, writeFile } from 'node:fs/promises';
 import { tmpdir, userInfo } from 'node:os';
 import path from 'node:path';
 import type { Instance } from '../../instance/instance.ts';
+import { allHostTools } from '../../languages/index.ts';
 import { makeScratch } from '../../store/cache.ts';
 import { keyOf, removeTree } from '../../store/files.ts';
 import { takeLock } from '../../store/lock.ts';
@@ -51,8 +52,9 @@ async function makePlace({ instance, cacheDir, env, seed }: BareSite): Promise<P
   );
   await seed(dir);
   for (const folder of [scratch, TMPDIR]) await mkdir(folder);
-  // Node looks upwards for one, and a package.json of the user's would decide how the repositories' files are loaded.
-  await writeFile(path.join(dir, 'package.json'), '{}');
+  for (const [file, text] of allHostTools().flatMap(({ fence = {} }) => Object.entries(fence))) {
+    await writeFile(path.join(dir, file), text);
+  }
   // Services use the host's own ports, so only one set of them can run at a time.
   const portsLock = path.join(tmpdir(), `lockstep-ports-${userInfo().uid}`);
   const release = instance.services.length > 0 ? await takeLock(portsLock, { wait: true }) : undefined;

@@ -1,15 +1,14 @@
 import { existsSync, lstatSync, readdirSync, readlinkSync, realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
+import { allHostTools } from '../../languages/index.ts';
 import { isWithin, keyOf } from '../../store/files.ts';
 
 const SYSTEM = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/nix/store'];
 // Not all of /etc: it holds passwords and package managers' logins.
 const ETC =
-  /^(alternatives|ld\.so\..*|nsswitch\.conf|services|protocols|os-release|mime\.types|fonts|java.*|maven|perl|python.*|ca-certificates|crypto-policies|debian_version)$/;
+  /^(alternatives|ld\.so\..*|nsswitch\.conf|services|protocols|os-release|mime\.types|fonts|perl|ca-certificates|crypto-policies|debian_version)$/;
 const ETC_DEEP = ['/etc/ssl/certs', '/etc/ssl/openssl.cnf', '/etc/pki/tls/certs', '/etc/pki/ca-trust'];
-const TOOLS = ['node', 'npm', 'python3', 'python', 'uv', 'go', 'cargo', 'rustc', 'java', 'mvn', 'cc', 'git'];
-const TOOL_HOMES = ['JAVA_HOME', 'GOROOT', 'PYENV_ROOT', 'RUSTUP_HOME'];
 
 /** The part of the host that a local session gets: its toolchains, and nothing of the user's. */
 export interface HostView {
@@ -35,15 +34,20 @@ export function viewOfHost(): HostView {
     (dir) => path.isAbsolute(dir) && existsSync(dir) && !isWithin(dir, home),
   );
   const env: Record<string, string> = { PATH: bins.join(path.delimiter) };
-  const homes: Record<string, string | undefined> = { RUSTUP_HOME: path.join(home, '.rustup'), ...process.env };
-  for (const name of TOOL_HOMES) {
-    const dir = homes[name];
-    if (dir && existsSync(dir)) env[name] = dir;
-  }
-  const tools = TOOLS.flatMap((name) => findProgram(name, env.PATH) ?? []).map((file) => realpathSync(file));
+  const hosts = allHostTools();
+  const homes = hosts.flatMap(({ homes = [], defaultHomes }) =>
+    homes.flatMap((name) => {
+      const dir = process.env[name] ?? (defaultHomes?.[name] && path.join(home, defaultHomes[name]));
+      return dir && existsSync(dir) ? [[name, dir] as const] : [];
+    }),
+  );
+  Object.assign(env, Object.fromEntries(homes));
+  const programs = [...hosts.flatMap((host) => host.programs), 'git'];
+  const tools = programs.flatMap((name) => findProgram(name, env.PATH) ?? []).map((file) => realpathSync(file));
   const prefixes = [...bins, ...tools.map((file) => path.dirname(file))].map((bin) => installPrefix(bin, home));
-  const etc = readdirSync('/etc').flatMap((name) => (ETC.test(name) ? [`/etc/${name}`] : []));
-  const dirs = [...SYSTEM, ...etc, ...ETC_DEEP, ...prefixes, ...TOOL_HOMES.flatMap((name) => env[name] ?? [])];
+  const isShown = (name: string): boolean => ETC.test(name) || hosts.some((host) => host.etc?.test(name));
+  const etc = readdirSync('/etc').flatMap((name) => (isShown(name) ? [`/etc/${name}`] : []));
+  const dirs = [...SYSTEM, ...etc, ...ETC_DEEP, ...prefixes, ...homes.map(([, dir]) => dir)];
   return {
     dirs: outermost(dirs.filter((dir) => existsSync(dir) && !isWithin(dir, home))),
     env,

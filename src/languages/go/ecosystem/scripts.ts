@@ -1,4 +1,4 @@
-import { commandLine, quote, quoteExpanding } from '../../../sandbox/shell-words.ts';
+import { commandLine, quote, quoteExpanding } from '../../../common/shell-words.ts';
 import { type RepoChange, TOOLS } from '../../shared/ecosystem.ts';
 import { inEveryState, writeText } from '../../shared/manifest-states.ts';
 import { filesIn, type Module, siblingsAtBase, withDependencies } from '../../shared/modules.ts';

@@ -1,6 +1,6 @@
 import path from 'node:path/posix';
+import { commandLine, quote } from '../../../common/shell-words.ts';
 import type { Suite } from '../../../instance/manifest.ts';
-import { commandLine, quote } from '../../../sandbox/shell-words.ts';
 import { type RepoChange, TOOLS } from '../../shared/ecosystem.ts';
 import { inEveryState, writeText } from '../../shared/manifest-states.ts';
 import { type Module, siblingsAtBase, textIn, withDependencies } from '../../shared/modules.ts';

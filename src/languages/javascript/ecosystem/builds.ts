@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { commandLine, quote } from '../../../sandbox/shell-words.ts';
+import { commandLine, quote } from '../../../common/shell-words.ts';
 import { tableAt, textOf } from '../../shared/loose.ts';
 import { upstreamFirst } from '../../shared/order.ts';
 import type { ImportGraph } from './imports.ts';

@@ -1,4 +1,4 @@
-import { hereDocument } from '../../../sandbox/shell-words.ts';
+import { hereDocument } from '../../../common/shell-words.ts';
 import { TOOLS } from '../../shared/ecosystem.ts';
 import { setupAsset } from '../../shared/toolchain.ts';
 

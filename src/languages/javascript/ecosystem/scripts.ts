@@ -1,6 +1,6 @@
 import picomatch from 'picomatch';
 import { parse } from 'shell-quote';
-import { quoteExpanding } from '../../../sandbox/shell-words.ts';
+import { quoteExpanding } from '../../../common/shell-words.ts';
 import { BuildError } from '../../shared/ecosystem.ts';
 import { type Table, tableAt, textOf } from '../../shared/loose.ts';
 

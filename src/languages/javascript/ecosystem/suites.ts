@@ -1,6 +1,6 @@
 import semver from 'semver';
+import { commandLine, quote } from '../../../common/shell-words.ts';
 import type { ReportFormat, Suite } from '../../../instance/manifest.ts';
-import { commandLine, quote } from '../../../sandbox/shell-words.ts';
 import { looseJson, textsOf } from '../../shared/loose.ts';
 import { compiledPath } from './builds.ts';
 import { helper } from './helpers.ts';

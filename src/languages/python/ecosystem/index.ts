@@ -1,6 +1,6 @@
 import path from 'node:path/posix';
+import { commandLine } from '../../../common/shell-words.ts';
 import type { Suite } from '../../../instance/manifest.ts';
-import { commandLine } from '../../../sandbox/shell-words.ts';
 import { C_COMPILER } from '../../shared/c-compiler.ts';
 import { type Change, type Ecosystem, type Plan, type RepoChange, TOOLS } from '../../shared/ecosystem.ts';
 import { listedRun } from './listed.ts';

@@ -17,6 +17,7 @@ interface Declaration {
 
 export const pythonManifests: ManifestReader = {
   name: 'python',
+  normalise: normalisePythonName,
   isManifest: (path) => (PROJECT_FILE.test(path) || REQUIREMENTS_FILE.test(path)) && !isForeign(path),
   packages(manifests) {
     const dirs = new Set([...manifests.keys()].filter((path) => PROJECT_FILE.test(path)).map(dirOf));

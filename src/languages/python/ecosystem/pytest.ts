@@ -1,6 +1,6 @@
 import picomatch from 'picomatch';
 import { parse } from 'shell-quote';
-import { commandLine, quote } from '../../../sandbox/shell-words.ts';
+import { commandLine, quote } from '../../../common/shell-words.ts';
 import { type Snapshot, TOOLS } from '../../shared/ecosystem.ts';
 import { looseToml, type Table, tableAt, textsOf } from '../../shared/loose.ts';
 import { isTestPath } from '../files.ts';

@@ -1,4 +1,4 @@
-import { hereDocument } from '../../../sandbox/shell-words.ts';
+import { hereDocument } from '../../../common/shell-words.ts';
 import { setupAsset } from '../../shared/toolchain.ts';
 import { shippedModules, sourceRoots } from './modules.ts';
 import type { Needs } from './needs.ts';

@@ -1,4 +1,4 @@
-import { commandLine, hereDocument, quote } from '../../../sandbox/shell-words.ts';
+import { commandLine, hereDocument, quote } from '../../../common/shell-words.ts';
 import { C_COMPILER } from '../../shared/c-compiler.ts';
 import { type Change, type Ecosystem, type Plan, type RepoChange, TOOLS } from '../../shared/ecosystem.ts';
 import { manifestEdits, manifestStates, writeText } from '../../shared/manifest-states.ts';

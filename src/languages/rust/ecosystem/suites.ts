@@ -1,6 +1,6 @@
 import path from 'node:path/posix';
+import { commandLine, quote } from '../../../common/shell-words.ts';
 import type { Suite } from '../../../instance/manifest.ts';
-import { commandLine, quote } from '../../../sandbox/shell-words.ts';
 import type { Change } from '../../shared/ecosystem.ts';
 import { tableAt, textOf } from '../../shared/loose.ts';
 import { filesIn, type Module, textIn } from '../../shared/modules.ts';
