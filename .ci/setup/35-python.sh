@@ -4,8 +4,9 @@ python3 -c 'import os, pip, sysconfig; os.stat(sysconfig.get_path("include") + "
 command -v cc >/dev/null || apt_install gcc libc6-dev
 
 export LOCKSTEP_TEST_WHEELS=$CI_TOOLS/python-wheels
-if [ ! -d "$LOCKSTEP_TEST_WHEELS" ]; then
+if ! ls "$LOCKSTEP_TEST_WHEELS"/maturin-* >/dev/null 2>&1; then
   python3 -m pip download --quiet --only-binary :all: --dest "$LOCKSTEP_TEST_WHEELS.partial" \
-    'uv>=0.9,<0.14' 'pytest<10' 'setuptools<81' wheel 'flit_core<4' hatchling hatch-vcs editables
+    'uv>=0.9,<0.14' 'pytest<10' 'setuptools<81' wheel 'flit_core<4' hatchling hatch-vcs editables 'maturin<2'
+  rm -rf "$LOCKSTEP_TEST_WHEELS"
   mv "$LOCKSTEP_TEST_WHEELS.partial" "$LOCKSTEP_TEST_WHEELS"
 fi

@@ -8,9 +8,9 @@ command -v mvn >/dev/null || apt_install maven
 command -v python3 >/dev/null || apt_install python3
 
 export LOCKSTEP_TEST_MAVEN=$CI_TOOLS/maven-repository
-if ! cmp -s test/ecosystem/maven/fixtures/pom.xml "$LOCKSTEP_TEST_MAVEN/filled-from.xml"; then
+if ! cmp -s test/languages/java/fixtures/pom.xml "$LOCKSTEP_TEST_MAVEN/filled-from.xml"; then
   project=$(mktemp -d)
-  cp -r test/ecosystem/maven/fixtures/. "$project"
+  cp -r test/languages/java/fixtures/. "$project"
   mvn --batch-mode --quiet --file "$project/pom.xml" -Dmaven.repo.local="$LOCKSTEP_TEST_MAVEN" test
   mv "$project/pom.xml" "$LOCKSTEP_TEST_MAVEN/filled-from.xml"
   rm -rf "$project"

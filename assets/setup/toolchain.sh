@@ -20,7 +20,7 @@ conda_install() {
   for client in micromamba mamba conda; do
     command -v "$client" >/dev/null || continue
     CONDA_PKGS_DIRS="$downloads/packages" MAMBA_ROOT_PREFIX="$downloads/root" \
-      "$client" create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge "$@"
+      "$client" create --yes --prefix "$prefix" --override-channels --channel conda-forge "$@" >/dev/null
     return
   done
   get_rattler && PYTHONPATH="$downloads/python" "$(cat "$downloads/interpreter")" -c '

@@ -3,6 +3,7 @@ import path from 'node:path';
 import type { Candidate } from '../instance/candidate.ts';
 import { nameSchema } from '../instance/manifest.ts';
 import type { Executor } from '../jobs/executor.ts';
+import { mainLanguage } from '../languages/index.ts';
 import type { ModelClient } from '../model/client.ts';
 import { writeAtomically } from '../store/files.ts';
 import { validate } from '../store/input.ts';
@@ -54,7 +55,14 @@ async function build(candidate: Candidate, options: BuildOptions): Promise<Build
     return readParts(candidate, options);
   });
   if (parts.every(({ tests }) => tests.length === 0) && !(options.model && options.executor)) {
-    return { id, status: 'no-tests', reason: 'the change adds or changes no test; with --model, some can be written' };
+    const unknown = parts.flatMap(({ name, head }) => (mainLanguage(head.files) ? [] : name));
+    const hint =
+      unknown.length > 0 ? `the language of ${unknown.join(' and ')} is unknown: --recipes can name its tests; ` : '';
+    return {
+      id,
+      status: 'no-tests',
+      reason: `the change adds or changes no test; ${hint}with --model, some can be written`,
+    };
   }
   if (parts.every(({ solution }) => solution.length === 0)) {
     throw new StepFailure('split', 'nothing is changed but tests, so there is nothing to solve');

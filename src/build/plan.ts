@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { quote } from '../common/shell-words.ts';
 import type { ManifestInput, Suite } from '../instance/manifest.ts';
+import { languageNamed, mainLanguage } from '../languages/index.ts';
 import { BuildError, type Change, type Ecosystem, type Plan, type RepoChange } from '../languages/shared/ecosystem.ts';
 import { provideToolchains, toolchainDir } from '../languages/shared/toolchain.ts';
 import { ecosystemsFor } from './assign.ts';
@@ -26,9 +27,13 @@ export function planInstance(change: Change, known: readonly Ecosystem[], recipe
   const repos = change.repos.map((repo) => ({ ...repo, recipe: recipeFor(recipes, repo.repo) }));
   const plans = ecosystemPlans(change, known, recipes);
   const suites = distinctlyNamed(suitesOf(repos, plans));
+  const notes = [
+    ...plans.flatMap((plan) => plan.notes ?? []),
+    ...repos.flatMap((repo) => neglectOf(repo, change, known)),
+  ];
   if (suites.length === 0) {
     const cause = plans.length === 0 ? 'no repository has a package of a known ecosystem' : 'no test could be run';
-    throw new BuildError([`${cause}; name the suites with --recipes`, ...plans.flatMap(notesOf)].join('. '));
+    throw new BuildError([`${cause}; name the suites with --recipes`, ...notes].join('. '));
   }
   const testSeconds = Math.max(0, ...plans.map((plan) => plan.testSeconds ?? 0));
   return {
@@ -44,12 +49,19 @@ export function planInstance(change: Change, known: readonly Ecosystem[], recipe
       ...repos.flatMap(({ name, recipe }) => recipe.protect.map((glob) => `${name}/${glob}`)),
     ],
     limits: Object.assign(testSeconds > 0 ? { testSeconds } : {}, ...repos.map(({ recipe }) => recipe.limits)),
-    notes: [...new Set([...plans.flatMap(notesOf), ...repos.flatMap((repo) => submoduleNotes(repo, repos))])],
+    notes: [...new Set([...notes, ...repos.flatMap((repo) => submoduleNotes(repo, repos))])],
   };
 }
 
-function notesOf(plan: Plan): string[] {
-  return plan.notes ?? [];
+/** A changed repository that neither an ecosystem nor a recipe sees to. */
+function neglectOf(repo: Cooked, change: Change, known: readonly Ecosystem[]): string[] {
+  const { name, solution, recipe } = repo;
+  const isSeenTo =
+    recipe.ecosystems || recipe.suites || recipe.build || ecosystemsFor(repo, change.repos, known).length > 0;
+  if (isSeenTo || solution.length === 0) return [];
+  const { title, ecosystem } = languageNamed(mainLanguage(solution)) ?? {};
+  const ofKnown = ecosystem ? `it has no ${ecosystem.name} package` : `no way is known to build ${title}`;
+  return [`${name}: nothing is installed, built or tested there: ${title ? ofKnown : 'its language is unknown'}`];
 }
 
 function ecosystemPlans(change: Change, known: readonly Ecosystem[], recipes: Recipes): Plan[] {

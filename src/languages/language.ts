@@ -1,11 +1,11 @@
 import type { Diagnostics } from './shared/diagnostics.ts';
 import type { Ecosystem } from './shared/ecosystem.ts';
 import type { FileRules } from './shared/file-rules.ts';
-import type { RowRules } from './shared/listed.ts';
-import type { PlainSyntax, Syntax } from './shared/syntax.ts';
 import type { HostTools } from './shared/host.ts';
 import type { LibraryRules } from './shared/library.ts';
+import type { RowRules } from './shared/listed.ts';
 import type { PortSource, PortTarget } from './shared/port.ts';
+import type { PlainSyntax, Syntax } from './shared/syntax.ts';
 
 /** All that is known of one language. A part that is left out is unknown, and callers say so. */
 export interface Language {

@@ -37,7 +37,7 @@ export const catalogueEntrySchema = z.strictObject({
 export const ownerNameSchema = z.string().regex(/^[\w.-]+$/, 'must be the name of an organisation or a user');
 
 /** Repositories that are mined together. */
-export const ecosystemFileSchema = z
+export const familyFileSchema = z
   .strictObject({
     format: z.literal(1, 'this version of Lockstep reads format 1').default(1),
     description: z.string().optional(),
@@ -54,5 +54,7 @@ export const STORED_FORMATS = {
   'github-discussion': discussionSchema,
   'catalogue-entry': catalogueEntrySchema,
   'mined-candidate': minedCandidateSchema,
-  ecosystem: ecosystemFileSchema,
+  family: familyFileSchema,
+  // The name under which its schema was first published.
+  ecosystem: familyFileSchema,
 };

@@ -7,7 +7,7 @@ import { validate } from '../store/input.ts';
 import { candidatesFrom } from './candidates.ts';
 import { type Change, isWithinPeriod, type Period } from './change.ts';
 import { type CloneFindings, mineClones } from './clones/mine-clones.ts';
-import { readEcosystem } from './ecosystem-file.ts';
+import { readFamily } from './family-file.ts';
 import { type MinedCandidate, ownerNameSchema } from './formats.ts';
 import { Funnel, type FunnelStep } from './funnel.ts';
 import type { GitHubSession } from './github/session.ts';
@@ -23,7 +23,7 @@ export interface MineOptions {
   repos?: readonly string[];
   orgs?: readonly string[];
   /** Files that list repositories, or the names of bundled ones. */
-  ecosystems?: readonly string[];
+  families?: readonly string[];
   /** Each as `DIR` or `OWNER/REPO=DIR`. */
   clones?: readonly string[];
   host?: string;
@@ -66,7 +66,7 @@ export async function mine(options: MineOptions): Promise<MineResult> {
   const clones = await openClones(options.clones ?? []);
   const session = repos.length + orgs.length > 0 ? await openSession(options, context) : undefined;
   if (!session && clones.length === 0)
-    throw new InputError('name what to mine: OWNER/REPO, --org, --ecosystem or --clones');
+    throw new InputError('name what to mine: OWNER/REPO, --org, --family or --clones');
   if (!session && clones.length === 1)
     throw new InputError('a change that spans repositories takes at least two clones');
 
@@ -108,10 +108,10 @@ function periodOf({ since, until }: MineOptions): Period {
 async function remoteScopeOf({
   repos = [],
   orgs = [],
-  ecosystems = [],
+  families = [],
 }: MineOptions): Promise<{ repos: string[]; orgs: string[] }> {
   const isFile = (given: string): boolean => /\.ya?ml$/.test(given);
-  const files = await Promise.all([...ecosystems, ...repos.filter(isFile)].map(readEcosystem));
+  const files = await Promise.all([...families, ...repos.filter(isFile)].map(readFamily));
   const named = repos
     .filter((given) => !isFile(given))
     .map((given) => validate(repoNameSchema, repoOfUrl(given) ?? given, `"${given}"`));

@@ -25,6 +25,7 @@ const SAMPLES = {
   'dataset-row': 'dataset.jsonl',
   ecosystem: 'ecosystem.yaml',
   evaluation: '**/evaluation.json',
+  family: 'ecosystem.yaml',
   'github-discussion': 'discussion.json',
   'github-journal': 'journal.jsonl',
   instance: '**/instance.yaml',

@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { nameSchema } from '../../src/instance/manifest.ts';
 import { readCommitGraph } from '../../src/mine/clones/commits.ts';
 import { landingsOf } from '../../src/mine/clones/landings.ts';
-import { readEcosystem } from '../../src/mine/ecosystem-file.ts';
+import { readFamily } from '../../src/mine/family-file.ts';
 import { minedCandidateSchema } from '../../src/mine/formats.ts';
 import { mine } from '../../src/mine/mine.ts';
 import { lockstep } from '../support/command.ts';
@@ -244,10 +244,10 @@ test('a history is cut into changes as they landed', async () => {
   ]);
 });
 
-test('every bundled ecosystem can be read by its name', async () => {
-  const names = readdirSync('mining/ecosystems').map((file) => path.basename(file, '.yaml'));
-  for (const name of names) expect((await readEcosystem(name)).repos.length).toBeGreaterThan(1);
-  await expect(readEcosystem('nope')).rejects.toThrow(names[0]);
+test('every bundled family can be read by its name', async () => {
+  const names = readdirSync('mining/families').map((file) => path.basename(file, '.yaml'));
+  for (const name of names) expect((await readFamily(name)).repos.length).toBeGreaterThan(1);
+  await expect(readFamily('nope')).rejects.toThrow(names[0]);
 });
 
 describe('the command', () => {

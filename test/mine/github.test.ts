@@ -293,14 +293,14 @@ describe('repositories and tokens', () => {
     );
   });
 
-  test('an organisation, a user and an ecosystem file name repositories', async () => {
+  test('an organisation, a user and a family file name repositories', async () => {
     const world = pair({ headRefName: 'cookie-list' }, { headRefName: 'cookie-list' });
     for (let index = 0; index < 120; index++) world.repo(`acme/quiet${index}`);
     world.pull('acme/fork#1', { headRefName: 'cookie-list' }).repo.isFork = true;
     const run = await miner(world, { path: '/graphql' });
     const file = path.join(folder({ 'e.yaml': 'repos: [acme/wire, acme/app]' }), 'e.yaml');
     expect((await run({ repos: [], orgs: ['acme'] })).ids).toEqual(['wire-1+app-2']);
-    expect((await run({ repos: [], ecosystems: [file] })).ids).toEqual(['wire-1+app-2']);
+    expect((await run({ repos: [], families: [file] })).ids).toEqual(['wire-1+app-2']);
     world.users.add('acme');
     expect((await run({ repos: [], orgs: ['acme'] })).ids).toEqual(['wire-1+app-2']);
     await expect(run({ orgs: ['nobody'] })).rejects.toThrow('no organisation or user named nobody');

@@ -13,7 +13,7 @@ export async function mineAction(repos: string[], flags: MineFlags): Promise<voi
     ...flags,
     repos,
     orgs: flags.org,
-    ecosystems: flags.ecosystem,
+    families: [...(flags.family ?? []), ...(flags.ecosystem ?? [])],
     onWarning: note,
     onProgress: status,
     signal: stopGracefully(),

@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
-import { type ExecutionFlags, positiveInteger, positiveNumber, repeated, withExecutionFlags } from '../options.ts';
 import { allLanguages } from '../../languages/index.ts';
+import { type ExecutionFlags, positiveInteger, positiveNumber, repeated, withExecutionFlags } from '../options.ts';
 
 export interface DeriveFlags extends ExecutionFlags {
   out: string;

@@ -1,10 +1,12 @@
-import { type Command, InvalidArgumentError } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 import { repeated, type SharedFlags, withSharedFlags } from '../options.ts';
 
 export interface MineFlags extends SharedFlags {
   out: string;
   clones?: string[];
   org?: string[];
+  family?: string[];
+  /** Another name for `family`. */
   ecosystem?: string[];
   host?: string;
   since?: Date;
@@ -20,7 +22,7 @@ Examples:
   lockstep mine --clones acme/wire=wire.git acme/gateway=gateway.git --since 2024-01-01 --out candidates.jsonl
   lockstep mine acme/wire acme/gateway --out candidates.jsonl          needs GITHUB_TOKEN
   lockstep mine --org acme --host https://github.acme.example --out candidates.jsonl
-  lockstep mine --ecosystem fastify --out candidates.jsonl`;
+  lockstep mine --family fastify --out candidates.jsonl`;
 
 const DATE = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|[+-]\d\d:?\d\d)?)?$/;
 
@@ -54,7 +56,8 @@ export function register(program: Command): void {
     .requiredOption('--out <file>', 'where to write the candidates, one on each line, best first')
     .option('--clones <dirs...>', 'read these clones: each is DIR or OWNER/REPO=DIR')
     .option('--org <org>', 'every repository of this organisation or user (repeatable)', repeated)
-    .option('--ecosystem <file>', 'the repositories that a file lists, or a bundled one by name (repeatable)', repeated)
+    .option('--family <file>', 'the repositories that a file lists, or a bundled one by name (repeatable)', repeated)
+    .addOption(new Option('--ecosystem <file>').argParser(repeated).hideHelp())
     .option('--host <url>', 'a GitHub Enterprise Server (default: github.com)')
     .option('--since <date>', 'the earliest that the downstream change landed', dateAt('00:00:00'))
     .option('--until <date>', 'the latest that it landed', dateAt('23:59:59'))

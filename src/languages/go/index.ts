@@ -13,5 +13,10 @@ export const go: Language = {
   syntax,
   diagnostics,
   ecosystem,
-  host: { programs: ['go'], versions: { go: 'version' }, homes: ['GOROOT'] },
+  host: {
+    programs: ['go'],
+    versions: { go: 'version' },
+    homes: ['GOROOT'],
+    registries: /^go(proxy|sumdb|nosumdb|noproxy|private|insecure)$/i,
+  },
 };

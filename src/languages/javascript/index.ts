@@ -2,10 +2,11 @@ import type { Language } from '../language.ts';
 import { diagnostics } from './diagnostics.ts';
 import { npm as ecosystem } from './ecosystem/index.ts';
 import { files } from './files.ts';
-import { rows } from './rows.ts';
-import { javascript as syntax, typescript as typedSyntax } from './syntax.ts';
+import { host } from './host.ts';
 import { library } from './library.ts';
 import { portTarget } from './port.ts';
+import { rows } from './rows.ts';
+import { javascript as syntax, typescript as typedSyntax } from './syntax.ts';
 
 export const javascript: Language = {
   name: 'javascript',
@@ -16,12 +17,7 @@ export const javascript: Language = {
   syntax,
   diagnostics,
   ecosystem,
-  host: {
-    programs: ['node', 'npm'],
-    versions: { npm: '--version' },
-    // Node looks upwards for one, and the user's would decide how the repositories' files are loaded.
-    fence: { 'package.json': '{}' },
-  },
+  host,
   library,
   portTarget,
 };

@@ -2,6 +2,7 @@ import type { Language } from '../language.ts';
 import { diagnostics } from './diagnostics.ts';
 import { python as ecosystem } from './ecosystem/index.ts';
 import { files } from './files.ts';
+import { host } from './host.ts';
 import { library, portSource } from './library.ts';
 import { rows } from './rows.ts';
 import { python as syntax } from './syntax.ts';
@@ -15,12 +16,7 @@ export const python: Language = {
   syntax,
   diagnostics,
   ecosystem,
-  host: {
-    programs: ['python3', 'python', 'uv'],
-    versions: { python3: '--version' },
-    homes: ['PYENV_ROOT'],
-    etc: /^python/,
-  },
+  host,
   library,
   portSource,
 };

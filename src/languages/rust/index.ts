@@ -19,6 +19,8 @@ export const rust: Language = {
     versions: { cargo: '--version' },
     homes: ['RUSTUP_HOME'],
     defaultHomes: { RUSTUP_HOME: '.rustup' },
+    registries: /^(cargo_registries_\w+_index|rustup_(dist_server|update_root))$/i,
+    certificates: ['CARGO_HTTP_CAINFO'],
   },
   inlineTest: /^\s*#\[(\w+::)?test\b/,
   portTarget,

@@ -1,6 +1,6 @@
-/** What the local sandbox takes from the host for a language. */
+/** What sandboxes take from the host for a language. */
 export interface HostTools {
-  /** Sessions see the folders in which these are installed. */
+  /** Local sessions see the folders in which these are installed. */
   programs: readonly string[];
   /** What `doctor` looks for: each program, and the argument that makes it print its version. */
   versions?: Readonly<Record<string, string>>;
@@ -12,4 +12,13 @@ export interface HostTools {
   etc?: RegExp;
   /** Files to put above a workspace that is not isolated, where tools would otherwise find the user's own. */
   fence?: Readonly<Record<string, string>>;
+  /** The variables that say where its registries are. Setup gets them, in any sandbox. */
+  registries?: RegExp;
+  /** The variables that name a file of certificates to trust. */
+  certificates?: readonly string[];
+  /** What setup gets of the user's configuration files: variables, and the lines of files that will lie in `dir`. */
+  settings?(
+    linesOf: (files: (string | undefined)[]) => Promise<string[]>,
+    dir: string,
+  ): Promise<{ env: Record<string, string>; files?: Record<string, string[]> }>;
 }

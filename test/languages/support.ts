@@ -25,6 +25,11 @@ export function versionOf(program, flag, pattern) {
   return Number(pattern.exec(execFileSync(program, [flag], { encoding: 'utf8' }))[1]);
 }
 
+/** When the compiler on this machine came out, so that no setup fetches another. */
+export function dateOfRust() {
+  return new Date(Date.UTC(2015, 5, 26 + 42 * (versionOf('rustc', '--version', /1\.(\d+)/) - 1))).toISOString();
+}
+
 /** Builds and verifies a change in the local sandbox, with no recipe, and gives its verification. */
 export async function verified(repos, env) {
   const out = folder();

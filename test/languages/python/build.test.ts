@@ -7,6 +7,7 @@ import { lockstep } from '../../support/command.ts';
 import { diff, folder, git } from '../../support/files.ts';
 import { hasBubblewrap, lacks } from '../../support/machine.ts';
 import { startIndex, TOOL_WHEELS, wheel } from '../../support/python-index.ts';
+import { dateOfRust, serveFolders, verified } from '../support.ts';
 
 const MINOR = lacks('python3', 'cc')
   ? undefined
@@ -67,6 +68,17 @@ def test_installed():
     assert plugin.wire is wire and wire.version == "2.1.0"
 `,
 };
+
+const limitedApp = (options) =>
+  changed(
+    'acme/app',
+    { 'requirements.txt': 'core==1.0\n', 'app.py': 'size = 0\n' },
+    {
+      'app.py': 'from core import LIMIT as size\n',
+      'test_app.py': 'import app\ndef test_size(): assert app.size == 2\n',
+    },
+    options,
+  );
 
 describe.skipIf(!ready)('Python, with real uv, build backends and pytest', () => {
   let index;
@@ -133,14 +145,41 @@ setup(name="core", version="1.0", packages=["core"], python_requires="==3.${MINO
       },
       { 'limit.c': source(2) },
     );
-    const app = changed(
-      'acme/app',
-      { 'requirements.txt': 'core==1.0\n', 'app.py': 'size = 0\n' },
+    expect((await buildAndVerify([core, limitedApp()])).verdict).toBe('joint');
+  });
+
+  test.skipIf(lacks('cargo'))('a Rust extension is compiled by maturin in every cell', async () => {
+    // Against Python's C interface, so that the crate named pyo3 can be empty and no registry is needed.
+    const source = (value) => `extern "C" {
+    fn PyModule_Create2(definition: *mut usize, version: i32) -> usize;
+    fn PyModule_AddIntConstant(module: usize, name: *const u8, value: isize) -> i32;
+}
+#[no_mangle]
+pub unsafe extern "C" fn PyInit__limit() -> usize {
+    let definition = Box::leak(Box::new([1, 0, 0, 0, 0, "_limit\\0".as_ptr() as usize, 0, usize::MAX, 0, 0, 0, 0, 0]));
+    let module = PyModule_Create2(definition.as_mut_ptr(), 1013);
+    PyModule_AddIntConstant(module, "LIMIT\\0".as_ptr(), ${value});
+    module
+}`;
+    const date = dateOfRust();
+    const backend = 'requires = ["maturin"]\nbuild-backend = "maturin"';
+    const settings = '[tool.maturin]\npython-source = "python"\nmodule-name = "core._limit"\nbindings = "pyo3"';
+    const core = changed(
+      'acme/core',
       {
-        'app.py': 'from core import LIMIT as size\n',
-        'test_app.py': 'import app\ndef test_size(): assert app.size == 2\n',
+        'pyproject.toml': project('core', backend, `version = "1.0"\n${settings}`),
+        'Cargo.toml': `[package]\nname = "core-rs"\nversion = "1.0.0"\n[lib]\nname = "_limit"\ncrate-type = ["cdylib"]
+[dependencies]\npyo3 = { path = "pyo3", features = ["extension-module"] }`,
+        'pyo3/Cargo.toml': '[package]\nname = "pyo3"\nversion = "0.25.0"\n[features]\nextension-module = []',
+        'pyo3/src/lib.rs': '',
+        'python/core/__init__.py': 'from ._limit import LIMIT\n',
+        'src/lib.rs': source(1),
       },
+      { 'src/lib.rs': source(2) },
+      { date },
     );
-    expect((await buildAndVerify([core, app])).verdict).toBe('joint');
+    const env = { LOCKSTEP_MIRROR_CRATES: (await serveFolders(folder())).url, ...index.env };
+    const { verdict, reason } = await verified([core, limitedApp({ date })], env);
+    expect(verdict, reason).toBe('joint');
   });
 });

@@ -7,7 +7,7 @@ import { rustMinorAt } from '../../../src/languages/rust/ecosystem/version.ts';
 import { changed, planned } from '../../build/support.ts';
 import { folder, writeFiles } from '../../support/files.ts';
 import { hasBubblewrap, lacks } from '../../support/machine.ts';
-import { serveFolders, verified, versionOf } from '../support.ts';
+import { dateOfRust, serveFolders, verified } from '../support.ts';
 
 const crate = (name, version, rest = '') =>
   `[package]\nname = "${name}"\nversion = "${version}"\nedition = "2018"\n${rest}\n`;
@@ -45,7 +45,7 @@ const unitTests = (body) => `\n#[cfg(test)]\nmod tests {\n    #[test]\n    fn sp
 test.skipIf(!hasBubblewrap || lacks('cargo', 'cc', 'python3'))(
   'a change across two crates is built and found joint',
   async () => {
-    const date = new Date(Date.UTC(2015, 5, 26 + 42 * (versionOf('rustc', '--version', /1\.(\d+)/) - 1))).toISOString();
+    const date = dateOfRust();
     const later = '2099-01-01T00:00:00Z';
     const registry = await registryOf([
       { name: 'wire', vers: '0.3.3', code: 'pub struct Released;' },

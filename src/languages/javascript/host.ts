@@ -1,0 +1,22 @@
+import { homedir } from 'node:os';
+import type { HostTools } from '../shared/host.ts';
+
+// A login is passed on only as a `${VARIABLE}`, which stays empty unless the user gives it with --secret.
+const NPMRC_LINE = /^\s*((@[\w.-]+:)?registry|(https-|no)?proxy|strict-ssl)\s*=|^\s*\/\/\S+\s*=\s*"?\$\{\w+\}"?\s*$/;
+
+export const host: HostTools = {
+  programs: ['node', 'npm'],
+  versions: { npm: '--version' },
+  // Node looks upwards for one, and the user's would decide how the repositories' files are loaded.
+  fence: { 'package.json': '{}' },
+  registries: /^((npm_config|corepack_npm|yarn)_registry|yarn_npm_registry_server)$/i,
+  certificates: ['NODE_EXTRA_CA_CERTS'],
+  async settings(linesOf, dir) {
+    const { NPM_CONFIG_USERCONFIG, npm_config_userconfig } = process.env;
+    const lines = await linesOf([NPM_CONFIG_USERCONFIG ?? npm_config_userconfig ?? `${homedir()}/.npmrc`]);
+    return {
+      env: { NPM_CONFIG_USERCONFIG: `${dir}/npmrc` },
+      files: { npmrc: lines.filter((line) => NPMRC_LINE.test(line)) },
+    };
+  },
+};
