@@ -1,4 +1,4 @@
-import { commandLine } from '../../sandbox/shell-words.ts';
+import { commandLine } from '../../common/shell-words.ts';
 import type { RepoChange } from '../shared/ecosystem.ts';
 import { filesByKey, firstFound, type LoosePlan, type RowRules } from '../shared/listed.ts';
 import { listedRun } from './ecosystem/listed.ts';
