@@ -3,11 +3,11 @@ import { mentions, oneLine } from '../common/text.ts';
 import type { Evaluation } from '../instance/evaluation.ts';
 import type { Evidence } from '../instance/failure.ts';
 import type { Instance } from '../instance/instance.ts';
-import { languageOfFile } from '../languages/index.ts';
+import { allLanguages, languageFor } from '../languages/index.ts';
+import { siblingNamed } from './boundary/complaints.ts';
 import { type Codebase, cite, siblingsOf, type Versions } from './codebase.ts';
 import { type Diagnostic, diagnosticsIn } from './diagnostics.ts';
 import { framesIn } from './frames.ts';
-import { siblingNamed } from './interface.ts';
 import { type Output, outputsOf, repoOfService } from './outputs.ts';
 
 /** One repository's patch, which failed with all the others at the reference. */
@@ -27,9 +27,6 @@ export interface Breakage {
 }
 
 const MOST_SHOWN = 3;
-/** What an engine refuses to parse and a grammar accepts. */
-const EARLY_ERROR =
-  /already been declared|await is only valid|Duplicate export|is not defined in module|outside a module/;
 
 const isFatal = ({ origin }: Output): boolean => origin === 'build' || origin === 'dead-service';
 
@@ -46,13 +43,9 @@ function stopsLoading({ kind, compiler, frames, output }: Diagnostic): boolean {
 
 function firstError(code: Codebase | undefined, file: string): { text: string; line?: number } | undefined {
   const text = code?.files.get(file);
-  if (text === undefined || !/(^|\/)package\.json$/.test(file)) return code?.outline(file)?.errors[0];
-  try {
-    JSON.parse(text.replace(/^\uFEFF/, ''));
-    return undefined;
-  } catch {
-    return { text: 'not valid JSON' };
-  }
+  if (text === undefined) return undefined;
+  const [fault] = allLanguages().flatMap(({ diagnostics }) => diagnostics?.faultIn?.(file, text) ?? []);
+  return fault ? { text: fault } : code?.outline(file)?.errors[0];
 }
 
 /** Files of the submission that do not parse, where the grammar has no trouble with the other versions. */
@@ -106,9 +99,8 @@ function unexplained({ instance, repo, alone, versions, disputed }: Suspect, out
 
 /** A compiler that has read the file knows better than our grammar. */
 function wasCompiled({ repo, alone }: Suspect, file = ''): boolean {
-  const language = languageOfFile(file) ?? '';
-  if (language === 'typescript') return alone.builds.some((one) => one.repo === repo && one.ok);
-  return ['go', 'rust', 'java'].includes(language);
+  const compiler = languageFor(file)?.diagnostics?.compiler;
+  return compiler !== undefined && (!compiler.optional || alone.builds.some((one) => one.repo === repo && one.ok));
 }
 
 /** Why a repository is broken by itself, if it is. */
@@ -127,6 +119,7 @@ export function breakageOf(suspect: Suspect): Breakage | undefined {
   const unparsed = unparsedFiles(versions, repo).filter(({ file }) => !wasCompiled(suspect, file));
   if (unparsed.length > 0) return { evidence: unparsed.slice(0, MOST_SHOWN), executed: thrown !== undefined };
   const whileLoading =
-    thrown && (thrown.output.origin === 'unreached' || isFatal(thrown.output) || EARLY_ERROR.test(thrown.message));
+    thrown &&
+    (thrown.output.origin === 'unreached' || isFatal(thrown.output) || thrown.runtime?.early?.test(thrown.message));
   return whileLoading ? { evidence: [diagnosticEvidence(repo, thrown)], executed: true } : undefined;
 }

@@ -1,10 +1,15 @@
-import { isTestPath } from '../analysis/file-roles.ts';
+import { hasRole, isCode } from '../analysis/file-roles.ts';
 import { loadOutliner, type Outliner } from '../analysis/outline.ts';
+import { loadTreeReader } from '../analysis/parse.ts';
 import { remember } from '../common/memory.ts';
-import { readDiff } from '../git/diff.ts';
+import { pathsIn } from '../git/diff.ts';
 import type { Instance, Patches, PatchSet } from '../instance/instance.ts';
 import type { Executor } from '../jobs/executor.ts';
+import { languageFor, packagesIn } from '../languages/index.ts';
 import type { Definition, Outline } from '../languages/shared/facts.ts';
+import { type Moves, movesIn } from '../languages/shared/flow.ts';
+import type { Package } from '../languages/shared/package.ts';
+import type { Sources } from '../languages/shared/resolution.ts';
 
 /** A place in a repository. */
 export interface Place {
@@ -15,21 +20,34 @@ export interface Place {
 
 export const cite = ({ file, line }: Pick<Place, 'file' | 'line'>): string => (line ? `${file}:${line}` : file);
 
+interface Readers {
+  outline: Outliner;
+  moves(file: string, text: string): Moves | undefined;
+}
+
 /** One version of one repository, without its tests and prose. A file is parsed when first asked for. */
-export class Codebase {
+export class Codebase implements Sources {
   readonly repo: string;
   readonly files: ReadonlyMap<string, string>;
-  private readonly outliner: Outliner;
+  private readonly readers: Readers;
 
-  constructor(repo: string, files: ReadonlyMap<string, string>, outliner: Outliner) {
+  constructor(repo: string, files: ReadonlyMap<string, string>, readers: Readers) {
     this.repo = repo;
     this.files = files;
-    this.outliner = outliner;
+    this.readers = readers;
+  }
+
+  get packages(): Package[] {
+    return remember(this, 'packages', () => packagesIn(this.files));
   }
 
   outline(file: string): Outline | undefined {
     const text = this.files.get(file);
-    return text === undefined ? undefined : this.outliner(file, text);
+    return text === undefined ? undefined : this.readers.outline(file, text);
+  }
+
+  moves(file: string): Moves {
+    return this.readers.moves(file, this.files.get(file) ?? '') ?? { bindings: [], calls: [] };
   }
 
   lines(file: string): string[] {
@@ -75,28 +93,35 @@ export function siblingsOf(workspace: Workspace, repo: string): Codebase[] {
   return [...workspace.values()].filter((code) => code.repo !== repo);
 }
 
-const NOT_CODE =
-  /(^|\/)(node_modules|vendor|third_party|\.github)\/|^(docs?|examples?|benchmarks?)\/|\.(md|rst|adoc|lock|sum|map|svg|snap|min\.js)$|(^|\/)([\w-]+-lock\.\w+|LICEN[CS]E[^/]*|CHANGE[^/]*)$/;
+const isOwnCode = (file: string): boolean =>
+  !hasRole(file, 'test', 'vendored', 'lock', 'generated', 'changelog', 'docs', 'example', 'tooling') &&
+  (isCode(file) || !hasRole(file, 'test-support'));
 
-function pathsIn(patch: Buffer | undefined): Set<string> {
-  return new Set(readDiff(patch ?? '').flatMap(({ path, change }) => (change === 'deleted' ? [] : path)));
+/** Most files are the same in all three versions. */
+function oncePerText<T>(read: (file: string, text: string) => T): (file: string, text: string) => T {
+  const byFile = new Map<string, Map<string, T>>();
+  return (file, text) => {
+    const byText = byFile.get(file) ?? new Map<string, T>();
+    byFile.set(file, byText);
+    if (!byText.has(text)) byText.set(text, read(file, text));
+    return byText.get(text) as T;
+  };
 }
 
 export async function workspacesOf(
   files: Record<keyof Versions, ReadonlyMap<string, ReadonlyMap<string, string>>>,
 ): Promise<Versions> {
   const names = Object.values(files).flatMap((repos) => [...repos.values()].flatMap((repo) => [...repo.keys()]));
-  const parse = await loadOutliner(names);
-  // Most files are the same in all three versions.
-  const outlines = new Map<string, Map<string, Outline | undefined>>();
-  const outliner: Outliner = (file, text) => {
-    const byText = outlines.get(file) ?? new Map<string, Outline | undefined>();
-    outlines.set(file, byText);
-    if (!byText.has(text)) byText.set(text, parse(file, text));
-    return byText.get(text);
+  const readTree = await loadTreeReader(names);
+  const readers: Readers = {
+    outline: oncePerText(await loadOutliner(names)),
+    moves: oncePerText((file, text) => {
+      const flow = languageFor(file)?.flow;
+      return flow && readTree(file, text, (root) => movesIn(root, flow));
+    }),
   };
   const workspace = (version: keyof Versions): Workspace =>
-    new Map([...files[version]].map(([repo, texts]) => [repo, new Codebase(repo, texts, outliner)]));
+    new Map([...files[version]].map(([repo, texts]) => [repo, new Codebase(repo, texts, readers)]));
   return { submitted: workspace('submitted'), reference: workspace('reference'), base: workspace('base') };
 }
 
@@ -108,8 +133,8 @@ export async function loadVersions(
 ): Promise<Versions> {
   const files = { submitted: new Map(), reference: new Map(), base: new Map() };
   for (const repo of Object.keys(instance.manifest.repos)) {
-    const hidden = pathsIn(hiddenTests[repo]);
-    const wanted = (file: string): boolean => !isTestPath(file) && !NOT_CODE.test(file) && !hidden.has(file);
+    const hidden = new Set(pathsIn(hiddenTests[repo] ?? ''));
+    const wanted = (file: string): boolean => isOwnCode(file) && !hidden.has(file);
     const read = (patch?: PatchSet[string]): Promise<Map<string, string>> =>
       executor.sources(instance, repo, patch, wanted);
     const base = await read();

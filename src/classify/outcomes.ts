@@ -2,6 +2,7 @@ import { oneLine } from '../common/text.ts';
 import { type Evaluation, statusOf } from '../instance/evaluation.ts';
 import type { Evidence } from '../instance/failure.ts';
 import { isGraded, isJoining, type TestRole, type Verification } from '../instance/verification.ts';
+import { allRuntimes } from './runtimes.ts';
 
 export interface FailingTest extends TestRole {
   id: string;
@@ -35,13 +36,10 @@ export function failingAlone(failing: readonly FailingTest[]): FailingTest[] {
   return failing.filter((test) => test.ran && !isJoining(test));
 }
 
-/** The part of a failure's message that says what went wrong. Python says it last, and pytest marks it. */
+/** The part of a failure's message that says what went wrong. */
 function gist(message: string): string {
-  const raised = message.includes('Traceback (most recent')
-    ? message.match(/^\s*[\w.]*(?:Error|Exception)\b.*|^(?:[\w<>]+\.)*[A-Z]\w*: .*/gm)
-    : null;
-  const marked = /^E {3,}(.+)/m.exec(message)?.[1];
-  const text = marked ?? raised?.at(-1) ?? /^(?:error|message): (?:[|>]-?\n)?(.*)/ms.exec(message)?.[1] ?? message;
+  const [marked] = allRuntimes().flatMap((runtime) => runtime.gist?.(message) ?? []);
+  const text = marked ?? /^(?:error|message): (?:[|>]-?\n)?(.*)/ms.exec(message)?.[1] ?? message;
   return oneLine(text.split(/\n(?:\s+at |code: |stack: )/)[0] ?? '', 160);
 }
 

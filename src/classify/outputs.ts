@@ -2,6 +2,7 @@ import { stripVTControlCharacters } from 'node:util';
 import { distinct } from '../common/collections.ts';
 import { type Evaluation, suiteOf } from '../instance/evaluation.ts';
 import type { Instance } from '../instance/instance.ts';
+import { allRuntimes } from './runtimes.ts';
 
 /** Something that a failed build, a service, a suite or a failed test printed. */
 export interface Output {
@@ -26,14 +27,13 @@ export function repoOfService(instance: Instance, name: string): string | undefi
 
 /** A service that a request brought down did start. Without a health check, only its stack can show that. */
 function diedServing({ problem = '', log }: Evaluation['services'][number]): boolean {
-  const inHandler = /^\s+at (async )?(Server|IncomingMessage)\.(<anonymous>|emit)/m.test(log);
-  return problem.includes('after it was healthy') || (inHandler && !/\blisten E[A-Z]+/.test(log));
+  return problem.includes('after it was healthy') || allRuntimes().some((runtime) => runtime.diedServing?.(log));
 }
 
 /** Also undoes the quoting of a stack trace that was written as one JSON or YAML string. */
 function plain(text: string): string {
   const bare = stripVTControlCharacters(text).replaceAll('\r', '');
-  return /\\n\s+(at |File )/.test(bare) ? bare.replaceAll('\\n', '\n').replaceAll('\\"', '"') : bare;
+  return /\\n {2,}\w+ /.test(bare) ? bare.replaceAll('\\n', '\n').replaceAll('\\"', '"') : bare;
 }
 
 export function outputsOf(instance: Instance, { builds, services, suites, tests }: Evaluation): Output[] {

@@ -37,10 +37,3 @@ export function isOneKeyOff(typed: string, meant: string): boolean {
 /** A member of some language's own strings, lists and maps, which no repository has to offer. */
 export const isBuiltIn = (name: string): boolean =>
   allLanguages().some(({ diagnostics }) => diagnostics?.builtIns?.everyday.includes(name));
-
-const PLATFORM_FIELDS = new Set(
-  'ok status statusCode statusText headers body url method code cause errno env argv socket'.split(' '),
-);
-
-/** A field of the platform's requests, replies and errors. */
-export const isPlatformField = (name: string): boolean => PLATFORM_FIELDS.has(name);

@@ -1,10 +1,12 @@
 import type { Diagnostics } from './shared/diagnostics.ts';
 import type { Ecosystem } from './shared/ecosystem.ts';
 import type { FileRules } from './shared/file-rules.ts';
+import type { Flow } from './shared/flow.ts';
 import type { HostTools } from './shared/host.ts';
 import type { LibraryRules } from './shared/library.ts';
 import type { RowRules } from './shared/listed.ts';
 import type { PortSource, PortTarget } from './shared/port.ts';
+import type { Resolution } from './shared/resolution.ts';
 import type { PlainSyntax, Syntax } from './shared/syntax.ts';
 
 /** All that is known of one language. A part that is left out is unknown, and callers say so. */
@@ -30,6 +32,10 @@ export interface Language {
 
   /** How to read what its compiler and its runtime say. */
   diagnostics?: Diagnostics;
+  /** Where its imports lead. Needs `syntax`. */
+  resolution?: Resolution;
+  /** How its values get their names. Needs `syntax`. */
+  flow?: Flow;
 
   /** How its packages are declared, installed, built and tested. Languages may share one. */
   ecosystem?: Ecosystem;

@@ -110,6 +110,22 @@ test('an argument that the callee can do without is not missing', async () => {
   expect(await found('options = options || {};')).toEqual([]);
 });
 
+test('a route that the server lacks is in dispute, and one that the client never asks for is not', async () => {
+  const server = (routes) => ({ 'server.js': `const routes = [${routes}];\nconst other = () => send(404);\n` });
+  const client = (call) => ({
+    'client.js': `exports.add = () => post('/orders');\nexports.cancel = (id) => ${call};\n`,
+  });
+  const reference = { api: server("'POST /orders/:id/cancel'"), app: client("post('/orders/:id/cancel')") };
+  const found = async (changed, text) => {
+    const versions = await versionsOf(reference, { ...reference, ...changed });
+    const outputs = [{ origin: 'service', name: 'api', dir: 'api', text }];
+    return examineBoundary(versions, outputs, Object.keys(changed)).disputed;
+  };
+  expect(await found({ api: server('') }, 'answered 404')).toEqual(['/orders/{}/cancel']);
+  expect(await found({ app: client('id') }, 'GET /orders/9 404')).toEqual([]);
+  expect(await found({ app: client("send('DELETE', id)") }, 'DELETE /orders/2 404')).toEqual(['DELETE']);
+});
+
 test('no text in the code or the output is taken for a pattern, and the reference never disagrees with itself', async () => {
   const pieces = [
     "const lib = require('../lib')",

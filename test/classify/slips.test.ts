@@ -26,6 +26,10 @@ const js = {
     `const store = require('store');\nconst page = store.page();\n${line};\nconst table = new store.Table();\n`,
   log: (said) => `TypeError: ${said} is not a function\n    at run (/workspace/app/a.js:3:1)`,
 };
+const inLoop = {
+  ...js,
+  log: (said) => js.log(said).replace('function', 'function or its return value is not iterable'),
+};
 const ts = {
   file: 'a.ts',
   code: (line) => `import { page } from 'store';\n\n${line};\n`,
@@ -68,6 +72,9 @@ test.each([
   ['page.rows.foreach(f)', js, 'page.rows.foreach'],
   ['page.rows.fitler(f)', js, 'page.rows.fitler', 'page.rows.filter(f)'],
   ['page.rows.lenght', js],
+  ['for (const row of page.rows.mapp(f)) use(row)', inLoop, 'page.rows.mapp'],
+  ['page.rows.map((row) => ({ seconds: row }))[0].secnds', js],
+  ['class Own { render() {} }; new Own(page).rendr()', js, '(intermediate value).rendr'],
   ['page.rows.map(wrap).shufle()', js, 'page.rows.map(...).shufle', 'page.rows.map(wrap).shuffle()'],
   ['page().rows.mapp(f)', ts, "Property 'mapp' does not exist on type 'Table[]'. Did you mean 'map'?"],
   ['store.page().total.bit_lenght()', python, "'int' object has no attribute 'bit_lenght'"],
@@ -94,6 +101,8 @@ test.each([
   ['page.max()', js, 'page.max'],
   ['page.totl', js],
   ['page.value', js],
+  ['send({ items: page.item })', js, undefined, 'send({ items: page.rows })'],
+  ['for (const row of page.all()) use(row)', inLoop, 'page.all'],
   ['page.map(f)', js, 'page.map'],
   ['store.page().splitt()', python, "'Page' object has no attribute 'splitt'"],
   ['store.page().counts()', python, "'Page' object has no attribute 'counts'"],
@@ -105,8 +114,8 @@ test.each([
     'no method named `totl` found for struct `Page` in the current scope\nhelp: there is a method `total` with a similar name',
   ],
   ['Page.load().sizes()', java, 'sizes in Page'],
-])('%s is something that the sibling does not offer', async (line, language, said) => {
-  expect(await isDisputed(language, line, said)).toBe(true);
+])('%s is something that the sibling does not offer', async (line, language, said, before) => {
+  expect(await isDisputed(language, line, said, before)).toBe(true);
 });
 
 test('a letter too many or too few is one key off, and two are not', () => {

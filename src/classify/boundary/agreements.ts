@@ -1,116 +1,166 @@
-import { type Codebase, siblingsOf, type Versions } from '../codebase.ts';
-import type { Diagnostic } from '../diagnostics.ts';
-import { isSlip } from '../slips.ts';
-import { ALIKE, isBuiltIn, isPlatformField, likeness } from '../spelling.ts';
-import { type Change, type Departure, departures } from './departures.ts';
-import { type Mismatch, mismatchOf } from './mismatch.ts';
-import { invented, omitted, unknownCommand } from './one-sided.ts';
-import { isReading, offers, origin, type Pair, reaches } from './reach.ts';
-import { affixedIn, counterpartsIn, mentionsOf, type Word, wordsIn } from './words.ts';
+import { mentions } from '../../common/text.ts';
+import { type Codebase, cite, siblingsOf, type Versions } from '../codebase.ts';
+import { imports } from '../modules.ts';
+import { isBuiltIn } from '../spelling.ts';
+import { crosses, originOfWord, type Pair } from './crossing.ts';
+import { type Change, type Departure, departures, lacks } from './departures.ts';
+import type { Mismatch } from './mismatch.ts';
+import { counterpartsIn, isReading, mentionsOf, offers, ROLES, segmentsOf, type Word, wordsIn } from './words.ts';
 
-const isHttp = ({ role }: Word): boolean => role === 'method' || role === 'expects' || role === 'replies';
-
-/** The keys and members on a word's line. */
-function neighbours(code: Codebase | undefined, word: Word): Word[] {
-  const line = code ? wordsIn(code, word.file).filter((one) => one.line === word.line && one.word !== word.word) : [];
-  return line.filter((one) => (one.role === 'read' || one.role === 'write') && !isBuiltIn(one.word));
+/** Two repositories, and all that is known of the trial. `printed` is what failing tests and services said. */
+interface Case extends Pair {
+  versions: Versions;
+  printed: string;
 }
 
-/** Whether a word on an otherwise different line can be taken to stand for the reference's. */
-function standsFor({ workspace, ours }: Pair, expected: Word, actual: Word, { base, reference }: Versions): boolean {
-  if (isHttp(actual) || actual.role === 'code') return isHttp(actual);
-  const before = base.get(ours.repo);
-  if (before && mentionsOf(before, actual).some(({ role }) => role === actual.role)) return false;
-  const alike = likeness(expected.word, actual.word) >= ALIKE;
+const phrase = (word: Word): string => `${word.repo} ${ROLES[word.role].verb} ${word.word} (${cite(word)})`;
+
+/** `theirs` is what the sibling says instead, or its name if it says nothing. */
+function mismatchOf(ours: Word, theirs: Word | string): Mismatch[] {
+  const common = { kind: ROLES[ours.role].kind, repo: ours.repo, file: ours.file, line: ours.line };
+  return typeof theirs === 'string'
+    ? [{ ...common, other: theirs, names: [ours.word], text: `${phrase(ours)}; ${theirs} does not offer it` }]
+    : [{ ...common, other: theirs.repo, names: [ours.word, theirs.word], text: `${phrase(ours)}; ${phrase(theirs)}` }];
+}
+
+const HTTP_FIELDS = 'ok status statusCode statusText headers body url method code cause errno env argv socket'.split(
+  ' ',
+);
+
+/** A key that is not the platform's own. */
+const isKey = ({ role, word }: Word): boolean =>
+  (role === 'read' || role === 'write') && !isBuiltIn(word) && !HTTP_FIELDS.includes(word);
+
+/** Of these there are few, so one cannot stand for another by chance, and both sides use many of them. */
+const isHttp = ({ role }: Word): boolean => role === 'method' || role === 'expects' || role === 'replies';
+
+function keysBeside(code: Codebase | undefined, { file, line, word }: Word): string[] {
+  const words = code ? wordsIn(code, file).filter((one) => one.line === line && one.word !== word) : [];
+  return words.flatMap((one) => (isBuiltIn(one.word) || !['read', 'write'].includes(one.role) ? [] : one.word));
+}
+
+/** On another line than the reference's, a word stands for it only if it is new, and has no other explanation. */
+function standsFor({ workspace, ours, versions }: Case, { expected, because }: Departure, actual: Word): boolean {
+  if (because === 'line' || isHttp(actual)) return true;
+  if (actual.role === 'code' || !lacks(versions.base.get(ours.repo), actual)) return false;
+  const alike = because === 'spelling';
   if (actual.role === 'route' || (alike && (actual.role === 'text' || actual.role === 'define'))) return true;
-  if (actual.role === 'text') {
-    const beside = neighbours(reference.get(ours.repo), expected).map(({ word }) => word);
-    return neighbours(ours, actual).some(({ word }) => beside.includes(word));
-  }
-  const dangling = counterpartsIn(ours, actual).length === 0;
-  const foreign = origin(workspace, ours, actual) !== undefined;
-  if (alike) return dangling || foreign;
-  return (
-    dangling &&
-    foreign &&
-    !isBuiltIn(actual.word) &&
-    !isPlatformField(actual.word) &&
-    ['read', 'write'].includes(actual.role)
-  );
+  if (actual.role === 'text')
+    return keysBeside(ours, actual).some((key) =>
+      keysBeside(versions.reference.get(ours.repo), expected).includes(key),
+    );
+  const [unmet, foreign] = [counterpartsIn(ours, actual).length === 0, Boolean(originOfWord(workspace, ours, actual))];
+  return alike ? unmet || foreign : unmet && foreign && isKey(actual);
 }
 
 /** A server may match a route piece by piece, so a piece that tells two routes apart will do. */
 function counterparts(code: Codebase | undefined, word: Word, rival: Word): Word[] {
   const found = counterpartsIn(code, word);
-  if (!code || found.length > 0) return found;
-  if (word.role !== 'route') return word.role === 'call' ? [] : affixedIn(code, word);
-  const piece = word.word
-    .split('/')
-    .findLast((segment) => /\w/.test(segment) && !rival.word.split('/').includes(segment));
-  return piece ? counterpartsIn(code, { word: piece, role: 'text' }) : [];
+  const piece = segmentsOf(word.word).findLast((segment) => !segmentsOf(rival.word).includes(segment));
+  return found.length === 0 && word.role === 'route' && piece
+    ? counterpartsIn(code, { word: piece, role: 'text' })
+    : found;
 }
 
-function substituted(
-  pair: Pair,
-  { expected, actual, inPlace }: Departure,
-  theirChange: Change | undefined,
-  versions: Versions,
-): Mismatch[] {
-  const { theirs } = pair;
+/** The reference has both agree on a word. We put another in its place, which the sibling does not know. */
+function replaced(one: Case, departure: Departure, theirChange: Change | undefined): Mismatch[] {
+  const { theirs, versions } = one;
+  const { expected, actual, because } = departure;
   if (!actual || counterparts(versions.reference.get(theirs.repo), expected, actual).length === 0) return [];
   if (actual.role === 'call' && isBuiltIn(actual.word) && isBuiltIn(expected.word)) return [];
   // Both may have settled on another word, and a word that the sibling does have is merely the wrong one to use.
-  const theirOwn = theirChange?.departures.find((one) => one.inPlace && one.expected.word === expected.word)?.actual;
-  const fixed = inPlace && (isHttp(actual) || actual.role === 'code');
-  const known = !fixed && counterparts(theirs, actual, expected).length > 0;
-  if (known || theirOwn?.word === actual.word) return [];
-  const wanted = theirOwn ? [theirOwn] : counterparts(theirs, expected, actual);
+  const instead = theirChange?.departures.find(
+    (its) => its.because === 'line' && its.expected.word === expected.word,
+  )?.actual;
+  const isFixed = because === 'line' && (isHttp(actual) || actual.role === 'code');
+  if (instead?.word === actual.word || (!isFixed && counterparts(theirs, actual, expected).length > 0)) return [];
+  const wanted = instead ? [instead] : counterparts(theirs, expected, actual);
   const shown = wanted.find(({ role }) => role !== 'text') ?? wanted[0];
-  const holds =
-    shown && (inPlace || standsFor(pair, expected, actual, versions)) && reaches(pair, expected, actual, wanted);
-  return holds ? [mismatchOf(actual, shown)] : [];
+  return shown && standsFor(one, departure, actual) && crosses(one, expected, actual, wanted)
+    ? mismatchOf(actual, shown)
+    : [];
+}
+
+/** Whether a request was turned away for its route or method, on a line that has this word. */
+const refused = (printed: string, word = ''): boolean =>
+  printed.split('\n').some((line) => line.includes(word) && (mentions(line, '404') || mentions(line, '405')));
+
+const serves = (code: Codebase): boolean => !lacks(code, { word: '404', role: 'replies' });
+
+/** We provide, and left out what the sibling still uses. What a user leaves out is merely unfinished. */
+function dropped({ workspace, ours, theirs, versions, printed }: Case, { expected, actual }: Departure): Mismatch[] {
+  if (actual || !['write', 'define', 'route'].includes(expected.role)) return [];
+  if (!mentionsOf(ours, expected).every(isReading)) return [];
+  if (counterpartsIn(versions.reference.get(theirs.repo), expected).length === 0) return [];
+  const user = counterpartsIn(theirs, expected).find((word) => {
+    if (word.role === 'route') return refused(printed, serves(ours) ? undefined : segmentsOf(word.word).at(-1));
+    if (!isReading(word) || isBuiltIn(word.word)) return false;
+    const origin = originOfWord(workspace, theirs, word);
+    if (imports(workspace, theirs, ours)) return origin !== undefined || !offers(theirs, word);
+    return !imports(workspace, ours, theirs) && (origin === 'reply' || (origin && mentions(printed, word.word)));
+  });
+  return user ? mismatchOf(user, ours.repo) : [];
+}
+
+/** A key that nobody else knows: read from the sibling's value, or wrapped around one that the two agree on. */
+function unknownKey({ workspace, ours, theirs }: Case, word: Word): Mismatch[] {
+  const known = isKey(word) && [...workspace.values()].flatMap((code) => counterpartsIn(code, word));
+  if (!known || known.some((one) => word.role === 'read' || isReading(one))) return [];
+  const text = `${ours.lineAt(word)} ${ours.lineAt({ ...word, line: word.line + 1 })}`;
+  const inner = /^["'\]]*(?:\??\.|\[["']|:\s*\{\s*["']?)(\w+)/.exec(text.split(word.word)[1] ?? '')?.[1];
+  const wrapped = inner ? counterpartsIn(theirs, { word: inner, role: word.role }) : [];
+  if (word.role === 'write') {
+    const reader = wrapped.find((one) => isReading(one) && originOfWord(workspace, theirs, one));
+    return reader ? mismatchOf(word, reader) : [];
+  }
+  const origin = originOfWord(workspace, ours, word);
+  return origin === theirs || (typeof origin === 'string' && wrapped.length > 0) ? mismatchOf(word, theirs.repo) : [];
+}
+
+/** An HTTP method that the sibling refused, or a variant of a command or flag of which it knows only the plain one. */
+function unknownCommand({ workspace, ours, theirs, printed }: Case, word: Word): Mismatch[] {
+  if (!['text', 'method'].includes(word.role) || counterpartsIn(theirs, word).length > 0) return [];
+  if (word.role === 'method') return serves(theirs) && refused(printed, word.word) ? mismatchOf(word, theirs.repo) : [];
+  if (imports(workspace, ours, theirs) || imports(workspace, theirs, ours)) return [];
+  const isVariant = (plain: Word): boolean =>
+    word.word.startsWith(`${plain.word}-`) || [plain, word].every((flag) => flag.word.startsWith('--'));
+  const plain = wordsIn(ours, word.file).filter((one) => one.role === 'text' && isVariant(one));
+  const isShared = plain.some((one) => counterpartsIn(theirs, one).some(({ role }) => role === 'text'));
+  return isShared ? mismatchOf(word, theirs.repo) : [];
 }
 
 export interface Disagreements {
   mismatches: Mismatch[];
-  /** Names that a repository reads in place of one of its own. */
+  /** Names that a repository reads in place of one of its own, or of the language's. */
   slips: Word[];
 }
 
-/**
- * Fields, values, routes and statuses on which the reference has two repositories agree, and the submission does not.
- * `complaints` is what the failing tests and the services printed.
- */
-export function brokenAgreements(versions: Versions, complaints: string, diagnostics: Diagnostic[]): Disagreements {
-  const isOwn = (one: Word): boolean =>
-    isSlip(versions, one, one.word, diagnostics.find(({ subject }) => subject === one.word)?.detail);
+/** Fields, values, routes and statuses on which the reference has two repositories agree, and the submission does not. */
+export function brokenAgreements(versions: Versions, printed: string, isSlip: (word: Word) => boolean): Disagreements {
   const { submitted: workspace, reference } = versions;
   const changes = new Map([...workspace].map(([repo, code]) => [repo, departures(code, reference.get(repo) ?? code)]));
-  const [replaced, lacking]: [Mismatch[], Mismatch[]] = [[], []];
-  const slips: Word[] = [];
+  const [others, lacking, slips]: [Mismatch[], Mismatch[], Word[]] = [[], [], []];
   for (const ours of workspace.values()) {
-    const pairs = siblingsOf(workspace, ours.repo).map((theirs) => ({ workspace, ours, theirs }));
+    const cases = siblingsOf(workspace, ours.repo).map((theirs) => ({ workspace, ours, theirs, versions, printed }));
     for (const departure of changes.get(ours.repo)?.departures ?? []) {
-      const slipped = departure.actual?.role === 'call' && isOwn(departure.actual);
-      const found = (slipped ? [] : pairs).flatMap((pair) =>
-        substituted(pair, departure, changes.get(pair.theirs.repo), versions),
-      );
-      replaced.push(...found);
-      lacking.push(...pairs.flatMap((pair) => omitted(pair, departure, versions, complaints)));
-      const { expected, actual, inPlace } = departure;
-      const own = found.length === 0 && inPlace && offers(ours, expected);
-      if (own && actual && isReading(actual) && !offers(ours, actual)) slips.push(actual);
+      const { expected, actual, because } = departure;
+      const slipped = actual !== undefined && isReading(actual) && isSlip(actual);
+      const found = slipped ? [] : cases.flatMap((one) => replaced(one, departure, changes.get(one.theirs.repo)));
+      others.push(...found);
+      lacking.push(...cases.flatMap((one) => dropped(one, departure)));
+      if (!actual || !isReading(actual) || because !== 'line' || found.length > 0) continue;
+      if (slipped || (offers(ours, expected) && !offers(ours, actual))) slips.push(actual);
     }
     for (const word of changes.get(ours.repo)?.novel ?? []) {
-      if (isReading(word) && isOwn(word)) slips.push(word);
-      else lacking.push(...pairs.flatMap((pair) => [...invented(pair, word), ...unknownCommand(pair, word)]));
+      if (isReading(word) && isSlip(word)) slips.push(word);
+      else lacking.push(...cases.flatMap((one) => [...unknownKey(one, word), ...unknownCommand(one, word)]));
     }
   }
   // A route says more than its pieces, and a word in place of another more than a word that is lacking.
-  replaced.sort((a, b) => Number(b.kind === 'route') - Number(a.kind === 'route'));
-  const explained = new Set(replaced.flatMap(({ names }) => names));
+  others.sort((a, b) => Number(b.kind === 'route') - Number(a.kind === 'route'));
+  const explained = others.flatMap(({ names }) => names);
   return {
-    mismatches: [...replaced, ...lacking.filter(({ names }) => !names.some((name) => explained.has(name)))],
+    mismatches: [...others, ...lacking.filter(({ names }) => !names.some((name) => explained.includes(name)))],
     slips,
   };
 }

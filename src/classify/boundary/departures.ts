@@ -1,13 +1,14 @@
 import type { Codebase } from '../codebase.ts';
 import { ALIKE, closest, likeness } from '../spelling.ts';
+import type { Mention } from './literals.ts';
 import { mentionsOf, type Word, wordsIn } from './words.ts';
 
 /** The reference says `expected`. The submission says `actual` in its place, or nothing. */
 export interface Departure {
   expected: Word;
   actual?: Word;
-  /** The two lines are the same but for this word. */
-  inPlace: boolean;
+  /** Why one is taken to stand for the other: the rest of the line is the same, they are spelt alike, or one came as the other went. */
+  because?: 'line' | 'spelling' | 'gone';
 }
 
 export interface Change {
@@ -18,69 +19,52 @@ export interface Change {
 
 const MOST_WORDS = 400;
 
-const shapeOf = (line: string): string => line.replace(/\s+|[;,]\s*$/g, '').replaceAll('"', "'");
+const termsOf = (text: string): string[] => text.toLowerCase().match(/[\w$]+/g) ?? [];
+
+const nearest = ({ word }: Word, others: Word[]): Word | undefined => closest(word, others, (one) => one.word);
+
+export const lacks = (code: Codebase | undefined, word: Mention): boolean =>
+  mentionsOf(code, word).every(({ role }) => role !== word.role);
 
 /** The words of one version that the other has less often, on lines that the other lacks. */
 function surplus(code: Codebase, other: Codebase): Word[] {
   const files = code.differences(other);
+  const [ours = [], theirs = []] = [code, other].map((version) => files.flatMap((file) => wordsIn(version, file)));
   const balance = new Map<string, number>();
-  const count = (version: Codebase, step: number): void => {
-    for (const { role, word } of files.flatMap((file) => wordsIn(version, file)))
-      balance.set(`${role} ${word}`, (balance.get(`${role} ${word}`) ?? 0) + step);
-  };
-  count(code, 1);
-  count(other, -1);
-  const words = files.flatMap((file) => {
-    const theirs = new Set(wordsIn(other, file).map((one) => `${one.word} ${shapeOf(other.lineAt(one))}`));
-    return wordsIn(code, file).filter(
-      (one) =>
-        (balance.get(`${one.role} ${one.word}`) ?? 0) > 0 && !theirs.has(`${one.word} ${shapeOf(code.lineAt(one))}`),
-    );
-  });
-  return words.slice(0, MOST_WORDS);
-}
-
-/** A line without one word. A route or a status need not be spelled as we name it. */
-function blanked(line: string, { word, role }: Word): string {
-  const shape = shapeOf(line).toLowerCase();
-  if (role === 'route') return shape.replace(/(['`]).*\1|\/\^.*\$\//, '');
-  if (role === 'expects' || role === 'replies') return shape.replace(word, '').replace(/status(\.|code::)?\w+/g, '');
-  return shape.replaceAll(word.toLowerCase(), '\0');
-}
-
-function sameButFor(expected: Word, before: string, actual: Word, after: string): boolean {
-  // `{ id }` is short for `{ id: id }`, so `{ key: id }` differs from it in one word too.
-  const restored = [actual.word, `${actual.word}:${expected.word}`].map((ours) =>
-    shapeOf(after).replace(ours, () => expected.word),
-  );
-  return blanked(before, expected) === blanked(after, actual) || restored.includes(shapeOf(before));
+  const keyOf = ({ role, word }: Word): string => `${role} ${word}`;
+  for (const one of ours) balance.set(keyOf(one), (balance.get(keyOf(one)) ?? 0) + 1);
+  for (const one of theirs) balance.set(keyOf(one), (balance.get(keyOf(one)) ?? 0) - 1);
+  const siteOf = (version: Codebase, one: Word): string => `${one.file} ${one.word} ${termsOf(version.lineAt(one))}`;
+  const kept = new Set(theirs.map((one) => siteOf(other, one)));
+  return ours.filter((one) => (balance.get(keyOf(one)) ?? 0) > 0 && !kept.has(siteOf(code, one))).slice(0, MOST_WORDS);
 }
 
 /** Where the submission's words are not the reference's, each with what most likely took its place. */
 export function departures(submitted: Codebase, reference: Codebase): Change {
-  const gained = surplus(submitted, reference);
-  const lost = surplus(reference, submitted);
-  const exact = lost.map((expected) =>
-    gained.find(
-      (one) =>
-        one.role === expected.role &&
-        one.file === expected.file &&
-        sameButFor(expected, reference.lineAt(expected), one, submitted.lineAt(one)),
+  const [gained, lost] = [surplus(submitted, reference), surplus(reference, submitted)];
+  const isInPlace = (expected: Word, actual: Word): boolean => {
+    if (actual.role !== expected.role || actual.file !== expected.file) return false;
+    const both = [expected, actual].flatMap(({ word, written = word }) => termsOf(written));
+    const rest = (line: string): string =>
+      termsOf(line)
+        .filter((term) => !both.includes(term))
+        .join();
+    return rest(reference.lineAt(expected)) === rest(submitted.lineAt(actual));
+  };
+  const inPlace = lost.map((expected) =>
+    nearest(
+      expected,
+      gained.filter((actual) => isInPlace(expected, actual)),
     ),
   );
-  const novel = gained.filter(
-    (one) => !exact.includes(one) && mentionsOf(reference, one).every(({ role }) => role !== one.role),
-  );
+  const novel = gained.filter((one) => !inPlace.includes(one) && lacks(reference, one));
   const found = lost.flatMap((expected, index): Departure[] => {
-    if (exact[index]) return [{ expected, actual: exact[index], inPlace: true }];
+    if (inPlace[index]) return [{ expected, actual: inPlace[index], because: 'line' }];
     const candidates = novel.filter(({ role }) => role === expected.role);
-    const actual = closest(expected.word, candidates, ({ word }) => word);
-    const gone = mentionsOf(submitted, expected).every(({ role }) => role !== expected.role);
-    if (actual && likeness(actual.word, expected.word) >= ALIKE) return [{ expected, actual, inPlace: false }];
-    // Code that is written quite differently gives no hint of which word stands for which.
-    return gone
-      ? [...candidates.map((one) => ({ expected, actual: one, inPlace: false })), { expected, inPlace: false }]
-      : [];
+    const actual = nearest(expected, candidates);
+    if (actual && likeness(actual.word, expected.word) >= ALIKE) return [{ expected, actual, because: 'spelling' }];
+    if (!lacks(submitted, expected)) return [];
+    return [...candidates.map((one): Departure => ({ expected, actual: one, because: 'gone' })), { expected }];
   });
   return { departures: found, novel };
 }

@@ -1,103 +1,74 @@
-import { type Codebase, cite, type Workspace } from '../codebase.ts';
-import { type Link, linkedFiles, linksOf } from '../modules.ts';
+import { languageFor } from '../../languages/index.ts';
+import type { Link } from '../../languages/shared/resolution.ts';
+import { type Codebase, cite, type Versions, type Workspace } from '../codebase.ts';
+import { linkedFiles, linksOf } from '../modules.ts';
 import { closest } from '../spelling.ts';
 import type { Mismatch } from './mismatch.ts';
+import { offers } from './words.ts';
 
-function exportsOf({ target: { code, files } }: Link): string[] | undefined {
-  return files?.flatMap((file) => code.outline(file)?.exports ?? ['*']);
-}
+const exportsOf = (code: Codebase | undefined, files: readonly string[]): string[] =>
+  files.flatMap((file) => code?.outline(file)?.exports ?? ['*']);
 
-function hasAnywhere(code: Codebase, name: string): boolean {
-  return code.mentioning(name).some((file) => {
-    const { definitions = [], exports = [], fields = [] } = code.outline(file) ?? {};
-    return (
-      exports.includes(name) ||
-      [...definitions, ...fields.filter(({ access }) => access === 'write')].some((one) => one.name === name)
-    );
-  });
-}
-
-const isEsModule = ({ target: { code, files } }: Link): boolean =>
-  /^export\s/m.test(code.files.get(files?.[0] ?? '') ?? '');
-
-function offers(link: Link, name: string): boolean {
-  const listed = exportsOf(link);
-  if (name === 'default') return !listed || !isEsModule(link) || listed.includes(name);
-  if (listed?.includes(name) || /^__\w+__$/.test(name) || listed?.includes('__getattr__')) return true;
-  // A Python package also offers its modules.
-  if (
-    link.target.files?.some(
-      (file) => link.target.code.files.has(file.replace(/__init__\.py$/, `${name}.py`)) && file.endsWith('__init__.py'),
-    )
-  )
-    return true;
-  const open =
-    !listed || listed.includes('*') || (listed.includes('default') && (!isEsModule(link) || link.name === 'default'));
-  return open && hasAnywhere(link.target.code, name);
+/** Where a module's names cannot all be listed, it will do that its repository has the name anywhere. */
+function has(link: Link<Codebase>, name: string, file: string): boolean {
+  const { code, files } = link.target;
+  const { grants, isOpen } = languageFor(file)?.resolution ?? {};
+  const listed = files ? exportsOf(code, files) : ['*'];
+  if (listed.includes(name) || grants?.(link, name)) return true;
+  if (!listed.includes('*') && !isOpen?.(link)) return false;
+  return (
+    offers(code, { word: name, role: 'call' }) ||
+    exportsOf(
+      code,
+      code.mentioning(name).filter((one) => code.outline(one)),
+    ).includes(name)
+  );
 }
 
 /** What the sibling has in its place: something it has just gained, or else the nearest name. */
-function offered(link: Link, name: string, base: Workspace): string {
-  const { code, files } = link.target;
+function instead({ module, target: { code, files = [] } }: Link<Codebase>, name: string, base: Workspace): string {
+  if (code.definitionsOf(name).some(({ owner }) => !owner))
+    return `defines it, but does not export it from ${files[0] ?? module}`;
   const before = base.get(code.repo);
-  const changed = before ? code.differences(before) : [];
-  const exported = (version: Codebase | undefined, list: string[]): string[] =>
-    list.flatMap((file) => {
-      const { exports = [], imports = [] } = version?.outline(file) ?? {};
-      // Python also exports whatever a module has imported for its own use.
-      return exports.filter(
-        (one) => !file.endsWith('.py') || file.endsWith('__init__.py') || !imports.some(({ local }) => local === one),
-      );
-    });
-  const all = exported(code, [...(files ?? []), ...changed]).filter((one) => one !== '*');
-  if (all.includes(name) || code.definitionsOf(name).some(({ owner }) => !owner))
-    return `${code.repo} defines it, but does not export it from ${link.target.files?.[0] ?? link.module}`;
-  const old = new Set(exported(before, [...(files ?? []), ...changed]));
-  const gained = all.filter((one) => !old.has(one));
-  const sameCase = gained.filter((one) => /^\p{Lu}/u.test(one) === /^\p{Lu}/u.test(name));
+  const sources = [...files, ...code.differences(before ?? code)];
+  const all = exportsOf(code, sources).filter((one) => code.definitionsOf(one).length > 0);
+  const old = exportsOf(before, sources);
+  const gained = all.filter((one) => !old.includes(one));
+  const isCapital = (word: string): boolean => word[0] === word[0]?.toUpperCase();
+  const sameCase = gained.filter((one) => isCapital(one) === isCapital(name));
   const meant = closest(name, [sameCase, gained].find((names) => names.length > 0) ?? all, String);
-  return meant ? `${code.repo} offers ${meant}` : `${code.repo} has no such name`;
+  return meant ? `offers ${meant}` : 'has no such name';
 }
 
 function inFile(workspace: Workspace, base: Workspace, code: Codebase, file: string): Mismatch[] {
   const { repo } = code;
   const uses = code.outline(file)?.uses ?? [];
-  return linksOf(workspace, code, file).flatMap((link): Mismatch[] => {
-    const other = link.target.code.repo;
-    const common = { kind: 'name', repo, other, file } as const;
-    if (link.target.files?.length === 0) {
-      const text = `${repo} imports ${link.module} (${cite({ file, line: link.line })}); ${other} has no such module`;
-      return [{ ...common, line: link.line, names: [link.module], text }];
-    }
-    const whole = link.name === undefined || link.name === 'default';
-    const taken =
-      link.name && link.name !== '*'
-        ? [
-            {
-              name: link.name,
-              line: link.line,
-              use: uses.find((use) => use.name === link.local && !use.receiver && use.call),
-            },
-          ]
-        : [];
-    const members = whole
-      ? uses
-          .filter(({ receiver }) => receiver && receiver === link.local)
-          .map((use) => ({ name: use.name, line: use.line, use }))
-      : [];
-    return [...taken, ...members]
-      .filter(({ name }) => !offers(link, name))
-      .map(({ name, use, line: first }) => {
-        const line = use?.line ?? first;
-        const text = `${repo} ${use?.call ? 'calls' : use ? 'uses' : 'imports'} ${other}.${name} (${cite({ file, line })}); ${offered(link, name, base)}`;
-        return { ...common, line, names: [name], text };
-      });
+  return linksOf(workspace, code, file).flatMap((link) => {
+    const { module, name, local, target } = link;
+    const other = target.code.repo;
+    const missing = (word: string, line: number, what: string, why: string): Mismatch => {
+      const text = `${repo} ${what} (${cite({ file, line })}); ${other} ${why}`;
+      return { kind: 'name', repo, other, file, line, names: [word], text };
+    };
+    if (target.files?.length === 0) return missing(module, link.line, `imports ${module}`, 'has no such module');
+    const call = uses.find((use) => use.name === local && !use.receiver && use.call);
+    const taken = name && name !== '*' ? [{ line: link.line, ...call, name }] : [];
+    const members = name && name !== 'default' ? [] : uses.filter(({ receiver }) => receiver && receiver === local);
+    return [...taken, ...members].flatMap((use) => {
+      const what = `${use.call ? 'calls' : use.receiver ? 'uses' : 'imports'} ${other}.${use.name}`;
+      return has(link, use.name, file) ? [] : missing(use.name, use.line, what, instead(link, use.name, base));
+    });
   });
 }
 
 /** Modules and names that one repository imports from another, which does not have them. */
-export function missingNames(workspace: Workspace, base: Workspace): Mismatch[] {
-  return [...workspace.values()].flatMap((code) =>
-    linkedFiles(workspace, code).flatMap((file) => inFile(workspace, base, code, file)),
-  );
+export function missingNames({ submitted, reference, base }: Versions): Mismatch[] {
+  const foundIn = (workspace: Workspace): Mismatch[] =>
+    [...workspace.values()].flatMap((code) =>
+      linkedFiles(workspace, code).flatMap((file) => inFile(workspace, base, code, file)),
+    );
+  // What we misread in the reference, which works, we misread in the submission too.
+  const keyOf = ({ repo, other, names }: Mismatch): string => [repo, other, ...names].join(' ');
+  const misread = new Set(foundIn(reference).map(keyOf));
+  return foundIn(submitted).filter((one) => !misread.has(keyOf(one)));
 }

@@ -1,6 +1,8 @@
 import type { Language } from '../language.ts';
 import { diagnostics } from './diagnostics.ts';
 import { go as ecosystem } from './ecosystem/index.ts';
+import { flow } from './flow.ts';
+import { resolution } from './resolution.ts';
 import { rows } from './rows.ts';
 import { go as syntax } from './syntax.ts';
 
@@ -12,6 +14,8 @@ export const go: Language = {
   rows,
   syntax,
   diagnostics,
+  resolution,
+  flow,
   ecosystem,
   host: {
     programs: ['go'],

@@ -1,6 +1,8 @@
 import type { Language } from '../language.ts';
 import { diagnostics } from './diagnostics.ts';
 import { maven as ecosystem } from './ecosystem/index.ts';
+import { flow } from './flow.ts';
+import { resolution } from './resolution.ts';
 import { rows } from './rows.ts';
 import { java as syntax } from './syntax.ts';
 
@@ -15,6 +17,8 @@ export const java: Language = {
   rows,
   syntax,
   diagnostics,
+  resolution,
+  flow,
   ecosystem,
   host: {
     programs: ['java', 'mvn'],

@@ -1,10 +1,12 @@
 import type { Language } from '../language.ts';
-import { diagnostics } from './diagnostics.ts';
+import { diagnostics, typescriptDiagnostics } from './diagnostics.ts';
 import { npm as ecosystem } from './ecosystem/index.ts';
 import { files } from './files.ts';
+import { flow } from './flow.ts';
 import { host } from './host.ts';
 import { library } from './library.ts';
 import { portTarget } from './port.ts';
+import { resolution } from './resolution.ts';
 import { rows } from './rows.ts';
 import { javascript as syntax, typescript as typedSyntax } from './syntax.ts';
 
@@ -16,6 +18,8 @@ export const javascript: Language = {
   rows,
   syntax,
   diagnostics,
+  resolution,
+  flow,
   ecosystem,
   host,
   library,
@@ -29,5 +33,6 @@ export const typescript: Language = {
   extensions: ['ts', 'mts', 'cts', 'tsx'],
   syntax: typedSyntax,
   portTarget: undefined,
+  diagnostics: typescriptDiagnostics,
   describesAnother: /\.(test-)?d\.[cm]?ts$/,
 };

@@ -2,8 +2,10 @@ import type { Language } from '../language.ts';
 import { diagnostics } from './diagnostics.ts';
 import { python as ecosystem } from './ecosystem/index.ts';
 import { files } from './files.ts';
+import { flow } from './flow.ts';
 import { host } from './host.ts';
 import { library, portSource } from './library.ts';
+import { resolution } from './resolution.ts';
 import { rows } from './rows.ts';
 import { python as syntax } from './syntax.ts';
 
@@ -15,6 +17,8 @@ export const python: Language = {
   rows,
   syntax,
   diagnostics,
+  resolution,
+  flow,
   ecosystem,
   host,
   library,

@@ -1,7 +1,9 @@
 import type { Language } from '../language.ts';
 import { diagnostics } from './diagnostics.ts';
 import { cargo as ecosystem } from './ecosystem/index.ts';
+import { flow } from './flow.ts';
 import { portTarget } from './port.ts';
+import { resolution } from './resolution.ts';
 import { rows } from './rows.ts';
 import { rust as syntax } from './syntax.ts';
 
@@ -13,6 +15,8 @@ export const rust: Language = {
   rows,
   syntax,
   diagnostics,
+  resolution,
+  flow,
   ecosystem,
   host: {
     programs: ['cargo', 'rustc'],
