@@ -35,6 +35,8 @@ export abstract class DrivenSession implements Session {
     this.variables = [
       exporting({ WORKSPACE: place.workspace, ...Object.fromEntries(hosts) }, quote),
       'export LANG="${LANG:-C.UTF-8}"',
+      'export USER="${USER:-$(id -un 2>/dev/null)}"',
+      'export LOGNAME="${LOGNAME:-$USER}"',
       // With this inherited, node:test runs nothing and exits 0.
       'unset NODE_TEST_CONTEXT',
       exporting(instance.manifest.environment.env, quoteExpanding),

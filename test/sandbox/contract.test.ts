@@ -197,6 +197,33 @@ describe.for(SANDBOXES)('$name', ({ usable, isolated, make }) => {
 
   if (!isolated) return;
 
+  it('is an ordinary machine', async () => {
+    const expected = {
+      'socket.gethostbyname(socket.gethostname())': '127.0.0.1',
+      'socket.gethostbyname("localhost")': '127.0.0.1',
+      'socket.getservbyname("https"), socket.getprotobyname("tcp")': '443 6',
+      'pwd.getpwuid(os.getuid()).pw_dir == os.environ["HOME"], pwd.getpwuid(0).pw_name': 'True root',
+      'os.environ["USER"] == os.environ["LOGNAME"] == pwd.getpwuid(os.getuid()).pw_name': 'True',
+      'bool(grp.getgrgid(os.getgid()))': 'True',
+      'all(tempfile.mkdtemp(dir=d) for d in [os.environ["HOME"], "/tmp", "/var/tmp", "/dev/shm"])': 'True',
+      'shutil.disk_usage("/dev/shm").total > 2**28, bool(multiprocessing.Lock()), len(os.openpty())': 'True True 2',
+      'datetime.datetime(2020, 1, 1, tzinfo=zoneinfo.ZoneInfo("Asia/Tokyo")).utcoffset()': '9:00:00',
+      'open("/etc/localtime", "rb").read(4), time.tzname[0]': "b'TZif' UTC",
+      'locale.setlocale(locale.LC_ALL, ""), locale.getpreferredencoding()': 'C.UTF-8 UTF-8',
+      'os.path.getsize("/etc/mtab") >= 0, os.path.isdir("/var/run")': 'True True',
+    };
+    const imports = 'datetime, grp, locale, multiprocessing, os, pwd, shutil, socket, tempfile, time, zoneinfo';
+    const script = [`import ${imports}`, ...Object.keys(expected).map((each) => `print(${each})`)].join('\n');
+    const printed = await output(session, 'python3 -c "$SCRIPT"', { env: { SCRIPT: script } });
+    expect(printed.split('\n')).toEqual(Object.values(expected));
+  });
+
+  it("has a name, an id and a name server of its own, and none of the host's", async () => {
+    const own = await output(session, 'uname -n; cat /etc/hostname /etc/machine-id; grep "^[ns]" /etc/resolv.conf');
+    const id = readFileSync('assets/machine/machine-id', 'utf8').trim();
+    expect(own.split('\n')).toEqual(['workspace', 'workspace', id, 'nameserver 127.0.0.1']);
+  });
+
   it('reaches its services by name, and no server on the host', async () => {
     const server = createServer((socket) => socket.end()).listen(0);
     await once(server, 'listening');
@@ -219,6 +246,7 @@ describe.for(SANDBOXES)('$name', ({ usable, isolated, make }) => {
         await other.services.start();
         expect(await output(other, probe(['api'], 4000))).toBe('api');
         expect(await output(other, toHost)).toBe('');
+        expect((await run(other, 'getent hosts "$(uname -n)"')).exitCode).toBe(0);
       });
     } finally {
       server.close();

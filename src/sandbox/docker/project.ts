@@ -89,7 +89,10 @@ export class Project {
         PidsLimit: every.pids_limit,
         CapDrop: every.cap_drop,
         SecurityOpt: every.security_opt,
-        Dns: own ? every.dns : undefined,
+        // Left to itself, the engine copies the host's name servers and search domains.
+        ...((own || network === 'none') && { Dns: every.dns, DnsSearch: ['.'] }),
+        // On a network, the engine gives a container's name its address.
+        ExtraHosts: network === 'none' ? [`${service}:127.0.0.1`] : undefined,
         MemorySwap: options.HostConfig?.Memory,
         ...options.HostConfig,
         NetworkMode: network,

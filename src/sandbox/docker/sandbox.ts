@@ -13,8 +13,11 @@ import { removeLeftovers } from './leftovers.ts';
 import { type BaseFile, Project, readBaseFile } from './project.ts';
 import type { ServiceImages } from './service-host.ts';
 import { DockerSession } from './session.ts';
+import { addTimeZones } from './time-zones.ts';
 
 const COPY_SECONDS = 1800;
+/** Raise it when Lockstep itself puts something new in a layer, so that older ones are not used. */
+const LAYER_VERSION = 2;
 
 interface Layer {
   /** Of everything that goes into it. */
@@ -80,6 +83,7 @@ export class DockerSandbox implements Sandbox {
           await call(`copy ${name}`, copying, COPY_SECONDS);
         }
         if (step) await runSetupStep(session, step, ['/'], options);
+        await addTimeZones(session);
       },
     };
     return this.stack(instance, { ...images, prepared: images.base.Id }, layer, options);
@@ -112,7 +116,8 @@ export class DockerSandbox implements Sandbox {
     layer: Layer,
     options: PrepareOptions,
   ): Promise<Image> {
-    const name = `lockstep-env:${layer.key}`;
+    const tag = keyOf(layer.key, LAYER_VERSION);
+    const name = `lockstep-env:${tag}`;
     const present = await findImage(this.docker, name);
     if (present) return present;
     const project = new Project(this.docker, this.base);
@@ -122,7 +127,7 @@ export class DockerSandbox implements Sandbox {
       await session.halt();
       options.signal.throwIfAborted();
       options.onStep?.('saving the image');
-      const commit = { repo: 'lockstep-env', tag: layer.key, changes: `LABEL ${IMAGE_LABEL}=true` };
+      const commit = { repo: 'lockstep-env', tag, changes: `LABEL ${IMAGE_LABEL}=true` };
       await call(
         'save an image',
         session.container.commit({ _query: { ...commit, container: session.container.id }, _body: {} }),

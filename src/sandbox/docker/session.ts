@@ -3,6 +3,7 @@ import type Docker from 'dockerode';
 import type { Instance } from '../../instance/instance.ts';
 import { memoryBytes } from '../../instance/manifest.ts';
 import { Driver } from '../driver.ts';
+import { addingOrdinaryFiles } from '../machine.ts';
 import type { Restrictions, Services, SessionOptions } from '../sandbox.ts';
 import { ServiceGroup } from '../services.ts';
 import { DrivenSession, SCRATCH, WORKSPACE } from '../session.ts';
@@ -13,6 +14,9 @@ import { DockerServiceHost, type ServiceImages } from './service-host.ts';
 import { withImageHealth } from './service-process.ts';
 import { attach, demultiplex } from './streams.ts';
 import { requireEndedFromInside } from './unexpected-end.ts';
+
+/** The engine's 64 MiB are too few for a browser or a database. What is used counts against the memory limit. */
+const SHARED_MEMORY_BYTES = 2 * 1024 ** 3;
 
 export interface DockerSessionOptions extends SessionOptions {
   /** With network, with no services, and kept after it ends so that it can be saved as an image. */
@@ -141,6 +145,7 @@ export class DockerSession extends DrivenSession {
       HostConfig: {
         Mounts,
         Tmpfs: { [SCRATCH]: 'exec,mode=1777' },
+        ShmSize: SHARED_MEMORY_BYTES,
         AutoRemove: disposable,
         Memory: forSetup ? undefined : memoryBytes(this.instance.manifest.limits.memory),
         NetworkMode: forSetup ? setupNetwork() : undefined,
@@ -170,5 +175,6 @@ export class DockerSession extends DrivenSession {
       diagnose: () => (diagnosed ??= killed ? Promise.resolve() : requireEndedFromInside(docker, container)),
     };
     this.driver = await Driver.start(shell, SCRATCH, signal);
+    if (!forSetup) await this.driver.request(addingOrdinaryFiles());
   }
 }

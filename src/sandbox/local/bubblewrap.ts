@@ -1,8 +1,11 @@
 import { execFile } from 'node:child_process';
-import { mkdir, writeFile } from 'node:fs/promises';
+import { writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { promisify } from 'node:util';
+import { cachedFolder } from '../../store/cache.ts';
+import { keyOf } from '../../store/files.ts';
 import { packagePath } from '../../store/package.ts';
+import { ordinaryFiles, UTC } from '../machine.ts';
 import { SCRATCH, WORKSPACE } from '../session.ts';
 
 export const HOME = '/home/lockstep';
@@ -26,24 +29,37 @@ export async function probeIsolation(): Promise<Isolation> {
   return (await works()) ? 'copy' : 'none';
 }
 
-/** Writes the few files of /etc that describe the sandbox, and not the host. */
-export async function writeEtc(dir: string, hostNames: readonly string[]): Promise<void> {
-  await mkdir(dir, { recursive: true });
+/** The host's own lists are longer, and say nothing of it. */
+const BETTER_ON_HOST = ['services', 'protocols'];
+/** Setup is on the host's network. */
+const OF_THE_NETWORK = ['hosts', 'resolv.conf', 'nsswitch.conf', 'hostname'];
+
+/** The files of /etc that describe the sandbox, and not the host. */
+export interface Etc {
+  dir: string;
+  names: string[];
+}
+
+export async function writeEtc(cacheDir: string, hostNames: readonly string[]): Promise<Etc> {
   const files = {
-    passwd: `lockstep:x:1000:1000::${HOME}:/bin/sh\nnobody:x:65534:65534::/:/bin/false\n`,
-    group: 'lockstep:x:1000:\nnogroup:x:65534:\n',
-    hosts: `127.0.0.1 localhost workspace ${hostNames.join(' ')}\n::1 localhost\n`,
+    ...ordinaryFiles(),
+    passwd: `root:x:0:0:root:/root:/bin/sh\nlockstep:x:1000:1000::${HOME}:/bin/sh\nnobody:x:65534:65534::/:/bin/false\n`,
+    group: 'root:x:0:\nlockstep:x:1000:\nnogroup:x:65534:\n',
+    hosts: `127.0.0.1 localhost workspace ${hostNames.join(' ')}\n::1 localhost ip6-localhost ip6-loopback\n`,
   };
-  for (const [name, text] of Object.entries(files)) await writeFile(path.join(dir, name), text);
+  const dir = await cachedFolder(cacheDir, `environments/etc-${keyOf(files)}`, async (empty) => {
+    for (const [name, text] of Object.entries(files)) await writeFile(path.join(empty, name), text);
+  });
+  return { dir, names: Object.keys(files) };
 }
 
 export function bubblewrapArguments(options: {
   view: string[];
   mounts: string[];
-  etc: string;
+  etc: Etc;
   network: boolean;
 }): string[] {
-  const own = (name: string): string[] => ['--ro-bind', path.join(options.etc, name), `/etc/${name}`];
+  const own = (name: string): string[] => ['--ro-bind', path.join(options.etc.dir, name), `/etc/${name}`];
   const hosts = (name: string): string[] => ['--ro-bind-try', `/etc/${name}`, `/etc/${name}`];
   return [
     ...NAMESPACES,
@@ -51,11 +67,13 @@ export function bubblewrapArguments(options: {
     ...['--proc', '/proc', '--dev', '/dev', '--tmpfs', '/tmp', '--tmpfs', '/var/tmp', '--tmpfs', SCRATCH],
     ...options.view,
     ...options.mounts,
-    ...['passwd', 'group'].flatMap(own),
+    ...options.etc.names.filter((name) => !(options.network && OF_THE_NETWORK.includes(name))).flatMap(own),
+    ...BETTER_ON_HOST.flatMap(hosts),
+    ...['--symlink', UTC, '/etc/localtime', '--symlink', '/proc/mounts', '/etc/mtab', '--symlink', '/run', '/var/run'],
     // What setup wrote elsewhere would be lost without a word, so make that fail.
     ...(options.network
-      ? ['--share-net', ...['hosts', 'resolv.conf'].flatMap(hosts), '--remount-ro', '/']
-      : ['--hostname', 'workspace', '--cap-add', 'CAP_NET_BIND_SERVICE', ...own('hosts')]),
+      ? ['--share-net', ...OF_THE_NETWORK.flatMap(hosts), '--remount-ro', '/']
+      : ['--hostname', 'workspace', '--cap-add', 'CAP_NET_BIND_SERVICE']),
     ...['--chdir', WORKSPACE, 'sh'],
   ];
 }

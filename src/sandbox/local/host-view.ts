@@ -7,7 +7,7 @@ import { isWithin, keyOf } from '../../store/files.ts';
 const SYSTEM = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/nix/store'];
 // Not all of /etc: it holds passwords and package managers' logins.
 const ETC =
-  /^(alternatives|ld\.so\..*|nsswitch\.conf|services|protocols|os-release|mime\.types|fonts|perl|ca-certificates|crypto-policies|debian_version)$/;
+  /^(alternatives|ld\.so\..*|os-release|mime\.types|fonts|perl|ca-certificates|crypto-policies|debian_version)$/;
 const ETC_DEEP = ['/etc/ssl/certs', '/etc/ssl/openssl.cnf', '/etc/pki/tls/certs', '/etc/pki/ca-trust'];
 
 /** The part of the host that a local session gets: its toolchains, and nothing of the user's. */

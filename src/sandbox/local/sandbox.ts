@@ -17,7 +17,15 @@ import type {
 import { SCRATCH, WORKSPACE } from '../session.ts';
 import { runSetupStep, setupStepOf } from '../setup.ts';
 import { bareEnvironment } from './bare.ts';
-import { bubblewrapArguments, HOME, type Isolation, MEMORY_FOLDERS, probeIsolation, writeEtc } from './bubblewrap.ts';
+import {
+  bubblewrapArguments,
+  type Etc,
+  HOME,
+  type Isolation,
+  MEMORY_FOLDERS,
+  probeIsolation,
+  writeEtc,
+} from './bubblewrap.ts';
 import { findProgram, type HostView, viewArguments, viewOfHost } from './host-view.ts';
 import type { PipeFolder } from './pipes.ts';
 import { startShell } from './process.ts';
@@ -36,6 +44,7 @@ interface Layer {
 interface Site {
   instance: Instance;
   view: string[];
+  etc: Etc;
 }
 
 /** The host's toolchains, inside bubblewrap where that works. */
@@ -77,7 +86,8 @@ export class LocalSandbox implements Sandbox {
         step ? [step] : [],
       );
     }
-    return this.stack({ instance, view: viewArguments(this.host, forbidden) }, { key, seed, step }, options);
+    const etc = await writeEtc(this.cacheDir, hostNames(instance));
+    return this.stack({ instance, view: viewArguments(this.host, forbidden), etc }, { key, seed, step }, options);
   }
 
   private async stack(site: Site, layer: Layer, options: PrepareOptions): Promise<Environment> {
@@ -102,10 +112,9 @@ export class LocalSandbox implements Sandbox {
 
   private async build(site: Site, { seed, step }: Layer, dir: string, options: PrepareOptions): Promise<void> {
     await seed(dir);
-    await writeEtc(path.join(dir, 'etc'), hostNames(site.instance));
     await writeFile(path.join(dir, 'build-id'), randomId());
     if (!step) return;
-    const place = this.place(site, dir, { kind: 'direct', dir }, { network: true, separate: [] });
+    const place = this.place(site, { kind: 'direct', dir }, { network: true, separate: [] });
     const session = await LocalSession.open(site.instance, place, options);
     try {
       await runSetupStep(session, step, [WORKSPACE, HOME], options);
@@ -117,7 +126,7 @@ export class LocalSandbox implements Sandbox {
   private async open(site: Site, lower: string, options: SessionOptions): Promise<Session> {
     const settings = { network: false, separate: options.restrictions?.readonly ?? [] };
     if (this.isolation === 'overlay' && !options.restrictions) {
-      return LocalSession.open(site.instance, this.place(site, lower, { kind: 'throwaway', lower }, settings), options);
+      return LocalSession.open(site.instance, this.place(site, { kind: 'throwaway', lower }, settings), options);
     }
     const dir = await makeScratch(this.cacheDir);
     if (this.isolation === 'copy') await copyTree(lower, dir);
@@ -125,13 +134,12 @@ export class LocalSandbox implements Sandbox {
       this.isolation === 'copy' ? { kind: 'direct', dir } : { kind: 'overlay', lower, upper: dir };
     const pipes = { host: path.join(dir, 'pipes'), inside: '/run/lockstep-pipes' };
     await mkdir(pipes.host);
-    const place = { ...this.place(site, lower, storage, { ...settings, pipes }), dispose: () => removeTree(dir) };
+    const place = { ...this.place(site, storage, { ...settings, pipes }), dispose: () => removeTree(dir) };
     return LocalSession.open(site.instance, place, options);
   }
 
   private place(
     site: Site,
-    layer: string,
     storage: Storage,
     settings: { network: boolean; separate: string[]; pipes?: PipeFolder },
   ): Place {
@@ -153,7 +161,7 @@ export class LocalSandbox implements Sandbox {
         const args = bubblewrapArguments({
           view: site.view,
           mounts,
-          etc: path.join(layer, 'etc'),
+          etc: site.etc,
           network: settings.network,
         });
         return startShell(
