@@ -39,3 +39,6 @@ export async function verified(repos, env) {
   const { json } = await lockstep(['verify', out, '--repeat', '1', ...shared], { env });
   return json.instances[0];
 }
+
+/** Shell words that give a test little time, and a runner on a busy machine all that it needs to start. */
+export const HANG_LIMITS = 'LOCKSTEP_TEST_SECONDS=3 LOCKSTEP_LOAD_SECONDS=300';

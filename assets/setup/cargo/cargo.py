@@ -41,6 +41,9 @@ def main(arguments):
         features = existing_features(choice, manifests.get(folder, {}))
         own += ['--features', ' '.join(features)] if features else []
         os.chdir(in_view(os.getcwd()))
+    if os.environ.pop('LOCKSTEP_CARGO_WATCHED', ''):
+        with open(os.path.join(link.TOOLS, 'host')) as host:
+            os.environ['CARGO_TARGET_{}_RUNNER'.format(host.read().strip().upper().replace('-', '_'))] = 'lockstep-run-tests'
     # Past rustup, which would fetch whatever toolchain a repository names.
     os.environ['PATH'] = config['bin'] + os.pathsep + os.environ['PATH']
     os.environ['CARGO'] = cargo = os.path.join(config['bin'], 'cargo')

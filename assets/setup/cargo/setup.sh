@@ -21,13 +21,18 @@ cat >"$tools/bin/cargo" <<END
 #!/bin/sh
 exec '$python' -BEs "\$WORKSPACE/.lockstep/cargo/cargo.py" "\$@"
 END
+cat >"$tools/bin/lockstep-run-tests" <<END
+#!/bin/sh
+exec '$python' -BEs "\$WORKSPACE/.lockstep/cargo/run_tests.py" "\$@"
+END
+rustc -vV | sed -n 's/^host: //p' >"$tools/host"
 # A compiler that is not the authors' has other warnings, and half a change leaves unused code.
 cat >"$tools/lenient-rustc" <<'END'
 #!/bin/sh
 case " $* " in *' --cap-lints'*) exec "$@" ;; esac
 exec "$@" --cap-lints warn
 END
-chmod +x "$tools/bin/cargo" "$tools/lenient-rustc"
+chmod +x "$tools"/bin/* "$tools/lenient-rustc"
 hash -r
 
 # Compiles a crate's tests at the base, with the first choice that works, and notes which that was.

@@ -24,6 +24,8 @@ public final class Extension extends AbstractMavenLifecycleParticipant {
   public void afterSessionStart(MavenSession session) throws MavenExecutionException {
     try {
       DefaultRepositorySystemSession resolver = (DefaultRepositorySystemSession) session.getRepositorySession();
+      // For a project that runs its tests in Maven's own JVM.
+      if (RUN != null) Watchdog.premain(RUN);
       if (!session.isOffline()) trustHostCertificates();
       RepositorySystem system = session.getContainer().lookup(RepositorySystem.class);
       resolver.setWorkspaceReader(new Links(system, resolver, RepositoryUtils.toRepos(session.getRequest().getRemoteRepositories())));
@@ -146,7 +148,12 @@ public final class Extension extends AbstractMavenLifecycleParticipant {
     }
     for (Xpp3Dom configuration : configurationsOf(plugin)) {
       remove(configuration, "test|reportsDirectory|disableXmlReport|skipAfterFailureCount|rerunFailingTestsCount|failIfNo\\w+");
-      add(configuration, "test", String.join(",", listed("tests")));
+      List<String> tests = new ArrayList<>(listed("tests"));
+      if (Files.exists(Paths.get(RUN, "excluded"))) tests.addAll(listed("excluded"));
+      add(configuration, "test", String.join(",", tests));
+      Xpp3Dom arguments = configuration.getChild("argLine") == null ? add(configuration, "argLine", "${argLine}") : configuration.getChild("argLine");
+      String agent = " \"-javaagent:" + System.getProperty("lockstep.tools") + "/watchdog.jar=" + RUN + "\"";
+      arguments.setValue(Objects.toString(arguments.getValue(), "") + agent);
       add(configuration, "reportsDirectory", RUN + "/reports");
       add(configuration, "failIfNoTests", "false");
       add(configuration, "failIfNoSpecifiedTests", "false");

@@ -10,6 +10,8 @@ cat >"$sources/classes/META-INF/plexus/components.xml" <<'XML'
 </component></components></component-set>
 XML
 jar cf "$tools/extension.jar" -C "$sources/classes" .
+echo 'Premain-Class: lockstep.Watchdog' >"$sources/manifest"
+jar cfm "$tools/watchdog.jar" "$sources/manifest" -C "$sources/classes" lockstep/Watchdog.class
 
 # Maven reads neither a mirror nor a proxy from the environment.
 export LOCKSTEP_MAVEN_SETTINGS="$sources/settings.xml"

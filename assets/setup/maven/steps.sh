@@ -26,10 +26,14 @@ maven_test() (
   printf '%s\n' "$2" >"$run/tests"
   find src/test* -name '*Test*.java' -o -name '*IT.java' -o -name '*Suite.java' | sed 's|^.*/java/||' |
     grep -vxFf "$run/tests" >"$run/uncompiled"
-  for _ in 1 2 3 4 5 6; do
+  for _ in $(seq 20); do
     rm -rf target/test-classes target/maven-status/*/testCompile
     mvn --non-recursive -Dmaven.main.skip -Dmaven.test.failure.ignore test >"$run/log" 2>&1 && status=0 || status=1
     cat "$run/log"
+    if [ -f "$run/hung" ] || grep -q 'forked VM terminated' "$run/log"; then
+      maven_leave_out "$run" && continue
+      break
+    fi
     broken=$(sed -n 's|^\[ERROR\] /.*/src/test[^/]*/java/\([^:]*\.java\):.*|\1|p' "$run/log" | sort -u)
     [ $status = 1 ] && [ -n "$broken" ] || break
     for file in $broken; do maven_unbuilt "$file" "$run/log" >"$REPORT/$(echo "$file" | tr / .).xml"; done
@@ -38,9 +42,36 @@ maven_test() (
     echo "$broken" >>"$run/uncompiled"
     grep -vxFf "$run/uncompiled" "$run/tests" >"$run/left" && mv "$run/left" "$run/tests" || break
   done
-  for report in "$run"/reports/TEST-*.xml; do [ ! -f "$report" ] || mv "$report" "$REPORT"; done
+  for report in "$run"/reports/TEST-*.xml; do
+    [ ! -f "$report" ] || sed "s/java\.lang\.ThreadDeath/$(maven_timed_out)/g" "$report" >"$REPORT/${report##*/}"
+  done
   exit $status
 )
+
+maven_timed_out() { echo "This test timed out: it ran for more than ${LOCKSTEP_TEST_SECONDS:-90} seconds."; }
+
+# After the tests' JVM has ended early: reports the test that hung, and leaves it out of the next run. If that did not
+# help, or the JVM crashed, the whole class is left out and its report is cut short. Fails when no class is left.
+# maven_leave_out RUN
+maven_leave_out() {
+  class='' method='' why='The JVM ended in this class.'
+  if [ -f "$1/hung" ]; then read -r class method <"$1/hung" && rm "$1/hung" && why=$(maven_timed_out); fi
+  ! grep -q 'Process Exit Code: 137' "$1/log" || why='The JVM was ended by SIGKILL in this class.'
+  # The method may be an inherited one.
+  running=$(sed -n 's/^\(\[INFO\] \)\{0,1\}Running \([[:alnum:]_.$]*\)$/\2/p' "$1/log" | tail -n 1)
+  class=${running:-$class}
+  file=$(echo "$class" | tr . /)
+  entry='<testsuite><testcase classname="%s" name="%s"><error message="%s"/></testcase>%s\n'
+  if [ -n "$method" ] && ! grep -qsxF "!$file#$method" "$1/excluded"; then
+    echo "!$file#$method" >>"$1/excluded"
+    # shellcheck disable=SC2059
+    printf "$entry" "$class" "$method" "$why" '</testsuite>' >"$REPORT/hung-$class-$method.xml"
+    return
+  fi
+  # shellcheck disable=SC2059
+  printf "$entry" "$class" '' "$why" '' >"$REPORT/ended-$class.xml"
+  grep -qxF "${file%%\$*}.java" "$1/tests" && grep -vxF "${file%%\$*}.java" "$1/tests" >"$1/left" && mv "$1/left" "$1/tests"
+}
 
 # For a module whose test classes another's tests use.
 maven_share_tests() (

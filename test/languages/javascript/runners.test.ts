@@ -1,4 +1,5 @@
-import { spawnSync } from 'node:child_process';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { readdirSync, readFileSync, statSync, symlinkSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
@@ -6,9 +7,10 @@ import { writeHelpers } from '../../../src/languages/javascript/ecosystem/helper
 import { parseReports } from '../../../src/suites/parse.ts';
 import { changed, planned } from '../../build/support.ts';
 import { folder } from '../../support/files.ts';
+import { HANG_LIMITS } from '../support.ts';
 
 /** Runs the inferred suite with the real runner, which this project has installed. Gives each test's status. */
-async function outcomes(manifest, tests, files = {}) {
+async function outcomes(manifest, tests, files = {}, limits = '') {
   const repo = changed(
     'acme/app',
     { 'package.json': { name: 'app', ...manifest }, ...files },
@@ -19,11 +21,14 @@ async function outcomes(manifest, tests, files = {}) {
   symlinkSync(path.resolve('node_modules'), path.join(repo.url, 'node_modules'));
   const [workspace, reports] = [folder(), folder()];
   const env = { PATH: process.env.PATH, HOME: workspace, TMPDIR: workspace, WORKSPACE: workspace, REPORT: reports };
-  spawnSync('sh', ['-c', `${writeHelpers(['run-tests', 'mocha-reporter'])}\n${suite.run}`], { cwd: repo.url, env });
+  env.LOCKSTEP_NODE_REPORTER = path.resolve('assets/node-reporter.mjs');
+  const script = `${writeHelpers(['run-tests', 'probe', 'mocha-reporter'])}\n${limits} ${suite.run}`;
+  await once(spawn('sh', ['-c', script], { cwd: repo.url, env, stdio: 'ignore' }), 'exit');
   const written = readdirSync(reports, { recursive: true })
     .filter((name) => statSync(path.join(reports, name)).isFile())
     .map((name) => ({ name, text: readFileSync(path.join(reports, name), 'utf8') }));
   const parsed = await parseReports(suite.format, written, { suite: 'app', dir: repo.url, workspace: repo.url });
+  expect(parsed.cutShort).toBeUndefined();
   return Object.fromEntries(Object.entries(parsed.tests).map(([id, { status }]) => [id.replace('app::', ''), status]));
 }
 
@@ -46,14 +51,16 @@ test('mocha goes on past lint, a first failure and a file that does not load', a
   });
 });
 
-test('mocha keeps the results before a crash, runs the files after it, and ignores those that its settings add', async () => {
+test('mocha goes on past a crash, and ignores the files that its settings add', async () => {
   const tests = {
-    'test/a.js': "it('passes', () => {}); it('exits', () => process.exit(0));",
+    'test/a.js': "it('passes', () => {}); it('exits', () => process.exit(0)); it('is next', () => {});",
     'test/b.js': `${FAILS_THEN_PASSES}setInterval(() => {}, 1000);`,
   };
   const files = { '.mocharc.json': { spec: 'other/*.js', bail: true }, 'other/broken.js': 'throw 1' };
   expect(await outcomes({ devDependencies: { mocha: '^11' } }, tests, files)).toEqual({
     'test/a.js::passes': 'passed',
+    'test/a.js::exits': 'failed',
+    'test/a.js::is next': 'passed',
     'test/b.js::fails': 'failed',
     'test/b.js::passes': 'passed',
   });
@@ -90,5 +97,34 @@ test('a plain script counts as one test', async () => {
   expect(await outcomes({}, tests)).toEqual({
     'test/a.test.js::exits with 0': 'failed',
     'test/b.test.js::exits with 0': 'passed',
+  });
+});
+
+test.for([
+  ['mocha', '', ''],
+  ['jest', '', ''],
+  ['vitest', "import { it } from 'vitest';", ''],
+  ['node --test', "const it = require('node:test');", ''],
+  ['tape', "const it = require('tape');", 't.pass(); t.end();'],
+])('under %s, a test that blocks fails and the others run', async ([runner, head, passing]) => {
+  const parameter = passing ? 't' : '';
+  const source = `${head}
+it('before', (${parameter}) => { ${passing} });
+it('blocks', () => { Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0); });
+it('after', (${parameter}) => { ${passing} });`;
+  expect(await outcomes({ scripts: { test: runner } }, { 'test/a.test.js': source }, {}, HANG_LIMITS)).toEqual({
+    'test/a.test.js::before': 'passed',
+    'test/a.test.js::blocks': 'failed',
+    'test/a.test.js::after': 'passed',
+  });
+});
+
+test('under node:test, neither a promise that never settles nor a server left open costs another test', async () => {
+  const source = `const it = require('node:test');
+it('waits', () => new Promise(() => {}));
+it('after', () => void setInterval(() => {}, 1000));`;
+  expect(await outcomes({ scripts: { test: 'node --test' } }, { 'test/a.test.js': source }, {}, HANG_LIMITS)).toEqual({
+    'test/a.test.js::waits': 'failed',
+    'test/a.test.js::after': 'passed',
   });
 });

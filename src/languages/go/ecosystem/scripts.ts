@@ -51,6 +51,8 @@ export function setupScript(
     writeText(`"${HOME}/bin/go"`, setupAsset('go/go.sh')),
     `chmod +x "${HOME}/bin/go" && hash -r`,
     writeText(`"${HOME}/modules"`, [...links].map(([name, dir]) => `${name} ${dir}`).join('\n')),
+    writeText('"$downloads/run-tests.go"', setupAsset('go/run-tests.go')),
+    `(cd "$downloads" && go build -o "${HOME}/bin/lockstep-go-test" run-tests.go)`,
     setupAsset('go/setup.sh'),
     `download() {\n${steps.join('\n') || ':'}\n}`,
     inEveryState(own, (file) => /(^|\/)go\.mod$/.test(file), 'download'),

@@ -9,6 +9,7 @@ import { importsIn, isGoSource, isGoTest, packageOf, provides, sourcesOf, tagsOf
 /** A package with more tests than this can take an hour, so only those closest to the change are run. */
 const MAX_TESTS = 120;
 const MAX_IMPORTERS = 3;
+/** What each package adds to the suite's time limit. */
 export const SECONDS_PER_PACKAGE = 300;
 
 /** One `go test`. */
@@ -96,7 +97,7 @@ export function testRequirements(module: Module, siblings: readonly string[]): s
 export function suiteOf(module: Module, runs: readonly Run[], required: readonly string[]): Suite {
   const call = (run: Run): string =>
     commandLine([
-      'run',
+      'lockstep-go-test',
       path.join(module.name, run.package),
       ...(run.tags.length > 0 ? ['-tags', run.tags.join(',')] : []),
       ...(run.tests ? ['-run', `^(${run.tests.join('|')})$`] : []),
@@ -104,12 +105,7 @@ export function suiteOf(module: Module, runs: readonly Run[], required: readonly
     ]);
   const script = [
     ...(required.length > 0 ? [`export LOCKSTEP_GO_REQUIRE=${quote(required.join(' '))}`] : []),
-    `run() {
-  name=$1 && shift
-  output=$(go test -json -count=1 -vet=off -timeout ${SECONDS_PER_PACKAGE}s "$@" 2>&1)
-  printf '%s\\n' "$output"
-  case $output in *'"Package":'* | *' failed]'*) ;; *) printf 'FAIL\\t%s [setup failed]\\n' "$name" ;; esac
-} >>"$REPORT"`,
+    'exec >>"$REPORT"',
     ...runs.map(call),
   ];
   return { name: module.path, dir: module.path, run: `${script.join('\n')}\n`, format: 'go' };

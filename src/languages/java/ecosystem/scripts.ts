@@ -58,7 +58,9 @@ export function setupScript({ own, modules, changed, builds }: Setup): string {
     writeText('"$tools/steps.sh"', setupAsset('maven/steps.sh')),
     writeText('"$tools/bin/mvn"', setupAsset('maven/mvn.sh')),
     'chmod +x "$tools/bin/mvn" && hash -r',
-    ...['Extension.java', 'Links.java'].map((name) => writeText(`"$sources/${name}"`, setupAsset(`maven/${name}`))),
+    ...['Extension.java', 'Links.java', 'Watchdog.java'].map((name) =>
+      writeText(`"$sources/${name}"`, setupAsset(`maven/${name}`)),
+    ),
     setupAsset('maven/setup.sh'),
     ...warm.map(([name, script]) => `(\n${script}\n) || warn ${quote(`${name} does not compile before the change`)}`),
     `download() {\n${fetches.join('\n') || ':'}\n}`,

@@ -74,7 +74,7 @@ function plan(own: readonly RepoChange[], change: Change): Plan {
     env: { npm_config_update_notifier: 'false' },
     path: installations.some(({ manager }) => manager) ? [`${NPM_TOOLS}/managers/bin`] : [],
     setup: [
-      writeHelpers(['installed', 'install', 'link', 'run-tests', 'mocha-reporter']),
+      writeHelpers(['installed', 'install', 'link', 'run-tests', 'probe', 'mocha-reporter']),
       callHelper('install', { before: change.date, installations }),
       callHelper('link', linking),
     ].join('\n'),
@@ -116,7 +116,8 @@ function planRepo(repo: RepoChange, all: readonly Unit[], involved: readonly Uni
   if (repo.tests.some((file) => /\.(test-d|tst)\.[cm]?tsx?$/.test(file))) {
     notes.push(`${repo.name}: its type tests are among the hidden tests, but are not run`);
   }
-  if (tests.length === 0 && repo.tests.length > 0)
+  // Tests in another language have a runner of their own.
+  if (tests.length === 0 && repo.tests.some((file) => CODE.test(file)))
     notes.push(`${repo.name}: no runner was found for its changed tests`);
   const loaded = [...new Set(tests.flatMap(({ file }) => graph.reach(file)))].filter((file) => CODE.test(file));
   const bundling = build ? repo.head.files.filter((file) => BUILD_SETTINGS.test(file)) : [];

@@ -25,8 +25,8 @@ interface Group {
 interface Run {
   format: ReportFormat;
   command: string;
-  /** `together` runs all at once, and then apart whichever reported nothing. */
-  mode: 'apart' | 'together' | 'once';
+  /** `together` runs all at once, and then apart whichever reported nothing. Under `status`, a file is one test. */
+  mode: 'apart' | 'together' | 'once' | 'status';
 }
 
 /** One suite for each package and way of running. */
@@ -95,18 +95,16 @@ function majorOf(dependencies: ReadonlyMap<string, string>, name: string): numbe
 
 function runOf(group: Group, options: string): Run {
   const tap = (command: string): Run => ({ format: 'tap', mode: 'apart', command: `${command} "$@" >"$REPORT"` });
-  const byExitStatus = (command: string): Run => ({
-    format: 'tap',
-    mode: 'apart',
-    command: `${command} "$@" && result=ok || result="not ok"; printf "1..1\\n%s 1 - exits with 0\\n" "$result" >"$REPORT"`,
-  });
+  const byExitStatus = (command: string): Run => ({ format: 'tap', mode: 'status', command: `${command} "$@"` });
   const { options: given, runner } = group.invocation;
   switch (runner) {
     case 'mocha':
       return { format: 'mocha', mode: 'together', command: `mocha ${options} ${mochaFlags(group)} "$@"` };
     case 'jest': {
       const isForNode = (word: string): boolean => word.startsWith('--experimental-');
-      const node = given.some(isForNode) ? `NODE_OPTIONS=${quote(given.filter(isForNode).join(' '))} ` : '';
+      const node = given.some(isForNode)
+        ? `NODE_OPTIONS="$NODE_OPTIONS "${quote(given.filter(isForNode).join(' '))} `
+        : '';
       const flags = '--ci --runInBand --forceExit --coverage=false --bail=0 --json --outputFile="$REPORT"';
       const jest = commandLine(['jest', ...given.filter((word) => !isForNode(word))]);
       return { format: 'jest', mode: 'once', command: `${node}${jest} ${flags} --runTestsByPath "$@"` };

@@ -20,7 +20,7 @@ import { SECONDS_PER_TARGET, suiteOf, type TestTarget, testsInSolution, testTarg
 import { rustFor, wantsNightly } from './version.ts';
 
 const HOME = `${TOOLS}/cargo`;
-const HELPERS = ['manifest', 'link', 'cargo', 'index', 'install', 'prove'];
+const HELPERS = ['run_tests', 'manifest', 'link', 'cargo', 'index', 'install', 'prove'];
 const PYTHON: Toolchain = {
   name: 'helper-python',
   command: 'python3',

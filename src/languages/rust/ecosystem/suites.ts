@@ -10,6 +10,7 @@ import { isRustTest } from './split.ts';
 
 /** Each integration test is a program to compile and link in every cell. */
 const MAX_RELATED = 3;
+/** What each test binary adds to the suite's time limit. */
 export const SECONDS_PER_TARGET = 300;
 
 /** One test binary. Documentation tests are part of the solution, so they are run only where a row lists one. */
@@ -107,12 +108,12 @@ export function suiteOf(crate: Module, targets: readonly TestTarget[], prelude: 
       ...flags,
       ...(name || skipped.length === 0 ? [] : ['--', ...skipped]),
     ];
-    return `timeout ${SECONDS_PER_TARGET * 2} ${commandLine(words)} >"$REPORT"/${quote(`${index}-${name || 'unit'}`)} 2>&1`;
+    return `${commandLine(words)} >"$REPORT"/${quote(`${index}-${name || 'unit'}`)} 2>&1`;
   });
   return {
     name: crate.path,
     dir: crate.path,
-    run: `${['[ -f Cargo.toml ] || exit', prelude, 'mkdir "$REPORT"', ...runs].join('\n')}\n`,
+    run: `${['[ -f Cargo.toml ] || exit', prelude, 'export LOCKSTEP_CARGO_WATCHED=1', 'mkdir "$REPORT"', ...runs].join('\n')}\n`,
     format: 'cargo',
   };
 }
