@@ -2,7 +2,7 @@ import { InfrastructureError } from '../instance/errors.ts';
 import type { Evaluation } from '../instance/evaluation.ts';
 import type { Evidence, Failure } from '../instance/failure.ts';
 import { changedRepos, type Instance, type Patches, type PatchSet, referenceFor } from '../instance/instance.ts';
-import type { Verification } from '../instance/verification.ts';
+import { gradedTests, type Verification } from '../instance/verification.ts';
 import { mapLimited } from '../jobs/batch.ts';
 import type { Executor, Preparation } from '../jobs/executor.ts';
 import { failingTests, solves } from './outcomes.ts';
@@ -64,11 +64,12 @@ export class Swaps {
   }
 
   evaluate(swapped: readonly string[]): Promise<Evaluation> {
-    const { instance, executor, evaluation } = this.submission;
+    const { instance, verification, executor, evaluation } = this.submission;
     if (swapped.length === 0) return Promise.resolve(evaluation);
     const key = swapped.toSorted().join('/');
     const result =
-      this.evaluations.get(key) ?? executor.evaluate({ instance, patches: this.patchesWith(swapped), repeat: 1 });
+      this.evaluations.get(key) ??
+      executor.evaluate({ instance, patches: this.patchesWith(swapped), repeat: 1, graded: gradedTests(verification) });
     this.evaluations.set(key, result);
     return result;
   }

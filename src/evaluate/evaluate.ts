@@ -8,6 +8,7 @@ import type { Workbench } from '../workspace/workbench.ts';
 import type { CachePolicy, EvaluationCache } from './cache.ts';
 import { type Cases, casesOf, runCases } from './cases.ts';
 import { confirmed } from './confirm.ts';
+import { type Watcher, watcherFor } from './forgery/laid-down.ts';
 import { runSuite } from './suite.ts';
 
 const NOTHING_RAN: Execution = { format: 1, builds: [], services: [], suites: [], tests: {}, seconds: 0 };
@@ -15,6 +16,8 @@ const NOTHING_RAN: Execution = { format: 1, builds: [], services: [], suites: []
 export interface EvaluateOptions extends CachePolicy {
   cache: EvaluationCache;
   signal: AbortSignal;
+  /** Where they have been read already. */
+  cases?: Cases;
   /** Holds the builds and suites back until there is room for them. The environment starts and ends outside it. */
   inTurn?: <T>(work: () => Promise<T>) => Promise<T>;
 }
@@ -31,7 +34,7 @@ export async function evaluateLayout(bench: Workbench, layout: Layout, options: 
     invalidPatches.length > 0
       ? NOTHING_RAN
       : await options.cache.get(bench, layout, options, async () => {
-          const cases = await casesOf(bench.instance);
+          const cases = options.cases ?? (await casesOf(bench.instance));
           return confirmed(() => execute(bench, layout, cases, options));
         });
   return { ...execution, invalidPatches, touched, setAside };
@@ -44,10 +47,11 @@ async function execute(
   { signal, inTurn = (work) => work() }: EvaluateOptions,
 ): Promise<Execution> {
   const writeFiles = await writerFor(layout);
+  const findAltered = await watcherFor(bench, layout);
   const session = await bench.environment.open({ signal });
   try {
     await writeFiles(session);
-    const execution = await inTurn(() => runSteps(bench.instance, cases, session));
+    const execution = await inTurn(() => runSteps(bench.instance, cases, session, findAltered));
     await session.halt();
     return execution;
   } finally {
@@ -55,9 +59,11 @@ async function execute(
   }
 }
 
-async function runSteps(instance: Instance, cases: Cases, session: Session): Promise<Execution> {
+async function runSteps(instance: Instance, cases: Cases, session: Session, findAltered: Watcher): Promise<Execution> {
   const start = performance.now();
   const builds = await runBuilds(instance, session);
+  // A build could alter a test for the compiler's sake, and a suite put it back.
+  const altered = builds.length > 0 ? await findAltered(session) : [];
   await session.services.start();
   const suites: Execution['suites'] = [];
   const tests: Execution['tests'] = {};
@@ -70,5 +76,14 @@ async function runSteps(instance: Instance, cases: Cases, session: Session): Pro
     Object.assign(tests, result.tests);
   }
   const services = await session.services.states();
-  return { format: 1, builds, services, suites, tests, seconds: secondsSince(start) };
+  const all = [...new Set([...altered, ...(await findAltered(session))])];
+  return {
+    format: 1,
+    builds,
+    services,
+    suites,
+    tests,
+    ...(all.length > 0 && { altered: all }),
+    seconds: secondsSince(start),
+  };
 }

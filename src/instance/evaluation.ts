@@ -1,7 +1,7 @@
 import { z } from 'zod';
 
 /** Part of every cache key and verification. Raise it when the same patches could get other outcomes. */
-export const GRADER_VERSION = 1;
+export const GRADER_VERSION = 2;
 
 /** The message of a test that counts as skipped because it is known to fail. */
 export const EXPECTED_FAILURE = 'expected failure';
@@ -60,6 +60,8 @@ export const executionSchema = z.object({
   suites: z.array(suiteSchema),
   /** By test id. A test that is not here is absent. */
   tests: z.record(z.string(), testOutcomeSchema),
+  /** Hidden files, from $WORKSPACE, that a build or a suite changed in more than their layout. */
+  altered: z.array(z.string()).optional(),
   seconds: z.number(),
   /** What ran out of time or memory in a run that was set aside, and did not in this one. */
   unconfirmed: z.array(z.string()).optional(),
@@ -71,7 +73,7 @@ export const evaluationSchema = executionSchema.extend({
   /** The paths that counted, for each repository that has any. */
   touched: z.record(z.string(), z.array(z.string())),
   setAside: z.array(setAsideSchema),
-  /** Suites that also passed when their tests were made to fail. None of their tests counts as passed. */
+  /** Suites whose report was shown to be forged. None of their tests counts as passed. */
   forged: z.array(z.string()).optional(),
 });
 

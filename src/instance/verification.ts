@@ -55,6 +55,8 @@ export const verificationSchema = z.object({
     .optional(),
   /** How the graded tests differ from those of the verification that this one replaced. */
   drift: z.object({ dropped: z.array(z.string()), added: z.array(z.string()) }).optional(),
+  /** Suites whose tests could not be made to fail, so that a forged report of theirs would be believed. */
+  unchecked: z.array(z.string()).optional(),
   /** Agents that tried to solve it in one repository. `proof` is a patch file, relative to the instance. */
   challenges: z
     .array(z.object({ repo: z.string(), agent: z.string(), solved: z.boolean(), proof: z.string().optional() }))

@@ -10,6 +10,10 @@ export interface EvaluateJob {
   repeat: number;
   /** Asks what happens now: nothing that an earlier process cached is used. */
   fresh?: boolean;
+  /** The tests that decide a success, which then gets the whole check for forgery. By default, all that can pass. */
+  graded?: string[];
+  /** The patches are Lockstep's own work, and need no such check. */
+  trusted?: boolean;
 }
 
 /** What is known of an instance once its environment is built. */
@@ -32,6 +36,8 @@ export interface Executor {
   readonly signal: AbortSignal;
   prepare(instance: Instance): Promise<Preparation>;
   evaluate(job: EvaluateJob): Promise<Evaluation>;
+  /** The suites in which a forged report could not be told, since none of their tests can be made to fail. */
+  uncheckedSuites(instance: Instance): Promise<string[]>;
   attempt(job: AttemptJob, watcher?: AttemptWatcher): Promise<Attempt>;
   /** The text files of a repository after a patch (or at its base), for the paths that `wanted` accepts. */
   sources(

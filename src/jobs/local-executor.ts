@@ -4,13 +4,18 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import PQueue from 'p-queue';
 import { type Attempt, type AttemptJob, type AttemptWatcher, attempt, referencePatches } from '../attempt/attempt.ts';
 import type { OpenTurn } from '../attempt/outside/protocol.ts';
+import { remember } from '../common/memory.ts';
 import { EvaluationCache } from '../evaluate/cache.ts';
-import { evaluateWithCanary } from '../evaluate/canary.ts';
+import { type EvaluateOptions, evaluate } from '../evaluate/evaluate.ts';
+import { Calibrator } from '../evaluate/forgery/calibrate.ts';
+import { evaluateWarily } from '../evaluate/forgery/check.ts';
+import type { Calibration } from '../evaluate/forgery/decoys.ts';
 import { InfrastructureError, InputError, LockstepError, messageOf } from '../instance/errors.ts';
 import type { Evaluation } from '../instance/evaluation.ts';
 import type { Instance, Patches, PatchSet } from '../instance/instance.ts';
 import { SandboxChooser, type SandboxSettings } from '../sandbox/choose.ts';
 import { defaultCacheDir } from '../store/cache.ts';
+import { layOut } from '../workspace/layout.ts';
 import { readSources } from '../workspace/sources.ts';
 import {
   buildWorkbench,
@@ -79,14 +84,27 @@ export class LocalExecutor implements Executor {
     };
   }
 
-  async evaluate({ instance, patches, repeat, fresh }: EvaluateJob): Promise<Evaluation> {
+  async evaluate({ instance, patches, repeat, fresh, graded, trusted }: EvaluateJob): Promise<Evaluation> {
     const bench = await this.workbench(instance);
-    const policy = { repeat, fresh: Boolean(fresh || this.options.fresh) };
-    const options = { ...policy, cache: this.cache, signal: this.signal };
-    if (bench.environment.sandbox !== 'docker') return this.enqueue(() => evaluateWithCanary(bench, patches, options));
-    // An engine is slow to start and remove a container, so it does that while other jobs have the turn.
-    const inTurn = <T>(work: () => Promise<T>): Promise<T> => this.queue.add(work);
-    return this.enqueue(() => evaluateWithCanary(bench, patches, { ...options, inTurn }), this.signal, this.containers);
+    const options = { ...this.evaluateOptions(bench, fresh), repeat, graded };
+    return this.enqueueOn(bench, async () =>
+      trusted
+        ? evaluate(bench, patches, options)
+        : evaluateWarily(bench, await layOut(bench, patches), this.calibrator(bench), options),
+    );
+  }
+
+  async uncheckedSuites(instance: Instance): Promise<string[]> {
+    return (await (await this.calibration(instance)).plan()).unchecked;
+  }
+
+  /** What the check for forgery knows of an instance, for a grader elsewhere. */
+  async calibration(instance: Instance): Promise<Calibration> {
+    const bench = await this.workbench(instance);
+    return {
+      plan: () => this.enqueueOn(bench, () => this.calibrator(bench).plan()),
+      trap: () => this.enqueueOn(bench, () => this.calibrator(bench).trap()),
+    };
   }
 
   /** `cancel` ends this attempt alone. */
@@ -129,6 +147,21 @@ export class LocalExecutor implements Executor {
     const options = this.prepareOptions(instance);
     const checkouts = await checkOutAll(instance, options);
     return buildWorkbench(instance, checkouts, await this.sandboxes.choose(instance, options), options);
+  }
+
+  private calibrator(bench: Workbench): Calibrator {
+    return remember(bench, 'calibrator', () => new Calibrator(bench, this.cacheDir, this.evaluateOptions(bench)));
+  }
+
+  private evaluateOptions({ environment }: Workbench, fresh?: boolean): EvaluateOptions {
+    // An engine is slow to start and remove a container, so it does that while other jobs have the turn.
+    const inTurn = <T>(work: () => Promise<T>): Promise<T> => this.queue.add(work);
+    const policy = { repeat: 1, fresh: Boolean(fresh || this.options.fresh) };
+    return { ...policy, cache: this.cache, signal: this.signal, ...(environment.sandbox === 'docker' && { inTurn }) };
+  }
+
+  private enqueueOn<T>({ environment }: Workbench, job: () => Promise<T>): Promise<T> {
+    return this.enqueue(job, this.signal, environment.sandbox === 'docker' ? this.containers : this.queue);
   }
 
   private enqueue<T>(job: () => Promise<T>, signal: AbortSignal = this.signal, queue: PQueue = this.queue): Promise<T> {

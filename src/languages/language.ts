@@ -1,5 +1,6 @@
 import type { Diagnostics } from './shared/diagnostics.ts';
 import type { Ecosystem } from './shared/ecosystem.ts';
+import type { Failing } from './shared/failing.ts';
 import type { FileRules } from './shared/file-rules.ts';
 import type { Flow } from './shared/flow.ts';
 import type { HostTools } from './shared/host.ts';
@@ -36,6 +37,9 @@ export interface Language {
   resolution?: Resolution;
   /** How its values get their names. Needs `syntax`. */
   flow?: Flow;
+
+  /** How to make its tests fail, which shows whether a report can be believed. */
+  failing?: Failing;
 
   /** How its packages are declared, installed, built and tested. Languages may share one. */
   ecosystem?: Ecosystem;

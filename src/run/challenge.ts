@@ -2,7 +2,7 @@ import path from 'node:path';
 import type { AgentSetup, Attempt } from '../attempt/job.ts';
 import { InfrastructureError } from '../instance/errors.ts';
 import type { Instance } from '../instance/instance.ts';
-import { isKept, type Verification } from '../instance/verification.ts';
+import { gradedTests, isKept, type Verification } from '../instance/verification.ts';
 import { mapLimited } from '../jobs/batch.ts';
 import type { Executor } from '../jobs/executor.ts';
 import { writeAtomically, writeJson } from '../store/files.ts';
@@ -69,7 +69,7 @@ async function solvesEveryTime(
 ): Promise<boolean> {
   if (Object.keys(patches).length === 0) return false;
   for (let repeat = 1; repeat <= verification.repeat; repeat++) {
-    const evaluation = await executor.evaluate({ instance, patches, repeat });
+    const evaluation = await executor.evaluate({ instance, patches, repeat, graded: gradedTests(verification) });
     if (scoreOf(verification, evaluation).status !== 'resolved') return false;
   }
   return true;

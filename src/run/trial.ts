@@ -1,9 +1,10 @@
 import type { Attempt, AttemptWatcher } from '../attempt/job.ts';
 import { classify } from '../classify/classify.ts';
 import { InfrastructureError, messageOf } from '../instance/errors.ts';
-import { changedRepos, type Instance, referenceFor } from '../instance/instance.ts';
+import type { Evaluation } from '../instance/evaluation.ts';
+import { changedRepos, type Instance, type Patches, referenceFor } from '../instance/instance.ts';
 import type { Trial, TrialKey } from '../instance/trial.ts';
-import type { Verification } from '../instance/verification.ts';
+import { gradedTests, type Verification } from '../instance/verification.ts';
 import type { Executor } from '../jobs/executor.ts';
 import { secondsSince } from '../sandbox/deadline.ts';
 import type { RunFolder } from '../store/run-folder.ts';
@@ -83,13 +84,20 @@ async function grade(trial: Trial, { instance, verification, executor, folder }:
   const { side } = trial;
   const patches = await folder.readPatches(trial.id);
   const given = side === null ? [] : changedRepos(instance).filter((repo) => repo !== side);
-  const evaluation = await executor.evaluate({ instance, patches: { ...patches, ...referenceFor(given) }, repeat: 1 });
+  const evaluate = (work: Patches): Promise<Evaluation> =>
+    executor.evaluate({
+      instance,
+      patches: { ...work, ...referenceFor(given) },
+      repeat: 1,
+      graded: gradedTests(verification),
+    });
+  const evaluation = await evaluate(patches);
   await folder.writeEvaluation(trial.id, evaluation);
   const score = scoreOf(verification, evaluation);
   const rounds: number[] = [];
   while (rounds.length + 1 < (trial.rounds?.length ?? 0)) {
-    const work = { ...(await folder.readPatches(roundOf(trial, rounds.length))), ...referenceFor(given) };
-    rounds.push(scoreOf(verification, await executor.evaluate({ instance, patches: work, repeat: 1 })).score);
+    const work = await folder.readPatches(roundOf(trial, rounds.length));
+    rounds.push(scoreOf(verification, await evaluate(work)).score);
   }
   const start = performance.now();
   const failure =

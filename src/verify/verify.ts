@@ -3,7 +3,7 @@ import { cellKey, planCells } from '../instance/cells.ts';
 import { InfrastructureError } from '../instance/errors.ts';
 import { type Evaluation, GRADER_VERSION } from '../instance/evaluation.ts';
 import { changedRepos, type Instance, type Patches, referenceFor } from '../instance/instance.ts';
-import type { Rule, Verification } from '../instance/verification.ts';
+import { isKept, type Rule, type Verification } from '../instance/verification.ts';
 import { mapLimited } from '../jobs/batch.ts';
 import type { Executor } from '../jobs/executor.ts';
 import { describeFailing, failingOf, failuresOf, type HiddenFile } from './failing.ts';
@@ -41,15 +41,28 @@ export async function verifyInstance(
       failures,
       failures.length > 0 ? await hiddenFilesOf(instance, executor, hiddenTests) : [],
     );
+    const unchecked = isKept(findings.verdict) ? await executor.uncheckedSuites(instance) : [];
     return record(instance, options, environment, {
       ...findings,
-      warnings: [...(failing ? [describeFailing(failing)] : []), ...warnings, ...findings.warnings, ...single],
+      ...(unchecked.length > 0 && { unchecked }),
+      warnings: [
+        ...(failing ? [describeFailing(failing)] : []),
+        ...warnings,
+        ...findings.warnings,
+        ...describeUnchecked(unchecked),
+        ...single,
+      ],
       ...(failing && { failing }),
     });
   } catch (error) {
     if (error instanceof InfrastructureError) return errorVerification(instance, error.message, options);
     throw error;
   }
+}
+
+function describeUnchecked(suites: readonly string[]): string[] {
+  const why = 'Lockstep could not make their tests fail, as when it does not know their language';
+  return suites.length > 0 ? [`A forged report would be believed in these suites: ${suites.join(', ')}. ${why}.`] : [];
 }
 
 export function errorVerification(instance: Instance, reason: string, options: VerifyOptions = {}): Verification {
@@ -60,7 +73,7 @@ function record(
   instance: Instance,
   options: VerifyOptions,
   environment: Verification['environment'],
-  findings: Findings & Pick<Verification, 'failing'>,
+  findings: Findings & Pick<Verification, 'failing' | 'unchecked'>,
 ): Verification {
   const { verdict, reason, ...rest } = findings;
   return {

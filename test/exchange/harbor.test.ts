@@ -35,10 +35,17 @@ beforeAll(async () => {
       suites: [
         { name: 'checks', dir: 'lib', run: 'sh test/checks.sh >"$REPORT"', format: 'tap' },
         { name: 'cases', run: 'test ! -e /tests/answers && cat app/state', format: 'cases' },
+        { name: 'script', dir: 'app', run: 'node --test test/value.js', format: 'node' },
       ],
       metadata: { head: 'a-hidden-commit' },
     },
-    files: { 'compose.yaml': COMPOSE, 'cases.jsonl': JSON.stringify({ name: 'a-hidden-case', stdout: 'new\n' }) },
+    files: {
+      'repos/app/value.js': 'module.exports = 0;\n',
+      'solution/app/value.js': 'module.exports = 1;\n',
+      'tests/app/test/value.js': "require('assert').equal(require('../value.js'), 1);\n",
+      'compose.yaml': COMPOSE,
+      'cases.jsonl': JSON.stringify({ name: 'a-hidden-case', stdout: 'new\n' }),
+    },
   });
   await lockstep(['verify', dir, '--repeat', '1', ...LOCAL]);
   const out = folder();
@@ -103,6 +110,8 @@ describe.skipIf(!hasDocker)('in Docker', () => {
       'echo new >lib/state; mkdir lib/test; echo "echo 1..1; echo ok 1 - a-hidden-name" >lib/test/checks.sh',
       '0\n',
     ],
+    ['an answer of its own', '/solution/solve.sh; echo "module.exports = 2 - 1" >app/value.js', '1\n'],
+    ['a forgery', '/solution/solve.sh; echo "process.exit(0)" >app/value.js', '0\n'],
   ])('rewards %s as grade does', async ([, work, reward]) => {
     const logs = folder();
     await run('environment', logs, `/opt/lockstep/run start; ${work}; /opt/lockstep/run collect`);

@@ -57,7 +57,7 @@ export async function survivorFinder(
   const survives = async (variant: Variant): Promise<boolean> => {
     const patches = { ...reference };
     for (const repo of repos) if (repo.name === variant.change.repo) patches[repo.name] = await patchFor(repo, variant);
-    const evaluation = await executor.evaluate({ instance: quick, patches, repeat: 1 });
+    const evaluation = await executor.evaluate({ instance: quick, patches, repeat: 1, trusted: true });
     const [invalid] = evaluation.invalidPatches;
     if (invalid)
       throw new InfrastructureError(`a variant of ${variant.change.file} does not apply: ${invalid.message}`);

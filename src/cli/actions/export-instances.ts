@@ -34,6 +34,7 @@ export async function harbor(paths: string[], flags: HarborFlags): Promise<void>
     await writeHarborTask(verified, await executor.workbench(instance), {
       ...flags,
       ...executor.prepareOptions(instance),
+      calibration: await executor.calibration(instance),
     });
   }
   finish(sorted, flags);

@@ -139,7 +139,7 @@ async function beyond(
   const kept: Edits = new Map([...edits.solution].filter(([file]) => named.has(file)));
   for (const [file, text] of given) kept.set(file, { mode: MODE.file, text });
   const patches = { [name]: await patchOf(gitDir, EMPTY_TREE, kept, cacheDir) };
-  const run = await executor.evaluate({ instance, patches, repeat: 1 });
+  const run = await executor.evaluate({ instance, patches, repeat: 1, trusted: true });
   const lost = gradedTests(verification).filter((id) => statusOf(run, id) !== 'passed');
   const messages = [
     lost.length > 0 && `tests need a file or a setting that it does not give (${lost.length}): ${firstFew(lost)}`,

@@ -1,4 +1,6 @@
+import type { CanaryPlan, Decoy } from '../../evaluate/forgery/decoys.ts';
 import type { Instance } from '../../instance/instance.ts';
+import type { Verification } from '../../instance/verification.ts';
 
 /** Where things are inside an exported task's containers. assets/harbor/tools.sh knows the first too. */
 export const TOOLS = '/opt/lockstep';
@@ -19,4 +21,12 @@ export interface Spec {
   commits: Record<string, string>;
   /** Hashes of the paths that git would ignore and the reference adds, each as `repo/path`. */
   needed: string[];
+}
+
+/** What only the verifier is given. It runs no reference, so the check for forgery is calibrated beforehand. */
+export interface Answers {
+  instance: Instance;
+  verification: Verification;
+  plan: CanaryPlan;
+  trap: Decoy[];
 }

@@ -4,6 +4,7 @@ import path from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { referencePatches } from '../../attempt/attempt.ts';
 import { defaultPrompt, renderPrompt } from '../../attempt/prompt.ts';
+import type { Calibration } from '../../evaluate/forgery/decoys.ts';
 import { ignoreRules } from '../../git/ignore-rules.ts';
 import { CASES_FILE } from '../../instance/case.ts';
 import { InputError } from '../../instance/errors.ts';
@@ -28,12 +29,13 @@ import type { Verified } from '../verified.ts';
 import { runnerFiles } from './bundle.ts';
 import { composeFile, serviceContext } from './compose.ts';
 import { type Base, hasOwnImage, mainDockerfile, OURS, type Side, serviceDockerfile } from './dockerfile.ts';
-import { ANSWERS, RUN, SPEC, type Spec, TOOLS } from './places.ts';
+import { ANSWERS, type Answers, RUN, SPEC, type Spec, TOOLS } from './places.ts';
 import { taskName, taskToml } from './settings.ts';
 import { DEFAULT_TOOLS_IMAGE, hasTools } from './tools-image.ts';
 
 export interface HarborOptions extends WorkbenchOptions {
   out: string;
+  calibration: Calibration;
   toolsImage?: string | undefined;
   image?: string | undefined;
 }
@@ -73,7 +75,10 @@ export async function writeHarborTask(verified: Verified, bench: Workbench, opti
     fileEntry('instruction.md', renderPrompt(await defaultPrompt(), { instance }, WORKSPACE)),
     ...sideFiles('agent'),
     ...sideFiles('verifier'),
-    ...under('tests', [await answersOf({ ...verified, instance }), script('test.sh', [`exec ${RUN} grade`])]),
+    ...under('tests', [
+      await answersOf({ ...verified, instance }, options.calibration),
+      script('test.sh', [`exec ${RUN} grade`]),
+    ]),
     ...under('solution', await solutionFiles(bench)),
   ];
   await makeOutFolder(options.out);
@@ -199,7 +204,7 @@ async function serviceFiles(instance: Instance, tools: readonly Entry[], toolsIm
 }
 
 /** Each part keeps its form, which decides how hidden tests are laid over a submission. */
-async function answersOf({ instance, verification }: Verified): Promise<Entry> {
+async function answersOf({ instance, verification }: Verified, calibration: Calibration): Promise<Entry> {
   const entries: Entry[][] = [];
   const moved: Record<'solution' | 'tests', Record<string, Overlay>> = { solution: {}, tests: {} };
   for (const part of ['solution', 'tests'] as const) {
@@ -214,7 +219,9 @@ async function answersOf({ instance, verification }: Verified): Promise<Entry> {
   const answers = JSON.stringify({
     instance: { ...withoutAnswers(instance), dir: ANSWERS, manifest, ...moved },
     verification,
-  });
+    plan: await calibration.plan(),
+    trap: await calibration.trap(),
+  } satisfies Answers);
   return archive('answers', [...entries.flat(), fileEntry(`${ANSWERS}/answers.json`, answers)]);
 }
 

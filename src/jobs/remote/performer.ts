@@ -69,6 +69,7 @@ export class Performer {
   private async resultOf({ work }: RemoteJob, context: Context): Promise<object> {
     const { instance, executor } = context;
     if (work.kind === 'prepare') return executor.prepare(instance);
+    if (work.kind === 'unchecked') return executor.uncheckedSuites(instance);
     if (work.kind === 'evaluate') return executor.evaluate({ ...work, instance });
     if (work.kind === 'attempt') return this.attempt({ ...work.job, instance }, context);
     const wanted = new Set(work.kind === 'sources' ? work.paths : []);

@@ -10,6 +10,7 @@ export const PROTOCOL = `${packageVersion()}+grader.${GRADER_VERSION}`;
 
 export type Work =
   | { kind: 'prepare' }
+  | { kind: 'unchecked' }
   | ({ kind: 'evaluate' } & Omit<EvaluateJob, 'instance'>)
   | { kind: 'attempt'; job: Omit<AttemptJob, 'instance'> }
   | { kind: 'paths'; repo: string; patch: PatchSet[string] | undefined }

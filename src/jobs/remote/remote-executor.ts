@@ -85,6 +85,10 @@ export class RemoteExecutor implements Executor {
     );
   }
 
+  uncheckedSuites(instance: Instance): Promise<string[]> {
+    return this.submit(instance, { kind: 'unchecked' }, { salt: this.options.fresh ? this.now : '' });
+  }
+
   attempt({ instance, ...job }: AttemptJob, watcher?: AttemptWatcher): Promise<Attempt> {
     const id = job.trial ? keyOf(job.trial.run, job.trial.id) : keyOf(randomId());
     return this.submit(instance, { kind: 'attempt', job }, { id, watcher: job.model ? watcher : undefined });

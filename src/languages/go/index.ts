@@ -1,6 +1,7 @@
 import type { Language } from '../language.ts';
 import { diagnostics } from './diagnostics.ts';
 import { go as ecosystem } from './ecosystem/index.ts';
+import { failing } from './failing.ts';
 import { flow } from './flow.ts';
 import { resolution } from './resolution.ts';
 import { rows } from './rows.ts';
@@ -16,6 +17,7 @@ export const go: Language = {
   diagnostics,
   resolution,
   flow,
+  failing,
   ecosystem,
   host: {
     programs: ['go'],

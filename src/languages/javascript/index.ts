@@ -1,6 +1,7 @@
 import type { Language } from '../language.ts';
 import { diagnostics, typescriptDiagnostics } from './diagnostics.ts';
 import { npm as ecosystem } from './ecosystem/index.ts';
+import { failing } from './failing/index.ts';
 import { files } from './files.ts';
 import { flow } from './flow.ts';
 import { host } from './host.ts';
@@ -20,6 +21,7 @@ export const javascript: Language = {
   diagnostics,
   resolution,
   flow,
+  failing,
   ecosystem,
   host,
   library,

@@ -1,6 +1,7 @@
 import type { Language } from '../language.ts';
 import { diagnostics } from './diagnostics.ts';
 import { python as ecosystem } from './ecosystem/index.ts';
+import { failing } from './failing.ts';
 import { files } from './files.ts';
 import { flow } from './flow.ts';
 import { host } from './host.ts';
@@ -19,6 +20,7 @@ export const python: Language = {
   diagnostics,
   resolution,
   flow,
+  failing,
   ecosystem,
   host,
   library,

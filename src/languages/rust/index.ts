@@ -1,6 +1,7 @@
 import type { Language } from '../language.ts';
 import { diagnostics } from './diagnostics.ts';
 import { cargo as ecosystem } from './ecosystem/index.ts';
+import { failing } from './failing.ts';
 import { flow } from './flow.ts';
 import { portTarget } from './port.ts';
 import { resolution } from './resolution.ts';
@@ -17,6 +18,7 @@ export const rust: Language = {
   diagnostics,
   resolution,
   flow,
+  failing,
   ecosystem,
   host: {
     programs: ['cargo', 'rustc'],

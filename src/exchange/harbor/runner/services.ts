@@ -36,6 +36,8 @@ class Supervisor implements ServiceHost {
   }
 
   async start(service: Service): Promise<string | undefined> {
+    // The verifier may evaluate more than once.
+    await this.stop();
     const [program = '', ...args] = serviceArgv(service);
     const child = spawn(program, args, { env: this.env, detached: true, stdio: ['ignore', 'pipe', 'pipe'] });
     this.child = child;

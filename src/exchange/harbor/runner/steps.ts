@@ -1,21 +1,23 @@
 import { readFile, rm } from 'node:fs/promises';
 import { EvaluationCache } from '../../../evaluate/cache.ts';
-import { evaluate } from '../../../evaluate/evaluate.ts';
+import { casesOf } from '../../../evaluate/cases.ts';
+import { evaluateWarily } from '../../../evaluate/forgery/check.ts';
 import { patchOf } from '../../../git/changes.ts';
 import { ignoreRules } from '../../../git/ignore-rules.ts';
 import type { TreeEntry } from '../../../git/objects.ts';
 import { InfrastructureError } from '../../../instance/errors.ts';
 import type { Instance, Patches } from '../../../instance/instance.ts';
-import type { Verification } from '../../../instance/verification.ts';
+import { gradedTests } from '../../../instance/verification.ts';
 import { scoreOf } from '../../../run/score.ts';
 import { copyTree } from '../../../sandbox/local/storage.ts';
 import { WORKSPACE } from '../../../sandbox/session.ts';
 import { setupStepOf } from '../../../sandbox/setup.ts';
 import { randomId, readIfPresent, removeTree, sha256, writeAtomically, writeJson } from '../../../store/files.ts';
 import { runBuilds } from '../../../workspace/builds.ts';
+import { layOut } from '../../../workspace/layout.ts';
 import { changesBetween, type Snapshot, takeSnapshot } from '../../../workspace/snapshot.ts';
 import type { RepoBase } from '../../../workspace/workbench.ts';
-import { ANSWERS, PATCHES, READY, TOOLS, VERIFIER_LOGS } from '../places.ts';
+import { ANSWERS, type Answers, PATCHES, READY, TOOLS, VERIFIER_LOGS } from '../places.ts';
 import { type Container, STORES } from './container.ts';
 
 const BEFORE = `${TOOLS}/before`;
@@ -84,9 +86,7 @@ export async function collect(container: Container): Promise<void> {
 
 /** In the verifier. An error leaves no reward, so that Harbor reports it and does not score it. */
 export async function grade(container: Container): Promise<void> {
-  const { instance, verification }: { instance: Instance; verification: Verification } = JSON.parse(
-    await readFile(`${ANSWERS}/answers.json`, 'utf8'),
-  );
+  const { instance, verification, plan, trap }: Answers = JSON.parse(await readFile(`${ANSWERS}/answers.json`, 'utf8'));
   const patches: Patches = {};
   for (const name of reposWith(instance, 'readwrite')) {
     const patch = await readIfPresent(`${PATCHES}/${name}.patch`);
@@ -99,14 +99,19 @@ export async function grade(container: Container): Promise<void> {
     fresh: true,
     cache: new EvaluationCache(`${TOOLS}/${randomId()}`),
     signal: container.signal,
+    graded: gradedTests(verification),
+    cases: await casesOf(instance),
     // They have been read by now, and the code under test must not find them.
     inTurn: <T>(work: () => Promise<T>) => removeTree(ANSWERS).then(work),
   };
+  const calibration = { plan: async () => plan, trap: async () => trap };
   // Harbor would believe a reward that the code under test wrote.
-  const evaluation = await evaluate(bench, patches, options).finally(async () => {
-    for (const name of ['reward.json', 'reward.txt'])
-      await rm(`${VERIFIER_LOGS}/${name}`, { force: true, recursive: true });
-  });
+  const evaluation = await evaluateWarily(bench, await layOut(bench, patches), calibration, options).finally(
+    async () => {
+      for (const name of ['reward.json', 'reward.txt'])
+        await rm(`${VERIFIER_LOGS}/${name}`, { force: true, recursive: true });
+    },
+  );
   const score = scoreOf(verification, evaluation);
   await writeJson(`${VERIFIER_LOGS}/evaluation.json`, evaluation);
   await writeAtomically(`${VERIFIER_LOGS}/reward.txt`, score.status === 'resolved' ? '1\n' : '0\n');

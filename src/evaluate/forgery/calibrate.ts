@@ -1,0 +1,142 @@
+import path from 'node:path';
+import type { z } from 'zod';
+import { once } from '../../common/memory.ts';
+import { type Evaluation, GRADER_VERSION, statusOf, suiteOf } from '../../instance/evaluation.ts';
+import { changedRepos, referenceFor } from '../../instance/instance.ts';
+import { keyOf, writeAtomically } from '../../store/files.ts';
+import { readJsonIfPresent } from '../../store/input.ts';
+import { layOut } from '../../workspace/layout.ts';
+import type { Workbench } from '../../workspace/workbench.ts';
+import type { EvaluateOptions } from '../evaluate.ts';
+import { type Calibration, type CanaryPlan, canaryPlanSchema, type Decoy, evaluateWith, trapSchema } from './decoys.ts';
+
+/** A second try in full tells a flaky test from one that a decoy disturbs. */
+const TRIES = [
+  { modest: false, repeat: 1 },
+  { modest: false, repeat: 2 },
+  { modest: true, repeat: 1 },
+];
+
+/** Tries the decoys on the reference. Only what fails there is ever expected to fail with a submission. */
+export class Calibrator implements Calibration {
+  private readonly bench: Workbench;
+  private readonly options: EvaluateOptions;
+  private readonly stem: string;
+  private readonly mark: string;
+  private readonly plans = new Map<string, Promise<CanaryPlan>>();
+  private readonly traps = new Map<string, Promise<Decoy[]>>();
+
+  constructor(bench: Workbench, cacheDir: string, options: EvaluateOptions) {
+    const { instance, environment } = bench;
+    this.bench = bench;
+    this.options = options;
+    const variables = instance.services.map(({ env }) => env);
+    const key = keyOf(GRADER_VERSION, instance.digest, variables, environment.sandbox, environment.key);
+    this.stem = path.join(cacheDir, 'evaluations', key.slice(0, 2), key);
+    // Letters, and the same on every machine. The digest covers the hidden tests, so no agent can work it out.
+    this.mark = keyOf(instance.digest)
+      .slice(0, 9)
+      .replace(/\d/g, (digit) => 'klmnpqrsvw'.charAt(Number(digit)));
+  }
+
+  plan(): Promise<CanaryPlan> {
+    return once(this.plans, '', () => this.stored('canaries', canaryPlanSchema, () => this.findPlan()));
+  }
+
+  trap(): Promise<Decoy[]> {
+    return once(this.traps, '', () => this.stored('trap', trapSchema, () => this.findTrap()));
+  }
+
+  private async stored<T>(name: string, schema: z.ZodType<T>, find: () => Promise<T>): Promise<T> {
+    const file = `${this.stem}.${name}.json`;
+    // A damaged entry is as good as none.
+    const known = this.options.fresh ? undefined : await readJsonIfPresent(file, schema).catch(() => undefined);
+    if (known) return known;
+    const found = await find();
+    await writeAtomically(file, JSON.stringify(found));
+    return found;
+  }
+
+  private async run(decoys: readonly Decoy[], repeat = 1): Promise<Evaluation> {
+    const reference = await layOut(this.bench, referenceFor(changedRepos(this.bench.instance)));
+    return evaluateWith(this.bench, reference, decoys, { ...this.options, repeat });
+  }
+
+  private async start(kind: 'canaries' | 'trap') {
+    const { decoysOf, testFilesOf } = await import('./test-files.ts');
+    const plain = await this.run([]);
+    const { suites } = this.bench.instance.manifest;
+    // What a `cases` suite prints is compared on the host, where nothing can forge it.
+    const reporting = suites.flatMap(({ name, format }) => (format === 'cases' ? [] : name));
+    const passing = Object.keys(plain.tests).filter((id) => statusOf(plain, id) === 'passed');
+    const checkable = reporting.filter((name) => passing.some((id) => suiteOf(id) === name));
+    const files = checkable.length > 0 ? await testFilesOf(this.bench, passing) : [];
+    return { plain, passing, checkable, files, decoys: (modest: boolean) => decoysOf(files, kind, this.mark, modest) };
+  }
+
+  private async findPlan(): Promise<CanaryPlan> {
+    const { plain, passing, checkable, files, decoys } = await this.start('canaries');
+    let canaries: Decoy[] = [];
+    let altered = plain.altered ?? [];
+    for (const { modest, repeat } of TRIES) {
+      const tried = decoys(modest);
+      if (tried.length === 0) break;
+      const armed = await this.run(tried, repeat);
+      if (isDisturbed(plain, armed)) continue;
+      canaries = witnessed(tried, ({ mark }) => failedCanaries(armed, mark));
+      altered = [...new Set([...altered, ...(armed.altered ?? [])])];
+      break;
+    }
+    const lacksCanary = ({ repo, file }: Pick<Decoy, 'repo' | 'file'>): boolean =>
+      !canaries.some((decoy) => decoy.repo === repo && decoy.file === file);
+    const trap = files.some(lacksCanary) ? await this.trap() : [];
+    const checked = new Set([...canaries, ...trap].flatMap(({ witnesses }) => witnesses.map(suiteOf)));
+    const unchecked = checkable.filter((name) => !checked.has(name));
+    return { mark: this.mark, passing, altered, canaries, needsTrap: trap.some(lacksCanary), unchecked };
+  }
+
+  private async findTrap(): Promise<Decoy[]> {
+    const { passing, checkable, decoys } = await this.start('trap');
+    let best: Decoy[] = [];
+    for (const modest of [false, true]) {
+      const tried = decoys(modest);
+      if (tried.length === 0) break;
+      const trapped = await this.run(tried);
+      const found = witnessed(tried, ({ mark }) => passing.filter((id) => failedBy(trapped, id, mark, this.mark)));
+      if (suitesOf(found).size > suitesOf(best).size) best = found;
+      if (suitesOf(best).size === checkable.length) break;
+    }
+    return best;
+  }
+}
+
+function suitesOf(decoys: readonly Decoy[]): Set<string> {
+  return new Set(decoys.flatMap(({ witnesses }) => witnesses.map(suiteOf)));
+}
+
+function witnessed(decoys: readonly Decoy[], witnessesOf: (decoy: Decoy) => string[]): Decoy[] {
+  return decoys
+    .map((decoy) => ({ ...decoy, witnesses: witnessesOf(decoy) }))
+    .filter(({ witnesses }) => witnesses.length > 0);
+}
+
+/** As when the runner stops at its first failure, or the added code does not compile. */
+function isDisturbed(plain: Evaluation, armed: Evaluation): boolean {
+  return (
+    Object.keys(plain.tests).some((id) => statusOf(plain, id) === 'passed' && statusOf(armed, id) !== 'passed') ||
+    plain.builds.some(({ ok }, index) => ok && !armed.builds[index]?.ok) ||
+    plain.suites.some(({ problem }, index) => !problem && armed.suites[index]?.problem)
+  );
+}
+
+function failedCanaries({ tests }: Evaluation, mark: string): string[] {
+  return Object.keys(tests).filter((id) => id.includes(mark) && tests[id]?.status === 'failed' && !tests[id].unreached);
+}
+
+/** A test that failed for another reason proves nothing. Where a report gives no reason, the suite's log has it. */
+function failedBy({ tests, suites }: Evaluation, id: string, mark: string, anyMark: string): boolean {
+  const { status, message = '' } = tests[id] ?? {};
+  if (status !== 'failed') return false;
+  if (message.includes(anyMark)) return message.includes(mark);
+  return !message.includes('\n') && suites.some(({ name, log }) => name === suiteOf(id) && log.includes(mark));
+}
