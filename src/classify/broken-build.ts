@@ -100,7 +100,8 @@ function unexplained({ instance, repo, alone, versions, disputed }: Suspect, out
 /** A compiler that has read the file knows better than our grammar. */
 function wasCompiled({ repo, alone }: Suspect, file = ''): boolean {
   const compiler = languageFor(file)?.diagnostics?.compiler;
-  return compiler !== undefined && (!compiler.optional || alone.builds.some((one) => one.repo === repo && one.ok));
+  if (compiler?.runs === 'in-build') return alone.builds.some((one) => one.repo === repo && one.ok);
+  return compiler !== undefined && !compiler.runs;
 }
 
 /** Why a repository is broken by itself, if it is. */

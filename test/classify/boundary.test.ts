@@ -64,6 +64,11 @@ test.each([
     typescript("const n: number = 'a';"),
     "src/app.ts(3,7): error TS2322: Type 'string' is not assignable to type 'number'.",
   ],
+  [
+    'the sibling',
+    ['src/app.js', typescript('parse(1);')[1]],
+    "src/app.js(3,7): error TS2345: Argument of type 'number' is not assignable to parameter of type 'string'.",
+  ],
   ['itself', typescript("parse('a');"), 'make: *** [Makefile:2: all] Error 1'],
 ])('a failed build is put down to %s: %j', async (expected, [file, text], log) => {
   const versions = await versionsOf({ wire: LIB, app: {} }, { wire: LIB, app: { [file]: text } });

@@ -2,7 +2,7 @@ import { type Compiler, type Diagnostics, MISUSE, type Runtime } from '../shared
 import { builtIns } from './built-ins.ts';
 
 const tsc: Compiler = {
-  optional: true,
+  runs: 'in-build',
   kinds: [
     ['export', /'"?(?<module>[^'"]+)"?' has no exported member (?:named )?'(?<subject>[^']+)'/],
     ['module', /Cannot find module '(?<subject>[^']+)'/],
@@ -52,8 +52,12 @@ const node: Runtime = {
 };
 
 export const diagnostics: Diagnostics = {
+  // It checks plain scripts too, where it is asked to.
+  compiler: { ...tsc, runs: 'seldom' },
   runtime: node,
   builtIns,
+  holder: /does not exist on type '(?:typeof )?(\w+)(?:<.*>)?'/,
+  suggestion: /Did you mean '(\w+)'/,
   faultIn(file, text) {
     try {
       if (`/${file}`.endsWith('/package.json')) JSON.parse(text.replace(/^\uFEFF/, ''));
@@ -64,9 +68,4 @@ export const diagnostics: Diagnostics = {
   },
 };
 
-export const typescriptDiagnostics: Diagnostics = {
-  ...diagnostics,
-  compiler: tsc,
-  holder: /does not exist on type '(?:typeof )?(\w+)(?:<.*>)?'/,
-  suggestion: /Did you mean '(\w+)'/,
-};
+export const typescriptDiagnostics: Diagnostics = { ...diagnostics, compiler: tsc };

@@ -33,8 +33,8 @@ export interface Compiler {
   notes?: RegExp;
   /** Tried on the message, followed by those notes. */
   kinds: Kinds;
-  /** It runs only where a repository's build calls it. Otherwise no test can run without it. */
-  optional?: true;
+  /** When it reads the source, unless that is before every test: in any build that there is, or only in some. */
+  runs?: 'in-build' | 'seldom';
 }
 
 /** A place in a stack trace. */
