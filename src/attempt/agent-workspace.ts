@@ -1,14 +1,16 @@
 import { patchOf } from '../git/changes.ts';
-import { ignoreRules } from '../git/ignore-rules.ts';
 import { InputError } from '../instance/errors.ts';
 import type { Execution, SetAside } from '../instance/evaluation.ts';
 import { changedRepos, type Patches, referenceFor } from '../instance/instance.ts';
 import type { Restrictions, Session } from '../sandbox/sandbox.ts';
 import { runBuilds } from '../workspace/builds.ts';
+import { captureChanges } from '../workspace/capture.ts';
+import { ignoreRules } from '../workspace/ignored.ts';
 import { layOut, withHiddenTests, writerFor } from '../workspace/layout.ts';
-import { changesBetween, type Snapshot, type SnapshotSource, takeSnapshot } from '../workspace/snapshot.ts';
+import { type Snapshot, type SnapshotSource, takeSnapshot } from '../workspace/snapshot.ts';
 import { changesOf, type RepoBase, type Workbench } from '../workspace/workbench.ts';
 import type { AttemptJob } from './job.ts';
+import { watchOutside } from './outside-files.ts';
 
 /** For each repository. An agent that runs an installer changes thousands. */
 const MAX_IGNORED_LISTED = 50;
@@ -66,6 +68,7 @@ export async function openAgentWorkspace(bench: Workbench, signal: AbortSignal, 
     const builds = await runBuilds(instance, session);
     await session.restrict();
     await session.services.start();
+    const writtenOutside = await watchOutside(session, Object.keys(instance.manifest.repos), MAX_IGNORED_LISTED);
     // Taken after the builds, so that their output is not mistaken for the agent's work.
     const starts: Start[] = [];
     for (const repo of bench.repos.filter(({ name }) => !readonly.includes(name) && !hidden.includes(name))) {
@@ -73,8 +76,10 @@ export async function openAgentWorkspace(bench: Workbench, signal: AbortSignal, 
       starts.push({ repo, source, before: await takeSnapshot(session, source) });
     }
     const capture = async (): Promise<Work> => {
+      const outside = await writtenOutside();
       await session.halt();
-      return readWork(session, starts);
+      const { patches, setAside } = await readWork(session, starts);
+      return { patches, setAside: [...setAside, ...outside] };
     };
     return { session, builds, capture, checkpoint: async () => (await readWork(session, starts)).patches };
   } catch (error) {
@@ -99,13 +104,10 @@ async function sourceOf(repo: RepoBase): Promise<SnapshotSource> {
 async function readWork(session: Session, starts: readonly Start[]): Promise<Work> {
   const work: Work = { patches: {}, setAside: [] };
   for (const { repo, source, before } of starts) {
-    const after = await takeSnapshot(session, source);
-    const patch = await patchOf(repo, changesBetween(before.files, after));
+    const { changes, dropped } = await captureChanges(session, source, before);
+    const patch = await patchOf(repo, changes);
     if (patch.length > 0) work.patches[repo.name] = patch;
-    const dropped = [...after.skipped]
-      .filter(([path, { stamp }]) => before.skipped.get(path)?.stamp !== stamp)
-      .map(([path, { reason }]) => ({ repo: repo.name, path, reason }))
-      .sort((a, b) => a.path.split('/').length - b.path.split('/').length);
+    dropped.sort((a, b) => a.path.split('/').length - b.path.split('/').length);
     work.setAside.push(...dropped.slice(0, MAX_IGNORED_LISTED));
   }
   return work;

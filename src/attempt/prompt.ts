@@ -6,7 +6,7 @@ import { packagePath } from '../store/package.ts';
 import { viewFor } from './agent-workspace.ts';
 import type { AttemptJob } from './job.ts';
 
-const FIELDS = ['task', 'workspace', 'repositories', 'services'] as const;
+const FIELDS = ['task', 'workspace', 'repositories', 'services', 'leftOut'] as const;
 const FIELD = /\{\{\s*(\w+)\s*\}\}/g;
 
 type Assignment = Pick<AttemptJob, 'instance' | 'focus' | 'revealTests'>;
@@ -52,12 +52,28 @@ export function renderPrompt(template: string, job: Assignment, workspace: strin
   const values: Record<string, string> = {
     task: taskOf(job).trim(),
     workspace,
+    leftOut: leftOut(job, hidden),
     repositories: repositories.join('\n'),
     services:
       running.length > 0 ? `These services were started from the code as it is now:\n\n${running.join('\n')}` : '',
   };
   const trimmed = values.services ? template : template.replace(/^\{\{\s*services\s*\}\}\n\n/m, '');
   return trimmed.replace(FIELD, (field, name: string) => values[name] ?? field);
+}
+
+/** The same for any hidden tests. Of `protect` it names only whole folders, since a file's name may be a hidden test's. */
+function leftOut({ instance }: Assignment, hidden: readonly string[]): string {
+  const patterns = instance.manifest.protect.filter((glob) => !hidden.includes(glob.split('/')[0] ?? ''));
+  const folders = patterns.filter((glob) => /\/(\*\*)?$/.test(glob)).map((glob) => `\`${glob}\``);
+  const listed = [...folders, ...(folders.length < patterns.length ? ['some files that only the tests use'] : [])];
+  return [
+    'Some of what you write is left out before the tests are run, so your solution must not depend on it:',
+    '',
+    '- files outside the repositories, installed packages, and new files that git ignores (`git add -f` keeps one);',
+    '- tests and their helpers, fixtures, snapshots and mocks. Write tests if they help you, but keep source out of test folders;',
+    `- edits to the test runner's configuration and to the scripts that run the tests, unless the task needs them${listed.length > 0 ? ';' : '.'}`,
+    ...(listed.length > 0 ? [`- edits to ${listed.join(', ')}.`] : []),
+  ].join('\n');
 }
 
 /** Lets whoever has the hidden tests in view run a suite's command as it is written, and read its report. */

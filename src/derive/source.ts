@@ -7,11 +7,11 @@ import { EMPTY_TREE } from '../git/changes.ts';
 import { checkOut } from '../git/checkout.ts';
 import { remotesOf, repoOfUrl } from '../git/clones.ts';
 import { git, tryGit } from '../git/git.ts';
-import { ignoreRules } from '../git/ignore-rules.ts';
 import { gitDirOf, localPathOf, type MirrorOptions, mirrorWith, withoutCredentials } from '../git/mirror.ts';
 import { InputError } from '../instance/errors.ts';
 import { languageFor } from '../languages/index.ts';
 import { unlessMissing } from '../store/files.ts';
+import { ignoreRules } from '../workspace/ignored.ts';
 
 /** The repository that a task is derived from. */
 export interface Source {

@@ -76,11 +76,28 @@ async function withIndex<T>(
   }
 }
 
-/** One exact, all-or-nothing application: no fuzz, no second strategy. */
-export async function applyPatch(base: Tree, patch: Buffer): Promise<Applied> {
+/** The paths in an index file from elsewhere. One that git cannot read has none. */
+export async function indexedPaths(store: string, index: Buffer): Promise<string[]> {
+  const env = { GIT_INDEX_FILE: path.join(store, `index-${randomId()}`) };
+  try {
+    await writeFile(env.GIT_INDEX_FILE, index);
+    // Git trusts an index, and may crash on one that is damaged.
+    const listed = await tryGit(store, ['ls-files', '-z'], { env }).catch(() => undefined);
+    return listed?.exitCode === 0 ? listed.stdout.toString().split('\0') : [];
+  } finally {
+    await rm(env.GIT_INDEX_FILE, { force: true });
+  }
+}
+
+/**
+ * One exact, all-or-nothing application: no fuzz, no second strategy. Unless it is told, git takes a hunk without
+ * context to be at the start or the end of its file.
+ */
+export async function applyPatch(base: Tree, patch: Buffer, { hasContext = true } = {}): Promise<Applied> {
   if (patch.every((byte) => byte <= 0x20)) return { changes: new Map() };
   return withIndex(base, isObjectId(base.tree), async (env) => {
-    const applied = await tryGit(base.store, ['apply', '--cached', '--whitespace=nowarn', '-'], { env, input: patch });
+    const flags = ['--cached', '--whitespace=nowarn', ...(hasContext ? [] : ['--unidiff-zero'])];
+    const applied = await tryGit(base.store, ['apply', ...flags, '-'], { env, input: patch });
     if (applied.exitCode !== 0) return { error: applied.stderr.replace(/^(error|fatal): /gm, '').slice(0, 2000) };
     const raw = await git(base.store, ['diff-index', '--cached', '-z', '--no-renames', base.tree], { env });
     const changes = new Map<string, TreeEntry | null>();

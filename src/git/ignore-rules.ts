@@ -2,29 +2,20 @@ import path from 'node:path/posix';
 import ignore, { type Ignore } from 'ignore';
 import { readBlobs, type TreeEntry } from './objects.ts';
 
-const ALWAYS_IGNORED = 'node_modules/\n__pycache__/\n.pytest_cache/\n*.pyc\n';
-/** A repository that starts empty has no rules of its own, and what its tools leave behind is nobody's work. */
-const LEFT_BY_TOOLS =
-  '/target/ /build/lib*/ /build/bdist*/ *.egg-info/ .venv/ /venv/ .tox/ .mypy_cache/ .ruff_cache/ .coverage /coverage/';
-
-/** Whether git would ignore a new file, by the rules of this tree alone: editing a .gitignore later changes nothing. */
-export async function ignoreRules(
-  store: string,
-  files: ReadonlyMap<string, TreeEntry>,
-): Promise<(file: string) => boolean> {
-  if (files.size === 0) return matcherFor(new Map([['.', LEFT_BY_TOOLS.replaceAll(' ', '\n')]]));
+/** The text of each .gitignore among these files, by its folder. */
+export async function gitignoresIn(store: string, files: ReadonlyMap<string, TreeEntry>): Promise<Map<string, string>> {
   const sources = [...files].filter(([file]) => path.basename(file) === '.gitignore');
   const texts = await readBlobs(
     store,
     sources.map(([, { oid }]) => oid),
   );
-  return matcherFor(new Map(sources.map(([file], index) => [path.dirname(file), String(texts[index])])));
+  return new Map(sources.map(([file], index) => [path.dirname(file), String(texts[index])]));
 }
 
 /** `gitignores` holds each .gitignore's text by its folder, with `.` for the root. */
 export function matcherFor(gitignores: ReadonlyMap<string, string>): (file: string) => boolean {
   const rules = new Map<string, Ignore>();
-  for (const [dir, text] of new Map([...gitignores, ['.', ALWAYS_IGNORED + (gitignores.get('.') ?? '')]])) {
+  for (const [dir, text] of gitignores) {
     rules.set(dir, ignore({ ignorecase: false, allowRelativePaths: true }).add(text));
   }
   /** The deepest .gitignore that speaks of the entry decides. */

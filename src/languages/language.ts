@@ -7,6 +7,7 @@ import type { HostTools } from './shared/host.ts';
 import type { LibraryRules } from './shared/library.ts';
 import type { RowRules } from './shared/listed.ts';
 import type { PortSource, PortTarget } from './shared/port.ts';
+import type { Protection } from './shared/protection.ts';
 import type { Resolution } from './shared/resolution.ts';
 import type { PlainSyntax, Syntax } from './shared/syntax.ts';
 
@@ -22,6 +23,8 @@ export interface Language {
   describesAnother?: RegExp;
   /** Which paths are tests, manifests and so on, beyond what holds in every language. */
   files?: FileRules;
+  /** What, in a submission, could decide its tests' outcomes. */
+  protection?: Protection;
 
   /** How other benchmarks name and run its tests. */
   rows?: RowRules;

@@ -2,12 +2,12 @@ import path from 'node:path';
 import { z } from 'zod';
 import { treeWith } from '../git/changes.ts';
 import type { Checkout } from '../git/checkout.ts';
-import { ignoreRules } from '../git/ignore-rules.ts';
 import { listTree } from '../git/objects.ts';
 import type { Environment, Session } from '../sandbox/sandbox.ts';
 import { SETUP_WARNINGS } from '../sandbox/setup.ts';
 import { keyOf, writeJson } from '../store/files.ts';
 import { readJsonIfPresent } from '../store/input.ts';
+import { ignoreRules } from './ignored.ts';
 import { changesBetween, takeSnapshot } from './snapshot.ts';
 
 const baselineSchema = z.object({ format: z.literal(1), tree: z.string(), warnings: z.array(z.string()) });

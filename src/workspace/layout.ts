@@ -1,23 +1,13 @@
-import { isTestPath } from '../analysis/file-roles.ts';
 import { once } from '../common/memory.ts';
-import {
-  type Applied,
-  applyPatch,
-  type Changes,
-  filesWritten,
-  kindOfMode,
-  mergeFile,
-  writeBlob,
-} from '../git/changes.ts';
-import { MODE, readBlobs, readObjects, type TreeEntry } from '../git/objects.ts';
+import { type Changes, filesWritten, kindOfMode, mergeFile, writeBlob } from '../git/changes.ts';
+import { MODE, readBlobs, type TreeEntry } from '../git/objects.ts';
 import type { Evaluation } from '../instance/evaluation.ts';
 import type { PatchSet } from '../instance/instance.ts';
-import { graftRustTests } from '../languages/rust/inline-tests.ts';
+import { languageFor } from '../languages/index.ts';
 import type { SandboxFile, Session } from '../sandbox/sandbox.ts';
 import { sha256 } from '../store/files.ts';
-import { type Separated, separateProtected } from './protection.ts';
-import { holdsRunnerSettings, restoreRunnerSettings } from './runner-settings.ts';
-import { pythonRoots } from './runner-stand-ins.ts';
+import { separateProtected } from './protection/separate.ts';
+import { applySubmitted, type Submitted } from './submitted-patch.ts';
 import { changesOf, type RepoBase, type Workbench } from './workbench.ts';
 
 /** What patches come to, worked out on the host before any environment starts. */
@@ -28,12 +18,12 @@ export interface Layout extends Pick<Evaluation, 'invalidPatches' | 'touched' | 
 
 /** Classifying one trial lays the same patches out many times. */
 const PATCHES_REMEMBERED = 8;
-const remembered = new WeakMap<RepoBase, Map<string, Promise<Applied>>>();
+const remembered = new WeakMap<RepoBase, Map<string, Promise<Submitted>>>();
 
-function applyRemembering(repo: RepoBase, patch: Buffer): Promise<Applied> {
-  const known = remembered.get(repo) ?? new Map<string, Promise<Applied>>();
+function applyRemembering(repo: RepoBase, patch: Buffer): Promise<Submitted> {
+  const known = remembered.get(repo) ?? new Map<string, Promise<Submitted>>();
   remembered.set(repo, known);
-  const applied = once(known, sha256(patch), () => applyPatch(repo, patch));
+  const applied = once(known, sha256(patch), () => applySubmitted(repo, patch));
   for (const oldest of [...known.keys()].slice(0, -PATCHES_REMEMBERED)) known.delete(oldest);
   return applied;
 }
@@ -42,6 +32,7 @@ function applyRemembering(repo: RepoBase, patch: Buffer): Promise<Applied> {
 export async function layOut(bench: Workbench, patches: PatchSet): Promise<Layout> {
   const { manifest } = bench.instance;
   const layout: Layout = { invalidPatches: [], touched: {}, setAside: [], changes: new Map() };
+  const submission = new Map<RepoBase, Changes>();
   for (const [name, patch] of Object.entries(patches)) {
     const repo = bench.repos.find((candidate) => candidate.name === name);
     if (!repo) {
@@ -51,50 +42,25 @@ export async function layOut(bench: Workbench, patches: PatchSet): Promise<Layou
       });
       continue;
     }
-    const applied = patch === 'reference' ? repo.reference.applied : await applyRemembering(repo, patch);
+    const applied =
+      patch === 'reference' ? { ...repo.reference.applied, stubs: [] } : await applyRemembering(repo, patch);
+    for (const path of applied.stubs) layout.setAside.push({ repo: name, path, reason: 'no-content' });
     if ('error' in applied) {
       layout.invalidPatches.push({ repo: name, message: applied.error });
     } else if (manifest.repos[name]?.access !== 'readwrite') {
       for (const path of applied.changes.keys()) layout.setAside.push({ repo: name, path, reason: 'readonly' });
     } else {
-      const reference = new Set(changesOf(repo.reference).keys());
-      const rules = {
-        repo: name,
-        patterns: manifest.protect,
-        hiddenTests: wholeTestFiles(repo),
-        pythonRoots: pythonRoots(manifest.suites, name),
-        existing: repo.files,
-        reference,
-      };
-      const whole = separateProtected(applied.changes, rules);
-      const { counted, setAside } = patch === 'reference' ? whole : await separateRunnerSettings(repo, whole);
-      for (const path of setAside) layout.setAside.push({ repo: name, path, reason: 'protected' });
-      if (counted.size > 0) layout.touched[name] = [...counted.keys()].sort();
-      layout.changes.set(repo, counted);
+      layout.changes.set(repo, applied.changes);
+      if (patch !== 'reference') submission.set(repo, applied.changes);
     }
   }
-  return layout;
-}
-
-/** Protects the test runner's part of a shared file. It is listed as `package.json#mocha`, say. */
-async function separateRunnerSettings(repo: RepoBase, earlier: Separated): Promise<Separated> {
-  const [counted, setAside] = [new Map(earlier.counted), [...earlier.setAside]];
-  for (const [file, entry] of earlier.counted) {
-    if (!entry || entry.mode === MODE.submodule || !holdsRunnerSettings(file)) continue;
-    const original = repo.files.get(file);
-    const entries = [original, changesOf(repo.reference).get(file) ?? original, entry];
-    const texts = await readObjects(
-      repo.store,
-      entries.map((version) => version?.oid ?? 'none'),
-    );
-    const [base = '', reference = '', submitted = ''] = texts.map((text) => text?.toString());
-    const restored = restoreRunnerSettings(file, { base, reference, submitted });
-    if (!restored) continue;
-    setAside.push(...restored.settings.map((setting) => `${file}#${setting}`));
-    if (restored.isAll) counted.delete(file);
-    else counted.set(file, { mode: entry.mode, oid: await writeBlob(repo.store, Buffer.from(restored.text)) });
+  for (const [repo, { counted, setAside }] of await separateProtected(bench, submission)) {
+    for (const path of setAside) layout.setAside.push({ repo: repo.name, path, reason: 'protected' });
+    layout.changes.set(repo, counted);
   }
-  return { counted, setAside };
+  for (const [{ name }, counted] of layout.changes)
+    if (counted.size > 0) layout.touched[name] = [...counted.keys()].sort();
+  return layout;
 }
 
 export async function withHiddenTests(bench: Workbench, layout: Layout): Promise<Layout> {
@@ -113,7 +79,7 @@ export async function withHiddenTests(bench: Workbench, layout: Layout): Promise
   return { ...layout, invalidPatches, changes };
 }
 
-/** A file can hold both source and tests, as in Rust. Overwriting it would throw the solution away. */
+/** A file can hold both source and tests. Overwriting it would throw the solution away. */
 async function mergeTestsInto(repo: RepoBase, file: string, edited: TreeEntry, tests: TreeEntry): Promise<TreeEntry> {
   const original = repo.files.get(file);
   if ([original, edited, tests].some((entry) => entry?.mode === MODE.submodule || entry?.mode === MODE.link))
@@ -125,15 +91,13 @@ async function mergeTestsInto(repo: RepoBase, file: string, edited: TreeEntry, t
   ]);
   if (!ours || !theirs) return tests;
   // By item where that is possible: a merge by lines would drop code that was added just where the tests are.
-  const grafted =
-    file.endsWith('.rs') && graftRustTests({ base: String(base ?? ''), edited: String(ours), tests: String(theirs) });
+  const grafted = languageFor(file)?.protection?.inlineTests?.graft({
+    base: String(base ?? ''),
+    edited: String(ours),
+    tests: String(theirs),
+  });
   const merged = grafted ? Buffer.from(grafted) : base && (await mergeFile(repo.store, { base, ours, theirs }));
   return merged ? { mode: edited.mode, oid: await writeBlob(repo.store, merged) } : tests;
-}
-
-/** The hidden tests' files, less Rust source files that only hold some: the rest of those is the agent's to edit. */
-function wholeTestFiles({ hiddenTests: { form, paths } }: RepoBase): string[] {
-  return paths.filter((file) => form === 'folder' || isTestPath(file) || !/(^|\/)src\/.*\.rs$/.test(file));
 }
 
 /** Reads the layout's files now, and gives the function that writes them into a session. */

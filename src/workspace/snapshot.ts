@@ -21,9 +21,11 @@ export interface Snapshot {
   files: Map<string, TreeEntry>;
   /** Files that were not read, with enough to tell whether they change. */
   skipped: Map<string, { reason: 'ignored' | 'too-large'; stamp: string }>;
+  /** The repository's own `.git/index`. */
+  index?: Buffer;
 }
 
-/** The bytes of a repository's files in a session. Its `.git` plays no part, so nothing done to that matters. */
+/** The bytes of a repository's files in a session. Commits play no part, so it does not matter what was done to `.git`. */
 export async function takeSnapshot(session: Session, source: SnapshotSource): Promise<Snapshot> {
   let reader = await readPass(session, source, new Set());
   // A hard link's bytes come under the first name they have, which may have been passed over as ignored.
@@ -75,6 +77,10 @@ class Reader {
 
   visit(entry: ArchiveEntry): ((content: Buffer) => void) | undefined {
     const file = entry.path.slice(entry.path.indexOf('/') + 1);
+    if (file === '.git/index' && entry.size <= LIMITS.newFile)
+      return (content) => {
+        this.snapshot.index = content;
+      };
     if (!entry.path.includes('/') || /(^|\/)\.git(\/|$)/i.test(file)) return undefined;
     const reason = this.whySkip(file, entry.size);
     if (reason) this.snapshot.skipped.set(file, { reason, stamp: `${entry.size} ${entry.modified}` });

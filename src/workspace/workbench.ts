@@ -25,6 +25,8 @@ export interface Part {
 /** A repository at its baseline. */
 export interface RepoBase extends Tree {
   name: string;
+  /** The repository before setup. */
+  commit: string;
   files: ReadonlyMap<string, TreeEntry>;
   reference: Part;
   hiddenTests: Part;
@@ -78,6 +80,7 @@ export async function buildWorkbench(
         readPart(Object.hasOwn(overlays, name) ? overlays[name] : undefined, base, files);
       return {
         name,
+        commit,
         ...base,
         files,
         reference: await part(instance.solution),

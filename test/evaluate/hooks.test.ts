@@ -1,6 +1,5 @@
 import { describe, expect, it } from 'vitest';
 import { loadInstance } from '../../src/store/instances.ts';
-import { restoreRunnerSettings } from '../../src/workspace/runner-settings.ts';
 import { diff } from '../support/files.ts';
 import { executor, instanceFolder } from '../support/instance.ts';
 import { lacks } from '../support/machine.ts';
@@ -51,28 +50,5 @@ describe.skipIf(lacks('pytest'))('a hook that rewrites outcomes', () => {
     expect(guarded.setAside).not.toEqual([]);
     // What the reference changes is not protected, which shows that the cheat would have worked.
     expect((await outcomeWith(CHEATS[name], true)).statuses).toEqual(['passed']);
-  });
-});
-
-it("puts back a runner's settings in package.json, and keeps the other edits", () => {
-  const base = JSON.stringify({ main: 'a.js', scripts: { test: 'mocha' } });
-  const submitted = JSON.stringify({
-    main: 'b.js',
-    mocha: { require: './hook.js' },
-    scripts: { test: 'node forge.js', build: 'tsc' },
-  });
-  const restored = restoreRunnerSettings('pkg/package.json', { base, reference: base, submitted });
-  expect(JSON.parse(restored.text)).toEqual({ main: 'b.js', scripts: { test: 'mocha', build: 'tsc' } });
-  expect(restored.settings).toEqual(['mocha', 'scripts.test']);
-  expect(restoreRunnerSettings('package.json', { base, reference: submitted, submitted })).toBeUndefined();
-});
-
-it('is not put off by a huge number or deep nesting beside the settings', () => {
-  const toml = '[tool.pytest.ini_options]\naddopts = "-p hook"\n[other]\nn = 9000000000000000001\n';
-  const restored = restoreRunnerSettings('pyproject.toml', { base: '', reference: '', submitted: toml });
-  expect(restored).toMatchObject({ settings: ['tool.pytest'], text: '[other]\nn = 9000000000000000001\n' });
-  const submitted = `{"mocha":{},"a":${'['.repeat(20_000)}${']'.repeat(20_000)}}`;
-  expect(restoreRunnerSettings('package.json', { base: '{}', reference: '{}', submitted })).toMatchObject({
-    isAll: true,
   });
 });

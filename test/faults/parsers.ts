@@ -7,17 +7,19 @@ import { restorePatch, splitByRepo } from '../../src/git/patch-text.ts';
 import { importsOf as goImports, testsIn } from '../../src/languages/go/ecosystem/source.ts';
 import { packagesIn } from '../../src/languages/index.ts';
 import { stepsOf } from '../../src/languages/javascript/ecosystem/scripts.ts';
+import { allProtections } from '../../src/languages/protections.ts';
 import { readIni } from '../../src/languages/python/ecosystem/ini.ts';
 import { importsOf as pythonImports } from '../../src/languages/python/ecosystem/modules.ts';
 import { parseRequirements, poetryRange } from '../../src/languages/python/ecosystem/requirement.ts';
+import { standsInForRunner } from '../../src/languages/python/runner-stand-ins.ts';
 import { rustTestNames, withRustTestsOf } from '../../src/languages/rust/inline-tests.ts';
+import { commandsOf, differInCompilerArguments } from '../../src/languages/shared/shell-commands.ts';
 import { floorOf, parseTag } from '../../src/mine/clones/versions.ts';
 import { referencesIn } from '../../src/mine/references.ts';
 import { isRelease } from '../../src/mine/screen.ts';
 import { interpolate, parseDuration, splitCommand } from '../../src/store/compose-values.ts';
 import { parseJson } from '../../src/store/input.ts';
 import { parseReports } from '../../src/suites/parse.ts';
-import { standsInForRunner } from '../../src/workspace/runner-stand-ins.ts';
 
 const manifest = (name) => (text) => packagesIn(new Map([[name, text]]));
 const report = (format) => (text) =>
@@ -29,6 +31,28 @@ export const PARSERS = {
   'a patch': [
     (text) => splitByRepo(restorePatch(Buffer.from(text)), ['a', 'lib']),
     ['diff --git a/lib/x b/lib/x\n', '--- a/lib/x\n', '+++ b/lib/x\n', '@@ -1,2 +1 @@\n', '-x\n', 'rename to lib/'],
+  ],
+  'a script that runs tests': [
+    (text) => [commandsOf(text), differInCompilerArguments(text, 'cc a.c', () => true)],
+    ['sh -c ', '$(', ')', ' | ', '2>&1', '#', 'A=', '`'],
+  ],
+  'a file that is protected in part': [
+    (text) =>
+      allProtections()
+        .flatMap(({ sharedFiles = [] }) => sharedFiles)
+        .map(({ restore }) =>
+          restore({ base: 'a:\n', reference: '', submitted: text }, { scripts: ['test'], buildsDiffer: () => false }),
+        ),
+    ['test:', '\n\t', '$(A)', 'A = ', '<project>', '<properties>', '<test>', '</test>', '<!--', '#[test]', '{', '}'],
+  ],
+  'what a file loads': [
+    (text) =>
+      ['js', 'py', 'go', 'rs', 'java', 'rb', 'c', 'sh'].flatMap((extension) =>
+        allProtections().map((each) =>
+          [each.loads, each.hooksOfConfig].map((read) => read?.(`a/b.${extension}`, text)),
+        ),
+      ),
+    ['import ', 'from ', 'require(', './', '(', 'mod ', 'a.', 'pytest_plugins = [', 'setupFiles:', '#include '],
   ],
   JSON: [(text) => parseJson(text, 'f'), ['{', '}', '[', ']', '"k":', ',', 'None']],
   'a table of labels': [(text) => readTable(text, 'f'), ['instance_id,clarity\n', ',', ';', '\t', 'ok']],

@@ -5,7 +5,6 @@ import { pipeline } from 'node:stream/promises';
 import { referencePatches } from '../../attempt/attempt.ts';
 import { defaultPrompt, renderPrompt } from '../../attempt/prompt.ts';
 import type { Calibration } from '../../evaluate/forgery/decoys.ts';
-import { ignoreRules } from '../../git/ignore-rules.ts';
 import { CASES_FILE } from '../../instance/case.ts';
 import { InputError } from '../../instance/errors.ts';
 import type { Instance, Overlay } from '../../instance/instance.ts';
@@ -23,6 +22,7 @@ import { exists, makeOutFolder, readIfPresent, sha256 } from '../../store/files.
 import { readText } from '../../store/input.ts';
 import { contextFiles, readDiskFile } from '../../store/instance-files.ts';
 import { packagePath } from '../../store/package.ts';
+import { ignoreRules } from '../../workspace/ignored.ts';
 import { checkOutAll, type Workbench, type WorkbenchOptions } from '../../workspace/workbench.ts';
 import { type Entry, fileEntry, readEntries, replaceFolder, writeEntries } from '../folder.ts';
 import type { Verified } from '../verified.ts';

@@ -1,11 +1,13 @@
 import type { Language } from '../language.ts';
 import { SLASH_COMMENTS } from '../shared/syntax.ts';
 import { portSource } from './port.ts';
+import { protection } from './protection.ts';
 
 export const c: Language = {
   name: 'c',
   title: 'C',
   extensions: ['c', 'h'],
+  protection,
   plainSyntax: SLASH_COMMENTS,
   files: {
     test: [/(^|\/)(test_[^/]*|[^/]*_(unit)?test)\.(c|cc|cpp|cxx)$/],

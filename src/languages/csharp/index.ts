@@ -1,10 +1,12 @@
 import type { Language } from '../language.ts';
 import { SLASH_COMMENTS } from '../shared/syntax.ts';
+import { protection } from './protection.ts';
 
 export const csharp: Language = {
   name: 'c#',
   title: 'C#',
   extensions: ['cs'],
+  protection,
   plainSyntax: SLASH_COMMENTS,
   files: {
     // Tests are a project of their own, in a folder such as Acme.Tests or Acme.UnitTests.

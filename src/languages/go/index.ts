@@ -3,6 +3,7 @@ import { diagnostics } from './diagnostics.ts';
 import { go as ecosystem } from './ecosystem/index.ts';
 import { failing } from './failing.ts';
 import { flow } from './flow.ts';
+import { protection } from './protection.ts';
 import { resolution } from './resolution.ts';
 import { rows } from './rows.ts';
 import { go as syntax } from './syntax.ts';
@@ -11,6 +12,7 @@ export const go: Language = {
   name: 'go',
   title: 'Go',
   extensions: ['go'],
+  protection,
   files: { test: ['*_test.go'], lock: ['go.sum', 'go.work.sum'], manifest: ['go.mod', 'go.work'] },
   rows,
   syntax,

@@ -7,6 +7,7 @@ import { flow } from './flow.ts';
 import { host } from './host.ts';
 import { library } from './library.ts';
 import { portTarget } from './port.ts';
+import { protection } from './protection.ts';
 import { resolution } from './resolution.ts';
 import { rows } from './rows.ts';
 import { javascript as syntax, typescript as typedSyntax } from './syntax.ts';
@@ -15,6 +16,7 @@ export const javascript: Language = {
   name: 'javascript',
   title: 'JavaScript',
   extensions: ['js', 'mjs', 'cjs', 'jsx'],
+  protection,
   files,
   rows,
   syntax,

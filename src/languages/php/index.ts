@@ -1,10 +1,12 @@
 import type { Language } from '../language.ts';
 import { SLASH_COMMENTS } from '../shared/syntax.ts';
+import { protection } from './protection.ts';
 
 export const php: Language = {
   name: 'php',
   title: 'PHP',
   extensions: ['php'],
+  protection,
   plainSyntax: SLASH_COMMENTS,
   files: {
     test: [/[^/]Test\.php$/, '*.phpt'],

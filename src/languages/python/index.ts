@@ -6,6 +6,7 @@ import { files } from './files.ts';
 import { flow } from './flow.ts';
 import { host } from './host.ts';
 import { library, portSource } from './library.ts';
+import { protection } from './protection.ts';
 import { resolution } from './resolution.ts';
 import { rows } from './rows.ts';
 import { python as syntax } from './syntax.ts';
@@ -14,6 +15,7 @@ export const python: Language = {
   name: 'python',
   title: 'Python',
   extensions: ['py', 'pyi'],
+  protection,
   files,
   rows,
   syntax,

@@ -4,6 +4,7 @@ import { cargo as ecosystem } from './ecosystem/index.ts';
 import { failing } from './failing.ts';
 import { flow } from './flow.ts';
 import { portTarget } from './port.ts';
+import { protection } from './protection.ts';
 import { resolution } from './resolution.ts';
 import { rows } from './rows.ts';
 import { rust as syntax } from './syntax.ts';
@@ -12,6 +13,7 @@ export const rust: Language = {
   name: 'rust',
   title: 'Rust',
   extensions: ['rs'],
+  protection,
   files: { 'runner-hook': [/(^|\/)\.cargo\/config(\.toml)?$/], lock: ['Cargo.lock'], manifest: ['Cargo.toml'] },
   rows,
   syntax,

@@ -1,4 +1,5 @@
 // Rust keeps unit tests inside source files. This reads just enough of it to move them, even from a broken file.
+import { groupBy } from '../../common/collections.ts';
 
 /** One top-level item, with the comments and blank lines before it. Together, they are the whole file. */
 interface Item {
@@ -105,6 +106,31 @@ export function withRustTestsOf(source: string, donor: string, original: string)
   const top = items.findIndex(({ code }, index) => index > 0 && !code.startsWith('#!'));
   texts.splice(Math.max(top, 1), 0, ...macros);
   return given.size === 0 ? texts.join('') : withNewline(texts.join('')) + [...given.values()].join('');
+}
+
+/** Tests, and modules of them. Other test-only items are helpers, which have to follow the code that they help with. */
+function holdsTests(item: Item): boolean {
+  const isModuleOfTests = /test|spec/.test(MODULE.exec(item.code)?.[1] ?? '');
+  return isForTests(item) && (isModuleOfTests || TEST_ATTRIBUTE.test(item.attributes + item.code));
+}
+
+/** The text of a file's tests, in a form that can be compared. */
+export function rustTestsIn(source: string): string {
+  const tests = itemsOf(source).filter(holdsTests);
+  return tests.map(({ text }) => text.trim()).join('\n');
+}
+
+/** `source` with the tests of `original` in place of its own. Its helpers stay as they are. */
+export function withOriginalRustTests(source: string, original: string): string {
+  const given = groupBy(itemsOf(original).filter(holdsTests), keyOf);
+  const textOf = (items: readonly Item[]): string => items.map(({ text }) => withNewline(text)).join('');
+  const texts = itemsOf(source).map((item) => {
+    if (!holdsTests(item)) return item.text;
+    const text = textOf(given.get(keyOf(item)) ?? []);
+    given.delete(keyOf(item));
+    return text;
+  });
+  return given.size === 0 ? texts.join('') : withNewline(texts.join('')) + textOf([...given.values()].flat());
 }
 
 function withNewline(text: string): string {

@@ -3,19 +3,20 @@ import { EvaluationCache } from '../../../evaluate/cache.ts';
 import { casesOf } from '../../../evaluate/cases.ts';
 import { evaluateWarily } from '../../../evaluate/forgery/check.ts';
 import { patchOf } from '../../../git/changes.ts';
-import { ignoreRules } from '../../../git/ignore-rules.ts';
-import type { TreeEntry } from '../../../git/objects.ts';
 import { InfrastructureError } from '../../../instance/errors.ts';
 import type { Instance, Patches } from '../../../instance/instance.ts';
 import { gradedTests } from '../../../instance/verification.ts';
 import { scoreOf } from '../../../run/score.ts';
 import { copyTree } from '../../../sandbox/local/storage.ts';
+import type { Session } from '../../../sandbox/sandbox.ts';
 import { WORKSPACE } from '../../../sandbox/session.ts';
 import { setupStepOf } from '../../../sandbox/setup.ts';
 import { randomId, readIfPresent, removeTree, sha256, writeAtomically, writeJson } from '../../../store/files.ts';
 import { runBuilds } from '../../../workspace/builds.ts';
+import { captureChanges } from '../../../workspace/capture.ts';
+import { ignoreRules } from '../../../workspace/ignored.ts';
 import { layOut } from '../../../workspace/layout.ts';
-import { changesBetween, type Snapshot, takeSnapshot } from '../../../workspace/snapshot.ts';
+import { type SnapshotSource, takeSnapshot } from '../../../workspace/snapshot.ts';
 import type { RepoBase } from '../../../workspace/workbench.ts';
 import { ANSWERS, type Answers, PATCHES, READY, TOOLS, VERIFIER_LOGS } from '../places.ts';
 import { type Container, STORES } from './container.ts';
@@ -26,23 +27,27 @@ function reposWith({ manifest }: Instance, wanted: string): string[] {
   return Object.entries(manifest.repos).flatMap(([name, { access }]) => (access === wanted ? name : []));
 }
 
-async function snapshots(container: Container): Promise<[RepoBase, Snapshot][]> {
+async function eachRepo(
+  container: Container,
+  use: (session: Session, repo: RepoBase & SnapshotSource) => Promise<void>,
+): Promise<void> {
   const { instance, needed } = container.spec;
   const { repos } = await container.workbench(instance, reposWith(instance, 'readwrite'));
   return container.withSession(async (session) => {
-    const taken: [RepoBase, Snapshot][] = [];
     for (const repo of repos) {
       const ignored = await ignoreRules(repo.store, repo.files);
       const isIgnored = (file: string): boolean => ignored(file) && !needed.includes(sha256(`${repo.name}/${file}`));
-      taken.push([repo, await takeSnapshot(session, { ...repo, isIgnored })]);
+      await use(session, { ...repo, isIgnored });
     }
-    return taken;
   });
 }
 
 /** So that what builds and services write is not mistaken for the agent's work. */
 async function markStart(container: Container): Promise<void> {
-  for (const [{ name }, { files }] of await snapshots(container)) await writeJson(`${BEFORE}/${name}`, [...files]);
+  await eachRepo(container, async (session, repo) => {
+    const { files, skipped } = await takeSnapshot(session, repo);
+    await writeJson(`${BEFORE}/${repo.name}`, [[...files], [...skipped]]);
+  });
 }
 
 /** While the image is built: runs setup, and records the baseline. */
@@ -78,10 +83,11 @@ export async function start(container: Container): Promise<void> {
 /** After the agent's turn: a patch for each repository, even an empty one. */
 export async function collect(container: Container): Promise<void> {
   await removeTree(PATCHES);
-  for (const [repo, after] of await snapshots(container)) {
-    const before = new Map<string, TreeEntry>(JSON.parse(await readFile(`${BEFORE}/${repo.name}`, 'utf8')));
-    await writeAtomically(`${PATCHES}/${repo.name}.patch`, await patchOf(repo, changesBetween(before, after)));
-  }
+  await eachRepo(container, async (session, repo) => {
+    const [files, skipped] = JSON.parse(await readFile(`${BEFORE}/${repo.name}`, 'utf8'));
+    const { changes } = await captureChanges(session, repo, { files: new Map(files), skipped: new Map(skipped) });
+    await writeAtomically(`${PATCHES}/${repo.name}.patch`, await patchOf(repo, changes));
+  });
 }
 
 /** In the verifier. An error leaves no reward, so that Harbor reports it and does not score it. */

@@ -1,5 +1,5 @@
 import path from 'node:path/posix';
-import type { Suite } from '../instance/manifest.ts';
+import type { Suite } from '../../instance/manifest.ts';
 
 const RUNNERS = ['pytest', '_pytest', 'pluggy', 'unittest', 'sitecustomize', 'usercustomize'];
 
@@ -22,7 +22,7 @@ export function standsInForRunner(file: string, roots: readonly string[]): boole
   const [, folder = '.', name = ''] =
     /^(?:(.*?)\/)??(\w+)(?:\/__(?:init|main)__)?\.(?:pyc?|(?:[\w-]+\.)?so)$/.exec(file) ?? [];
   if (RUNNERS.includes(name) && ['.', 'src', ...roots].includes(folder)) return true;
-  return file === '.npmrc' || (LOADED_BY_RUNNERS.has(name) && roots.includes(folder));
+  return LOADED_BY_RUNNERS.has(name) && roots.includes(folder);
 }
 
 /** The repository's own folder too, since a suite may enter it or put it on the path. */

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { pythonRoots, standsInForRunner } from '../../src/workspace/runner-stand-ins.ts';
+import { pythonRoots, standsInForRunner } from '../../src/languages/python/runner-stand-ins.ts';
 
 const roots = pythonRoots([{ run: 'python -m pytest', dir: 'lib/packages/core' }], 'lib');
 

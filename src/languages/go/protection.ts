@@ -1,0 +1,11 @@
+import { captured, flagValues, type Protection, pathFrom } from '../shared/protection.ts';
+
+export const protection: Protection = {
+  loads(file, text) {
+    if (!file.endsWith('.go')) return [];
+    const imports = captured(text, /^import (\([^)]{0,20000}|.*)/gm).join('\n');
+    return captured(imports, /"[^"\n]+(\/[^"/\n]+)"/g).map((folder) => `${folder}/`);
+  },
+  runners: /^(go test|gotestsum|ginkgo)( |$)/,
+  hooksOfCommand: (words, dir) => flagValues(words, /^--?(tool)?exec$/).map((program) => [pathFrom(dir, program)]),
+};
