@@ -271,6 +271,32 @@ describe('long runs', () => {
     expect((await mined(busy(40), {}, { maxPage: 12 })).ids).toHaveLength(4);
   });
 
+  const noDiff = () => 'Sorry, there was a problem generating this diff.';
+  test.each([
+    ['that is listed', 'acme/app#20', noDiff],
+    ['that is referred to', 'acme/wire#20', noDiff],
+    ['that always times out', 'acme/app#20', () => 'Something went wrong while executing your query.'],
+    ['whose later files fail', 'acme/app#20', ({ after }) => after && noDiff()],
+  ])('one unreadable pull request %s is passed over, and asked for by the next run', async (_, key, filesError) => {
+    const world = busy(30);
+    const pull = world.repo(key.split('#')[0]).items.get(20);
+    Object.assign(pull, { filesError, files: [...pull.files, ...Array.from({ length: 100 }, (_, n) => `${n}.md`)] });
+    const run = await miner(world);
+    const first = await run();
+    expect(first.ids.toSorted()).toEqual(['wire-10+app-10', 'wire-30+app-30']);
+    expect(first.warnings).toEqual([expect.stringContaining(`${key} is passed over`)]);
+    expect(first.dropped).toMatchObject({ 'GitHub could not give it': 1 });
+    pull.filesError = undefined;
+    const second = await run();
+    expect([second.ids.length, second.warnings]).toEqual([3, []]);
+  });
+
+  test('a host that can give no pull request is an infrastructure error', async () => {
+    const world = busy(30);
+    for (const item of world.repo('acme/app').items.values()) item.filesError = noDiff;
+    await expect(mined(world)).rejects.toMatchObject({ exitCode: 3 });
+  });
+
   test('a host that stays down is an infrastructure error', async () => {
     const failure = mined(pair(), {}, { fault: () => ({ status: 503 }) });
     await expect(failure).rejects.toMatchObject({
@@ -305,6 +331,19 @@ describe('repositories and tokens', () => {
     expect((await run({ repos: [], orgs: ['acme'] })).ids).toEqual(['wire-1+app-2']);
     await expect(run({ orgs: ['nobody'] })).rejects.toThrow('no organisation or user named nobody');
     await expect(run({ repos: ['no/such'] })).rejects.toThrow('none of the repositories');
+  });
+
+  test.each([
+    ['github_pat_secret', 1],
+    ['ghs_secret', 1],
+    ['ghp_secret', 0],
+  ])('the token %s gets %i warnings of hidden cross-references', async (token, count) => {
+    const { ids, warnings } = await mined(pair(), {}, { token });
+    expect([ids.length, warnings]).toEqual([
+      1,
+      Array(count).fill(expect.stringMatching(/^GITHUB_TOKEN holds a fine-grained/)),
+    ]);
+    expect(warnings.join()).not.toContain('secret');
   });
 
   test('a bad token is one message that does not show it', async () => {

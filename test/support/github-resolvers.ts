@@ -53,7 +53,11 @@ export function resolversOf(world, { maxPage }) {
     labels: connection(own.labels.map((name) => ({ name }))),
     comments: connection(own.comments.map(remark)),
     reviews: connection(own.reviews.map(remark)),
-    files: connection(own.files.map((path) => ({ path }))),
+    files(page) {
+      const error = own.filesError?.(page);
+      if (error) throw Object.assign(new GraphQLError(error), { type: 'UNPROCESSABLE' });
+      return connection(own.files.map((path) => ({ path })))(page);
+    },
     mergeCommit: () => own.mergeCommit && commit(own.repo, own.mergeCommit),
     commits: (page) => connection(own.commits.map((oid) => ({ commit: commit(own.repo, oid) })))(page),
     closingIssuesReferences: (page) => connection(world.closedBy(own).map(item))(page),

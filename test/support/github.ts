@@ -117,13 +117,13 @@ export class World {
  * Serves a world on loopback, by running each query on GitHub's published schema.
  * `fault(index)` may give `{ status, headers, body }` or 'hang up' in place of an answer.
  */
-export async function startGitHub(world, { path = '/api/graphql', maxPage = 100, fault } = {}) {
+export async function startGitHub(world, { path = '/api/graphql', maxPage = 100, fault, token = TOKEN } = {}) {
   const github = { queries: [], fault };
   const server = createServer(async (request, response) => {
     const reply = ({ status = 200, headers = {}, body = {} }) =>
       response.writeHead(status, { 'content-type': 'application/json', ...headers }).end(JSON.stringify(body));
     if (request.url !== path) return reply({ status: 404, body: { message: 'Not Found' } });
-    if (request.headers.authorization !== `token ${TOKEN}`)
+    if (request.headers.authorization !== `token ${token}`)
       return reply({ status: 401, body: { message: 'Bad credentials' } });
     const { query, variables } = await json(request);
     github.queries.push(query);
@@ -141,5 +141,5 @@ export async function startGitHub(world, { path = '/api/graphql', maxPage = 100,
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   onTestFinished(() => server.close().closeAllConnections());
-  return Object.assign(github, { url: `http://127.0.0.1:${server.address().port}`, env: { GITHUB_TOKEN: TOKEN } });
+  return Object.assign(github, { url: `http://127.0.0.1:${server.address().port}`, env: { GITHUB_TOKEN: token } });
 }

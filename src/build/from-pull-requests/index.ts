@@ -1,7 +1,7 @@
 import { groupBy } from '../../common/collections.ts';
 import { type Clone, cloneOf } from '../../git/clones.ts';
 import type { Candidate, CandidateRepo } from '../../instance/candidate.ts';
-import { InputError, LockstepError } from '../../instance/errors.ts';
+import { InfrastructureError, InputError, LockstepError } from '../../instance/errors.ts';
 import { candidateId } from '../../mine/candidates.ts';
 import { loadDiscussion } from '../../mine/github/discussion.ts';
 import { type GitHubHost, hostOf } from '../../mine/github/host.ts';
@@ -36,6 +36,8 @@ export async function candidateFromPullRequests(
     throw new InputError('the pull requests must be on one host');
   const session = sessionFor(hosts[0], options);
   await session.load(addresses.map(({ key }) => [key, Date.now()]));
+  const [unreadable] = session.client.unreadable;
+  if (unreadable) throw new InfrastructureError(`${hosts[0].name} could not give ${unreadable}. Try again later.`);
 
   const byPull = new Map(addresses.map(({ url, key }) => [session.canonical(key), mergedAt(session, url, key)]));
   const merged = [...byPull.values()].sort(

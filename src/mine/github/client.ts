@@ -14,7 +14,9 @@ const MAX_WAIT_SECONDS = 3700;
 const bodySchema = z.object({
   data: z.unknown().optional(),
   message: z.string().optional(),
-  errors: z.array(z.object({ type: z.string().optional(), message: z.string().default('') })).default([]),
+  errors: z
+    .array(z.object({ type: z.string().optional(), message: z.string().default(''), path: z.unknown().optional() }))
+    .default([]),
 });
 
 interface Reply {
@@ -25,8 +27,8 @@ interface Reply {
   message: string;
 }
 
-/** GitHub gave up on a query. A smaller one may work. */
-export class TooHeavyError extends InfrastructureError {}
+/** GitHub gave up on a query, or on something in it. One that asks for less may work. */
+export class UnansweredError extends InfrastructureError {}
 
 export interface ClientOptions {
   warn(message: string): void;
@@ -41,6 +43,8 @@ export interface ClientOptions {
 export class GitHubClient {
   readonly host: GitHubHost;
   requests = 0;
+  /** Issues and pull requests that GitHub could not give in this run, as `owner/repo#12`. */
+  readonly unreadable = new Set<string>();
   private readonly options: ClientOptions;
   private readonly octokit: Octokit;
   private readonly endpoints: string[];
@@ -78,6 +82,15 @@ export class GitHubClient {
     }
   }
 
+  /** Goes on without one issue or pull request. It rejects if GitHub answers nothing else either. */
+  async passOver(key: string, error: UnansweredError): Promise<void> {
+    await this.query('query { __typename }', {}, z.unknown());
+    this.unreadable.add(key);
+    this.options.warn(
+      `${key} is passed over, and will be asked for next time: ${error.message.replace(RESUME, '').trim()}`,
+    );
+  }
+
   private throwIfFinal(reply: Reply, faults: number): void {
     const { name, token, tokenVariable } = this.host;
     const { status, body, message } = reply;
@@ -92,9 +105,11 @@ export class GitHubClient {
       /something went wrong|timeout|timed out|resource limits|exceeds/i.test(message) ||
       status === 502 ||
       status === 504;
-    if (isHeavy && faults > 1) throw new TooHeavyError(`${name} gave up on a query (${message}). ${RESUME}`);
+    if (isHeavy && faults > 1) throw new UnansweredError(`${name} gave up on a query (${message}). ${RESUME}`);
+    const isOfPart = status === 500 || (status === 200 && Boolean(body.data)) || body.errors.some(({ path }) => path);
+    if (isOfPart && faults > 2) throw new UnansweredError(`${name} could not answer a query (${message}). ${RESUME}`);
     const isRefusal =
-      !isHeavy && status > 0 && status < 500 && !body.data && (status !== 200 || body.errors.length > 0);
+      !isHeavy && !isOfPart && status > 0 && status < 500 && !body.data && (status !== 200 || body.errors.length > 0);
     if (isRefusal) throw new InfrastructureError(`${name} refused a query: ${message}`);
     if (faults > MAX_FAULTS) throw new InfrastructureError(`${name} could not be asked (${message}). ${RESUME}`);
   }
@@ -102,7 +117,7 @@ export class GitHubClient {
   private read<T>({ body }: Reply, schema: z.ZodType<T>): T {
     const result = schema.safeParse(body.data);
     if (result.success) return result.data;
-    throw new InfrastructureError(
+    throw new UnansweredError(
       `${this.host.name} gave an answer of another shape: ${result.error.issues.slice(0, 3).map(describeIssue).join('; ')}`,
     );
   }

@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import { groupBy } from '../../common/collections.ts';
 import { DAY } from '../change.ts';
+import { issueKey } from '../references.ts';
 import { askInBatches, repositoryField, Sizer } from './batch.ts';
-import type { GitHubClient } from './client.ts';
+import type { GitHubClient, UnansweredError } from './client.ts';
 import { ISSUE_FRAGMENT, type Item, itemSchema, list, PAGE, PULL_FRAGMENT, type Pull, pullSchema } from './items.ts';
 import { completeLists } from './overflow.ts';
 import { MERGED_NEWEST_FIRST, type Repository } from './repositories.ts';
@@ -11,10 +12,11 @@ const PAGE_SIZE = 50;
 /** How long what was said of an issue is trusted. */
 const ISSUE_MS = DAY * 1000;
 
-const pageSchema = z.object({ repository: z.object({ pullRequests: list(pullSchema) }).nullable() });
+const placeSchema = z.object({ number: z.number(), updatedAt: z.string() });
 
 interface Page {
   items: Pull[];
+  unreadable: number[];
   cursor: string | null;
   oldest: string | undefined;
 }
@@ -31,37 +33,69 @@ export async function harvest(
 ): Promise<void> {
   const { journal, newest, total } = repository;
   if (!newest) return;
+  await lookUp(
+    client,
+    [...journal.unreadable].map((number) => ({ repository, number, notBefore: Infinity })),
+  );
   const sizer = new Sizer(PAGE_SIZE);
   const next = (after: string | null): Promise<Page> => {
     onPage();
-    return sizer.attempt((size) => readPage(client, repository.name, size, after));
+    return sizer.attempt(
+      (size) => readPage(client, repository.name, size, after),
+      (error) => stepOver(client, repository.name, after, error),
+    );
   };
   const known = journal.coverage;
   if (!known) {
-    const { items, cursor, oldest = newest } = await next(null);
-    await journal.record({ items, coverage: { newest, total, oldest, cursor } });
+    const { items, unreadable, cursor, oldest = newest } = await next(null);
+    await journal.record({ items, unreadable, coverage: { newest, total, oldest, cursor } });
   } else if (known.newest !== newest || known.total !== total) {
     let page: Page | undefined;
     do {
       page = await next(page?.cursor ?? null);
-      await journal.record({ items: page.items });
+      await journal.record({ items: page.items, unreadable: page.unreadable });
     } while (page.cursor && Date.parse(page.oldest ?? newest) >= Date.parse(known.newest));
     await journal.record({ coverage: { ...known, newest, total } });
   }
   for (let at = journal.coverage; at?.cursor && Date.parse(at.oldest) >= since * 1000; at = journal.coverage) {
-    const { items, cursor, oldest = at.oldest } = await next(at.cursor);
-    await journal.record({ items, coverage: { ...at, oldest, cursor } });
+    const { items, unreadable, cursor, oldest = at.oldest } = await next(at.cursor);
+    await journal.record({ items, unreadable, coverage: { ...at, oldest, cursor } });
   }
 }
 
 async function readPage(client: GitHubClient, repo: string, first: number, after: string | null): Promise<Page> {
+  const { nodes, ...place } = await listMerged(client, repo, { first, after }, '...pull', pullSchema);
+  const items = await completeLists(client, nodes);
+  return { ...place, items, unreadable: nodes.filter((pull) => !items.includes(pull)).map(({ number }) => number) };
+}
+
+/** Steps over the next pull request, by asking only where it stands in the list. */
+async function stepOver(
+  client: GitHubClient,
+  repo: string,
+  after: string | null,
+  error: UnansweredError,
+): Promise<Page> {
+  const { nodes, ...place } = await listMerged(client, repo, { first: 1, after }, 'number updatedAt', placeSchema);
+  for (const { number } of nodes) await client.passOver(issueKey(repo, number), error);
+  return { ...place, items: [], unreadable: nodes.map(({ number }) => number) };
+}
+
+async function listMerged<T extends { updatedAt: string }>(
+  client: GitHubClient,
+  repo: string,
+  variables: { first: number; after: string | null },
+  selection: string,
+  node: z.ZodType<T>,
+): Promise<{ nodes: T[] } & Pick<Page, 'cursor' | 'oldest'>> {
   const query = `query($first: Int!, $after: String) { ${repositoryField(repo)} {
-    pullRequests(first: $first, after: $after, ${MERGED_NEWEST_FIRST}) { ${PAGE} nodes { ...pull } } } } ${PULL_FRAGMENT}`;
-  const { repository } = await client.query(query, { first, after }, pageSchema);
+    pullRequests(first: $first, after: $after, ${MERGED_NEWEST_FIRST}) { ${PAGE} nodes { ${selection} } } } }
+    ${selection === '...pull' ? PULL_FRAGMENT : ''}`;
+  const schema = z.object({ repository: z.object({ pullRequests: list(node) }).nullable() });
+  const { repository } = await client.query(query, variables, schema);
   if (!repository) throw new VanishedError();
-  const { nodes: items, pageInfo } = repository.pullRequests;
-  await completeLists(client, items);
-  return { items, cursor: (pageInfo?.hasNextPage && pageInfo.endCursor) || null, oldest: items.at(-1)?.updatedAt };
+  const { nodes, pageInfo } = repository.pullRequests;
+  return { nodes, cursor: (pageInfo?.hasNextPage && pageInfo.endCursor) || null, oldest: nodes.at(-1)?.updatedAt };
 }
 
 /** A repository was deleted, or made private, while it was being read. */
@@ -83,6 +117,7 @@ export async function lookUp(client: GitHubClient, wanted: readonly Wanted[]): P
     {
       size: PAGE_SIZE,
       schema: z.object({ issueOrPullRequest: itemSchema.nullish() }),
+      keyOf: ({ repository, number }) => issueKey(repository.name, number),
       fragments: `${ISSUE_FRAGMENT} ${PULL_FRAGMENT}`,
       select: ({ repository, number }) => [
         repository.name,
@@ -91,10 +126,10 @@ export async function lookUp(client: GitHubClient, wanted: readonly Wanted[]): P
       async take(answers) {
         const itemsOf = (some: typeof answers): Item[] =>
           some.flatMap(([, answer]) => answer?.issueOrPullRequest ?? []);
-        await completeLists(client, itemsOf(answers));
+        const whole = new Set(await completeLists(client, itemsOf(answers)));
         for (const [{ journal }, own] of groupBy(answers, ([{ repository }]) => repository)) {
           const absent = own.filter(([, answer]) => !answer?.issueOrPullRequest).map(([{ number }]) => number);
-          await journal.record({ items: itemsOf(own), absent });
+          await journal.record({ items: itemsOf(own).filter((item) => whole.has(item)), absent });
         }
       },
     },

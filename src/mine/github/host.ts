@@ -14,6 +14,15 @@ export interface GitHubHost {
 
 export const PUBLIC_HOST = 'github.com';
 
+/** What to tell someone who mines with a token that GitHub limits to chosen repositories: their own, or an app's. */
+export function tokenCaveat({ token = '', tokenVariable }: GitHubHost): string | undefined {
+  if (!/^(github_pat|gh[su])_/.test(token)) return undefined;
+  return (
+    `${tokenVariable} holds a fine-grained token. GitHub can hide cross-references from such a token with no error, ` +
+    'so links may be missed. To see them all, use a classic token, with --fresh.'
+  );
+}
+
 /** `given` is a host name, a web address or an API address. */
 export function hostOf(given: string = PUBLIC_HOST, env: NodeJS.ProcessEnv = process.env): GitHubHost {
   const address = given.includes('://') ? given : `https://${given}`;

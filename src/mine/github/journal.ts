@@ -25,6 +25,8 @@ export const journalEntrySchema = z.object({
   items: z.array(itemSchema).default([]),
   /** Numbers that are no issue and no pull request. */
   absent: z.array(z.number()).default([]),
+  /** Merged pull requests that the coverage leaves out, since GitHub could not give them. */
+  unreadable: z.array(z.number()).optional(),
   /** By the commit that a pull request landed as, the commit before it. */
   bases: z.record(z.string(), z.string()).default({}),
   coverage: coverageSchema.optional(),
@@ -37,6 +39,7 @@ export class Journal {
   readonly items = new Map<number, Item>();
   readonly askedAt = new Map<number, number>();
   readonly bases = new Map<string, string>();
+  readonly unreadable = new Set<number>();
   coverage: Coverage | undefined;
   private readonly file: string;
 
@@ -70,10 +73,14 @@ export class Journal {
     await appendFile(this.file, `${JSON.stringify(entry)}\n`);
   }
 
-  private apply({ at, items, absent, bases, coverage }: Entry): void {
+  private apply({ at, items, absent, unreadable = [], bases, coverage }: Entry): void {
     for (const item of items) this.items.set(item.number, item);
     for (const number of absent) this.items.delete(number);
-    for (const number of [...absent, ...items.map((item) => item.number)]) this.askedAt.set(number, at);
+    for (const number of unreadable) this.unreadable.add(number);
+    for (const number of [...absent, ...items.map((item) => item.number)]) {
+      this.askedAt.set(number, at);
+      this.unreadable.delete(number);
+    }
     for (const [head, base] of Object.entries(bases)) this.bases.set(head, base);
     this.coverage = coverage ?? this.coverage;
   }

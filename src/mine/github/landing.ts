@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { groupBy } from '../../common/collections.ts';
 import { git, hasCommit } from '../../git/git.ts';
+import { issueKey } from '../references.ts';
 import { askInBatches } from './batch.ts';
 import type { GitHubClient } from './client.ts';
 import {
@@ -71,6 +72,7 @@ export async function settleBases(client: GitHubClient, merged: readonly Merged[
   await askInBatches(client, open, {
     size: 40,
     schema: historySchema,
+    keyOf: ({ repository, pull }) => issueKey(repository.name, pull.number),
     select({ repository, pull }) {
       const count = Math.min(pull.commits.totalCount ?? MAX_REBASED, MAX_REBASED);
       const history = `mergeCommit { history(first: ${count}) { nodes { ${COMMIT} } } }`;

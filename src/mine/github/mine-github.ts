@@ -7,6 +7,7 @@ import { REASONS, reasonToDrop } from '../screen.ts';
 import { type Findings, MAX_SPAN_CHANGES, type MiningContext, widen } from '../source.ts';
 import { type Node, Web } from './follow.ts';
 import { harvest, VanishedError } from './harvest.ts';
+import { tokenCaveat } from './host.ts';
 import { isContradicted, type Merged, rangeOf, settleBases } from './landing.ts';
 import { BRANCH_REACH, type DependsOn, linksAmong } from './links.ts';
 import type { Repository } from './repositories.ts';
@@ -29,6 +30,8 @@ export async function mineGitHub(
   context: MiningContext,
 ): Promise<Findings> {
   const { funnel, period } = context;
+  const caveat = tokenCaveat(session.client.host);
+  if (caveat) context.warn(caveat);
   const named = await namedRepositories(session, scope, context);
   const reach = widen(period, BRANCH_REACH);
   const web = new Web(session, named, scope.depth);
@@ -79,6 +82,9 @@ export async function mineGitHub(
   );
   const sound = links.filter(({ upstream, downstream }) => verified.has(upstream) && verified.has(downstream));
   await session.saveDiscussions(withinPeriod(sound, context).flatMap((change) => nodeOf.get(change) ?? []));
+  const unreadable = [...session.client.unreadable];
+  if (unreadable.length > 0)
+    funnel.sift('issues and pull requests passed over', unreadable, () => 'GitHub could not give it');
   return { links: sound, canSpan: spanRule(nodes) };
 }
 

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { issueKey } from '../references.ts';
 import { askInBatches } from './batch.ts';
 import type { GitHubClient } from './client.ts';
 import { CONNECTIONS, type Connection, connectionsSchema, type Item, selectionOf } from './items.ts';
@@ -13,8 +14,8 @@ interface List {
   pageInfo?: { hasNextPage: boolean; endCursor?: string | null | undefined } | null | undefined;
 }
 
-/** Fetches the rest of each item's comments, reviews, files and cross-references. */
-export async function completeLists(client: GitHubClient, items: readonly Item[]): Promise<void> {
+/** Fetches the rest of each item's comments, reviews, files and cross-references. Gives those that could be read. */
+export async function completeLists<T extends Item>(client: GitHubClient, items: readonly T[]): Promise<T[]> {
   const lists = items.flatMap((item) =>
     (Object.keys(CONNECTIONS) as Connection[]).flatMap((name) => {
       const list = (item as Partial<Record<Connection, List>>)[name];
@@ -23,10 +24,11 @@ export async function completeLists(client: GitHubClient, items: readonly Item[]
   );
   for (let page = 1; page <= MAX_PAGES; page++) {
     const unfinished = lists.filter(({ list }) => list.pageInfo?.hasNextPage && list.pageInfo.endCursor);
-    if (unfinished.length === 0) return;
+    if (unfinished.length === 0) break;
     await askInBatches(client, unfinished, {
       size: 25,
       schema: restSchema,
+      keyOf: ({ item }) => issueKey(item.repository.nameWithOwner, item.number),
       select: ({ item, name, list }) => [
         item.repository.nameWithOwner,
         `${item.__typename === 'Issue' ? 'issue' : 'pullRequest'}(number: ${item.number}) { ${selectionOf(name, list.pageInfo?.endCursor ?? '')} }`,
@@ -40,4 +42,5 @@ export async function completeLists(client: GitHubClient, items: readonly Item[]
       },
     });
   }
+  return items.filter((item) => !client.unreadable.has(issueKey(item.repository.nameWithOwner, item.number)));
 }
