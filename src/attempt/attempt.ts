@@ -1,15 +1,14 @@
 import { changedRepos, type Patches } from '../instance/instance.ts';
 import { UNKNOWN_EFFORT } from '../instance/trial.ts';
 import { secondsSince } from '../sandbox/deadline.ts';
-import type { PrepareOptions } from '../sandbox/sandbox.ts';
-import type { Workbench } from '../workspace/workbench.ts';
+import type { Workbench, WorkbenchOptions } from '../workspace/workbench.ts';
 import { openAgentWorkspace, viewFor } from './agent-workspace.ts';
 import type { Attempt, AttemptJob, AttemptWatcher } from './job.ts';
 import type { OpenTurn } from './outside/protocol.ts';
 
 export type { AgentSpec, Attempt, AttemptJob, AttemptWatcher } from './job.ts';
 
-export interface AttemptOptions extends PrepareOptions {
+export interface AttemptOptions extends WorkbenchOptions {
   watcher?: AttemptWatcher | undefined;
   onTurn?: ((turn: OpenTurn) => void) | undefined;
 }
@@ -38,7 +37,7 @@ async function runAgent(bench: Workbench, job: AttemptJob, options: AttemptOptio
   const [{ Turn }, { findCopies, installStep }] = await Promise.all([import('./turn.ts'), import('./presets.ts')]);
   const { signal, watcher, onTurn } = options;
   const start = performance.now();
-  const step = job.agent.kind === 'preset' ? await installStep(job.agent.name, job.agent.preset) : undefined;
+  const step = job.agent.kind === 'preset' ? await installStep(job.agent.name, job.agent.preset, options) : undefined;
   const environment = step ? await bench.environment.extend(step, options) : bench.environment;
   const install = secondsSince(start);
 

@@ -1,10 +1,12 @@
 import { readFile } from 'node:fs/promises';
 import { z } from 'zod';
+import { messageOf } from '../instance/errors.ts';
 import { nameSchema } from '../instance/manifest.ts';
 import type { Session, SetupStep } from '../sandbox/sandbox.ts';
 import { commandLine, quote } from '../sandbox/shell-words.ts';
 import { packagePath } from '../store/package.ts';
 import { readYaml } from '../store/yaml.ts';
+import type { WorkbenchOptions } from '../workspace/workbench.ts';
 
 const AGENT_DIR = '$HOME/.lockstep-agent';
 const INSTALL_SECONDS = 1800;
@@ -45,7 +47,11 @@ export function presetCommand(preset: Preset): string {
   return `${variablesOf(preset)}\n${preset.command}`;
 }
 
-export async function installStep(name: string, preset: Preset): Promise<SetupStep | undefined> {
+export async function installStep(
+  name: string,
+  preset: Preset,
+  options: WorkbenchOptions,
+): Promise<SetupStep | undefined> {
   if (!preset.install) return undefined;
   const helpers = ['setup/toolchain.sh', 'agents/install.sh'].map((file) =>
     readFile(packagePath(`assets/${file}`), 'utf8'),
@@ -57,18 +63,32 @@ export async function installStep(name: string, preset: Preset): Promise<SetupSt
     ...(await Promise.all(helpers)),
     preset.install,
   ];
-  return { name: `the install of ${name}`, script: script.join('\n'), timeoutSeconds: INSTALL_SECONDS };
+  const needsConda = /\b(install_npm|install_python|conda_install)\b/.test(preset.install);
+  return {
+    name: `the install of ${name}`,
+    script: script.join('\n'),
+    timeoutSeconds: INSTALL_SECONDS,
+    prepare: needsConda ? (session) => bringConda(session, options) : undefined,
+  };
+}
+
+/** Without conda-forge, an image that has a fitting Node or Python of its own will still do. */
+async function bringConda(session: Session, options: WorkbenchOptions): Promise<Record<string, string>> {
+  const { log: machine } = await session.exec('uname -sm', { timeoutSeconds: SEARCH_SECONDS });
+  try {
+    const content = await readFile(await (await import('./micromamba.ts')).micromambaFor(machine.trim(), options));
+    await session.write(session.scratch, [{ path: 'conda/micromamba', content, kind: 'executable' }]);
+    return { LOCKSTEP_CONDA_DIR: `${session.scratch}/conda` };
+  } catch (error) {
+    options.signal.throwIfAborted();
+    return { LOCKSTEP_CONDA_PROBLEM: messageOf(error) };
+  }
 }
 
 /** An agent's own dependencies can include a later release of a task's repository: no import finds it, but `find` would. */
 export async function findCopies(session: Session, repos: readonly string[]): Promise<string[]> {
-  const script = String.raw`for repo in ${commandLine(repos)}; do
-    { echo "$repo"; for file in package.json pyproject.toml setup.cfg setup.py; do
-        sed -n 's/^[ \t]*"*name"* *[:=] *[^A-Za-z0-9@]*\([A-Za-z0-9@/._-]*\).*/\1/p' "$repo/$file" | head -n 1
-      done; } | sort -u | while read -r name; do
-      find "${AGENT_DIR}" -type d \( -path "*/node_modules/$name" -o -iname "$(echo "$name" | tr .- __)-*.dist-info" \)
-    done
-  done 2>/dev/null`;
+  const search = await readFile(packagePath('assets/agents/find-copies.sh'), 'utf8');
+  const script = `LOCKSTEP_AGENT_DIR="${AGENT_DIR}"; set -- ${commandLine(repos)}\n${search}`;
   const { log } = await session.exec(script, { timeoutSeconds: SEARCH_SECONDS });
   return [...new Set(log.split('\n').filter(Boolean))];
 }

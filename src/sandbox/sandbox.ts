@@ -10,6 +10,8 @@ export interface SetupStep {
   name: string;
   script: string;
   timeoutSeconds: number;
+  /** Brings in what the script needs from the host, and gives variables for it. */
+  prepare?: ((session: Session) => Promise<Record<string, string>>) | undefined;
 }
 
 export interface EnvironmentSpec {

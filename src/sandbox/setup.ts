@@ -41,6 +41,7 @@ export async function runSetupStep(
   const { env, files } = await hostSettings(dir);
   await session.write(dir, files);
   const { timeoutSeconds } = step;
+  Object.assign(env, await step.prepare?.(session));
   const result = await session.exec(`set -e\n${step.script}`, { timeoutSeconds, env: { ...env, ...secrets } });
   const values = Object.values(secrets).filter(Boolean);
   const log = withoutCredentials(values.reduce((text, value) => text.replaceAll(value, '[secret]'), result.log));
