@@ -48,7 +48,8 @@ export async function runBuiltin(
 
     log(reply.text);
     if (reply.text.trim()) notes.push(shortenOutput(reply.text, NOTE_CHARACTERS));
-    messages.push(...reply.response.messages);
+    // Providers refuse thinking that is sent back with nothing after it.
+    if (reply.text.trim() || reply.toolCalls.length > 0) messages.push(...reply.response.messages);
     const results: ToolResultPart[] = [];
     // The SDK has already answered a call whose name or arguments are wrong.
     for (const { toolCallId, toolName, input } of reply.toolCalls.filter((call) => !call.invalid)) {

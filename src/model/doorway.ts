@@ -6,9 +6,11 @@ import { type AllowedHost, isAllowed } from './allowed-hosts.ts';
 import { PROVIDERS } from './endpoint.ts';
 import type { Gateway } from './gateway.ts';
 import { withoutVersion } from './protocols/routes.ts';
+import { agentThrough, proxyFor, tunnelThrough } from './proxy.ts';
 import { type AnswerSink, refuse } from './sink.ts';
 
 const MAX_REQUEST_BYTES = 64 * 1024 * 1024;
+const TUNNEL_OPEN = 'HTTP/1.1 200 Connection Established\r\n\r\n';
 
 export interface DoorwayOptions {
   gateway: Gateway | undefined;
@@ -28,7 +30,11 @@ export class Doorway {
 
   constructor(options: DoorwayOptions) {
     this.#options = options;
-    this.#server.on('connect', (request, socket, head) => this.#tunnel(request, socket, head));
+    this.#server.on(
+      'connect',
+      (request, socket, head) =>
+        void this.#tunnel(request, socket, head).catch(() => socket.end('HTTP/1.1 502 Bad Gateway\r\n\r\n')),
+    );
     this.#server.on('request', (request, response) => {
       this.#serve(request, response).then(
         (whole) => (whole ? response.end() : response.socket?.end()),
@@ -94,9 +100,11 @@ export class Doorway {
   async #proxy(request: IncomingMessage, response: ServerResponse, sink: AnswerSink): Promise<boolean> {
     const url = parseUrl(request.url ?? '');
     if (!this.#allows(url)) return refuse(sink, 403, 'This host is not allowed.');
+    const proxy = proxyFor(url, process.env);
+    const agent = proxy ? await agentThrough(proxy, url) : false;
     const answer = await new Promise<IncomingMessage>((resolve, reject) => {
       const headers = { ...request.headers, host: url.host };
-      const outgoing = http.request(url, { method: request.method, headers, agent: false }, resolve);
+      const outgoing = http.request(url, { method: request.method, headers, agent }, resolve);
       response.on('close', () => outgoing.destroy());
       request.pipe(outgoing.on('error', reject));
     });
@@ -104,15 +112,17 @@ export class Doorway {
     return new Promise((resolve) => pipeline(answer, response, (error) => resolve(!error)));
   }
 
-  #tunnel(request: IncomingMessage, socket: Duplex, head: Buffer): void {
+  async #tunnel(request: IncomingMessage, socket: Duplex, head: Buffer): Promise<void> {
     socket.on('error', () => {});
     const url = parseUrl(`http://${request.url}`);
-    if (this.#allows(url)) {
-      socket.unshift(head);
-      joinTo(socket, url.hostname, Number(url.port || 80), 'HTTP/1.1 200 Connection Established\r\n\r\n');
-    } else {
-      socket.end('HTTP/1.1 403 Forbidden\r\n\r\n');
-    }
+    if (!this.#allows(url)) return void socket.end('HTTP/1.1 403 Forbidden\r\n\r\n');
+    socket.unshift(head);
+    const port = Number(url.port || 80);
+    const proxy = proxyFor(new URL(`https://${url.hostname}:${port}`), process.env);
+    if (!proxy) return joinTo(socket, url.hostname, port, TUNNEL_OPEN);
+    const server = await tunnelThrough(proxy, `${url.hostname}:${port}`);
+    socket.write(TUNNEL_OPEN);
+    pipeline(socket, server, socket, () => {});
   }
 }
 

@@ -43,8 +43,11 @@ export async function checkModel(
   const sink = { begin() {}, write() {} };
   const outcome =
     route &&
-    (await exchange({ endpoint, settings, route, headers, body, sink }, { signal }).catch((error: unknown) =>
-      onNotice?.(`${model} could not be checked. ${signal.aborted ? 'It was slow to answer.' : messageOf(error)}`),
+    (await exchange({ endpoint, settings, route, headers, body, sink }, { signal }).catch(
+      (error: unknown) =>
+        void onNotice?.(
+          `${model} could not be checked. ${signal.aborted ? 'It was slow to answer.' : messageOf(error)}`,
+        ),
     ));
   if (!outcome || 'reply' in outcome) return;
   if (outcome.cause === 'quota') throw new InfrastructureError(outOfQuota(outcome.problem), { lasting: true });

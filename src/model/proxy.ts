@@ -1,5 +1,7 @@
-import type { Agent } from 'node:http';
-import { BlockList, isIP } from 'node:net';
+import { once } from 'node:events';
+import http, { type Agent, type IncomingMessage } from 'node:http';
+import https from 'node:https';
+import { BlockList, isIP, type Socket } from 'node:net';
 import { InputError } from '../instance/errors.ts';
 
 /** The proxy through which the host reaches an address, by the variables that curl reads. It may hold a password. */
@@ -33,4 +35,17 @@ export async function agentThrough(proxy: string, url: URL): Promise<Agent> {
   return url.protocol === 'https:'
     ? new (await import('https-proxy-agent')).HttpsProxyAgent(proxy)
     : new (await import('http-proxy-agent')).HttpProxyAgent(proxy);
+}
+
+/** A connection to `HOST:PORT`. */
+export async function tunnelThrough(proxy: string, target: string): Promise<Socket> {
+  const { protocol, origin, username, password } = new URL(proxy);
+  const login = Buffer.from(decodeURIComponent(`${username}:${password}`)).toString('base64');
+  const headers = { host: target, ...(username && { 'proxy-authorization': `Basic ${login}` }) };
+  const request = (protocol === 'https:' ? https : http).request(origin, { method: 'CONNECT', path: target, headers });
+  const [{ statusCode }, socket, head] = (await once(request.end(), 'connect')) as [IncomingMessage, Socket, Buffer];
+  socket.unshift(head);
+  if (statusCode === 200) return socket;
+  socket.destroy();
+  throw new Error(`the proxy answered with HTTP ${statusCode}`);
 }

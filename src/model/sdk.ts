@@ -1,4 +1,4 @@
-import type { generateText, LanguageModel } from 'ai';
+import type { generateText, LanguageModel, LanguageModelMiddleware } from 'ai';
 import type { ModelHandle } from './endpoint.ts';
 import type { AnswerSink } from './sink.ts';
 
@@ -16,6 +16,15 @@ const NOWHERE = 'http://model.invalid';
 
 /** Anthropic demands a limit. The SDK asks for a Claude model's own, but for only 4,096 of any other. */
 const UNKNOWN_MODEL_LIMIT = 16_000;
+
+/** Unless it is told otherwise, Responses makes a tool strict, and its optional arguments required. */
+const LOOSE_TOOLS: LanguageModelMiddleware = {
+  specificationVersion: 'v3',
+  transformParams: async ({ params }) => ({
+    ...params,
+    tools: params.tools?.map((tool) => ({ ...tool, strict: false })),
+  }),
+};
 
 type CallOptions = Pick<
   Parameters<typeof generateText>[0],
@@ -49,7 +58,10 @@ async function languageModel({ protocol, name }: ModelHandle, transport: Transpo
   const settings = { baseURL: NOWHERE, apiKey: 'unused', fetch };
   if (protocol === 'messages') return (await import('@ai-sdk/anthropic')).createAnthropic(settings)(name);
   if (protocol === 'gemini') return (await import('@ai-sdk/google')).createGoogleGenerativeAI(settings)(name);
-  if (protocol === 'responses') return (await import('@ai-sdk/openai')).createOpenAI(settings).responses(name);
+  if (protocol === 'responses') {
+    const model = (await import('@ai-sdk/openai')).createOpenAI(settings).responses(name);
+    return (await import('ai')).wrapLanguageModel({ model, middleware: LOOSE_TOOLS });
+  }
   return (await import('@ai-sdk/openai-compatible')).createOpenAICompatible({ name: 'openai', ...settings })(name);
 }
 

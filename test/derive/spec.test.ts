@@ -132,7 +132,15 @@ describe.skipIf(!hasBubblewrap)('with a real installation', () => {
     });
     onTestFinished(provider.close);
     const args = [repository(WIRE), '--model', 'openai/scripted', '--rounds', '2'];
-    const { first, read, out, stderr } = await derive(args, { env: provider.env });
+    const prices = path.join(folder({ 'p.yaml': 'models: { scripted: { input: 1000, output: 0 } }' }), 'p.yaml');
+    const { out, ...capped } = await derive([...args, '--max-cost', '1.5', '--prices', prices], { env: provider.env });
+    expect([capped.status, capped.first.reason, provider.answered]).toEqual([
+      3,
+      expect.stringContaining('cap of $1.5'),
+      2,
+    ]);
+
+    const { first, read, stderr } = await derive(args, { env: provider.env, out });
     expect(first.notes, stderr).toContain('"Splitting" was approved after 1 of 2 repairs');
     expect(read('task.md')).toContain('### Splitting\n\nfunction split(header) leaves out');
     const repair = provider.requests.find(({ text }) => text.includes('Repair this draft')).text;

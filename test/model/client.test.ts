@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { z } from 'zod';
 import { InfrastructureError, InputError } from '../../src/instance/errors.ts';
+import { Allowance } from '../../src/model/allowance.ts';
 import { MalformedAnswerError, modelClient } from '../../src/model/client.ts';
 import { endpointOf } from '../../src/model/endpoint.ts';
 import { REAL_KEY, startProvider } from '../support/provider.ts';
@@ -9,13 +10,16 @@ const verdict = z.object({ fair: z.boolean() });
 const question = { system: 'Be brief.', prompt: 'Is it fair?' };
 
 describe('asking a model from the host', () => {
-  it.each(['openai/org/small', 'anthropic/small', 'google/small'])('gives the text and usage of %s', async (model) => {
-    const provider = await startProvider([
-      { text: 'Yes.', usage: { inputTokens: 90, cachedTokens: 40, outputTokens: 7 } },
-    ]);
-    expect(await modelClient(model, provider.env).text(question)).toEqual({ value: 'Yes.', usage: provider.usage });
-    expect(provider.requests[0].text).toMatch(/Be brief\./);
-  });
+  it.each(['openai/org/small', 'anthropic/small', 'google/small', 'openai/gpt-6.1-sol'])(
+    'gives the text and usage of %s',
+    async (model) => {
+      const provider = await startProvider([
+        { text: 'Yes.', usage: { inputTokens: 90, cachedTokens: 40, outputTokens: 7 } },
+      ]);
+      expect(await modelClient(model, provider.env).text(question)).toEqual({ value: 'Yes.', usage: provider.usage });
+      expect(provider.requests[0].text).toMatch(/Be brief\./);
+    },
+  );
 
   it('tries again after a 429 and a 5xx', async () => {
     const provider = await startProvider([{ status: 429 }, { status: 503 }, 'Yes.']);
@@ -51,6 +55,23 @@ describe('asking a model from the host', () => {
     expect(provider.requests[2].body.messages.at(-1).content).toContain('fair: Invalid input');
   });
 
+  it('takes no part of an answer that failed, was cut off or was refused', async () => {
+    const partial = (ending) => ({ text: '{"fair":true}', ending });
+    const script = [partial('failed'), partial('cut-off'), '{"fair":false}', partial('refused')];
+    const client = modelClient('openai/m', (await startProvider(script)).env);
+    expect((await client.json(question, verdict)).value).toEqual({ fair: false });
+    await expect(client.text(question)).rejects.toThrow('it refused');
+  });
+
+  it('stops when its allowance is spent', async () => {
+    const provider = await startProvider(['Yes.']);
+    const client = modelClient('openai/m', provider.env, { allowance: new Allowance(1.5), tariff: () => 1 });
+    await client.text(question);
+    await client.text(question);
+    await expect(client.text(question)).rejects.toThrow('$2 is spent, of a cap of $1.5');
+    expect(provider.answered).toBe(2);
+  });
+
   it('gives a typed failure when no answer fits', async () => {
     const provider = await startProvider(['no']);
     await expect(modelClient('openai/m', provider.env).json(question, verdict)).rejects.toThrow(MalformedAnswerError);
@@ -67,6 +88,17 @@ describe('finding a model', () => {
     ['google/m', { GOOGLE_GEMINI_BASE_URL: ' http://localhost:1\r' }, 'http://localhost:1/v1beta'],
   ])('completes the address of %s from %j', (model, env, baseUrl) => {
     expect(endpointOf(model, env).baseUrl).toBe(baseUrl);
+  });
+
+  it.each([
+    ['gpt-6.1-sol', { OPENAI_BASE_URL: 'http://localhost:1' }, 'responses'],
+    ['gpt-5.2', { OPENAI_BASE_URL: 'http://localhost:1' }, 'chat'],
+    ['gpt-5.2', {}, 'responses'],
+    ['gpt-4.1', {}, 'chat'],
+    ['deepseek-v4-pro', { OPENAI_BASE_URL: 'http://localhost:1' }, 'chat'],
+    ['gpt-6.1-sol', { LOCKSTEP_OPENAI_PROTOCOL: 'chat' }, 'chat'],
+  ])('speaks to %s with %j in %s', (name, env, protocol) => {
+    expect(endpointOf(`openai/${name}`, { OPENAI_API_KEY: 'key', ...env }).protocol).toBe(protocol);
   });
 
   it.each([

@@ -1,46 +1,15 @@
 import { once } from 'node:events';
 import { createServer as createHttpServer, request as httpRequest } from 'node:http';
-import { createServer } from 'node:net';
 import { text as readAll } from 'node:stream/consumers';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { isAllowed, parseAllowedHost } from '../../src/model/allowed-hosts.ts';
 import { readEvents } from '../../src/model/answer.ts';
-import { Doorway } from '../../src/model/doorway.ts';
-import { endpointOf } from '../../src/model/endpoint.ts';
-import { Gateway } from '../../src/model/gateway.ts';
 import { tariffOf } from '../../src/model/prices.ts';
 import { routeOf } from '../../src/model/protocols/routes.ts';
-import { REAL_KEY, startProvider } from '../support/provider.ts';
+import { CHAT, listening, startGateway } from '../support/gateway.ts';
+import { REAL_KEY } from '../support/provider.ts';
 
-async function listening(server) {
-  await once(server.listen(0, '127.0.0.1').unref(), 'listening');
-  return server.address().port;
-}
-
-async function startGateway(script, { model = 'openai/m', allow = [], ...options } = {}) {
-  const provider = await startProvider(script);
-  const halts = [];
-  const silent = { onChange() {}, onDelay() {}, log() {} };
-  const endpoint = endpointOf(model, provider.env);
-  const gateway = new Gateway({ endpoint, limits: {}, onHalt: (halt) => halts.push(halt), ...silent, ...options });
-  const doorway = new Doorway({ gateway, allowed: allow.map(parseAllowedHost), log() {} });
-  const port = await listening(createServer({ allowHalfOpen: true }, (socket) => doorway.accept(socket)));
-  const post = (path, body, { key = doorway.key, signal } = {}) =>
-    fetch(`http://127.0.0.1:${port}${path}`, {
-      method: 'POST',
-      headers: { authorization: `Bearer ${key}` },
-      body: JSON.stringify(body),
-      signal,
-    });
-  const ask = async (body = {}) => {
-    const response = await post(CHAT, { messages: [], ...body });
-    return { status: response.status, text: await response.text() };
-  };
-  return { provider, gateway, halts, port, post, ask };
-}
-
-const CHAT = '/v1/chat/completions';
 const GEMINI = '/v1beta/models/m:generateContent';
 const PRICE = { input: 2, cachedInput: 1, output: 10 };
 const USAGE = { inputTokens: 1000, cachedTokens: 400, outputTokens: 50 };
@@ -138,6 +107,31 @@ describe.each(Object.keys(CONVERSATIONS))('the %s protocol', (protocol) => {
     expect([gateway.meter.failure, gateway.meter.spending.steps]).toEqual([undefined, 1]);
   });
 
+  it.each([false, true])('takes a failure with status 200 for no answer (streamed: %s)', async (stream) => {
+    const { provider, gateway, post } = await startGateway([{ text: 'Hel', ending: 'failed' }, 'Hello'], { model });
+    await send(post, stream);
+    // A whole answer is asked for again, unseen. Of a stream, the agent has had a part.
+    expect([gateway.meter.failure?.cause, gateway.meter.spending.steps]).toEqual(
+      stream ? ['outage', 0] : [undefined, 1],
+    );
+    expect(gateway.meter.spending.usage).toEqual(provider.usage);
+  });
+
+  it('takes JSON that holds no answer for an outage', async () => {
+    const { halts, post } = await startGateway([{ status: 200, body: { id: 'x', choices: [] } }], { model });
+    await send(post, false);
+    expect(halts).toMatchObject([{ reason: 'provider' }]);
+  });
+
+  it.each([false, true])('counts refusals and cut-off answers (streamed: %s)', async (stream) => {
+    const script = [{ ending: 'refused' }, { text: 'He', ending: 'cut-off' }, { ending: 'cut-off' }, 'Hello'];
+    const { gateway, post } = await startGateway(script, { model });
+    for (const _ of script) await send(post, stream);
+    expect(gateway.meter.conduct).toMatchObject({ refusals: 1, cutOffs: 2 });
+    const answers = gateway.recorder.steps.filter(({ source }) => source === 'agent');
+    expect(answers.map(({ extra }) => extra?.shortfall)).toEqual(['refused', 'cut-off', 'cut-off', undefined]);
+  });
+
   it('reads any JSON without throwing', () => {
     const reader = routeOf(CONVERSATIONS[protocol]()[1], 'm').protocol;
     const keys = 'messages input contents content parts tools type role choices delta usage candidates output'.split(
@@ -158,7 +152,12 @@ describe.each(Object.keys(CONVERSATIONS))('the %s protocol', (protocol) => {
     fc.assert(
       fc.property(object, (body) => {
         expect(
-          [reader.forbidden(body), reader.conversation(body), reader.reply([body]).calls].every(Array.isArray),
+          [
+            Object.keys(reader.settings(reader.withSettings(body, { reasoningEffort: 'low' }))),
+            reader.forbidden(body),
+            reader.conversation(body),
+            reader.reply([body]).calls,
+          ].every(Array.isArray),
         ).toBe(true);
       }),
     );
@@ -262,6 +261,8 @@ describe('the gateway', () => {
     [400, 'Your credit balance is too low', 'quota'],
     [400, "This model's maximum context length is 8192 tokens", 'context'],
     [400, 'prompt is too long: 210000 tokens', 'context'],
+    [402, 'Add more', 'quota'],
+    [400, 'Your prompt was flagged as potentially violating our usage policy', 'refusal'],
     [400, 'messages: roles must alternate', 'request'],
   ])('passes on a %i "%s" without the key, as a fault of the %s', async (status, message, cause) => {
     const { gateway, ask } = await startGateway([{ status, body: { error: { message: `${message} ${REAL_KEY}` } } }]);

@@ -204,7 +204,54 @@ describe('limits', () => {
   });
 });
 
+describe("a model's settings", () => {
+  it('reach the provider, and belong to the run and its report, with its refusals', async () => {
+    const provider = await startProvider(['OK', { text: 'I', ending: 'cut-off' }, { ending: 'refused' }]);
+    const flags = ['--agent', 'builtin', ...MODEL, '--temperature', '0', '--max-output-tokens', '900'];
+    const options = { env: provider.env, out: folder() };
+    const { trial } = await runAgent(instance, [...flags, '--reasoning-effort', 'high'], options);
+    const modelSettings = { reasoningEffort: 'high', temperature: 0, maxOutputTokens: 900 };
+    expect(trial).toMatchObject({
+      status: 'unresolved',
+      stopReason: 'refused',
+      refusals: 1,
+      cutOffs: 1,
+      modelSettings,
+    });
+    expect(provider.requests[2].body).toMatchObject({ reasoning_effort: 'high', temperature: 0, max_tokens: 900 });
+
+    const { stdout } = await lockstep(['report', options.out]);
+    expect(stdout).toMatch(/builtin +openai\/m +high +0 +900 +1\n.*builtin +refused +1 +1\n +builtin +cut off.* 1 +1/s);
+    const changed = await runAgent(instance, [...flags, '--reasoning-effort', 'low'], options);
+    expect([changed.status, changed.stderr]).toEqual([2, expect.stringContaining('different reasoningEffort')]);
+  });
+
+  it('are checked with the model before the run is made', async () => {
+    const [provider, out] = [await startProvider(['Hi']), path.join(folder(), 'run')];
+    const flags = ['--agent', 'builtin', '--model', 'openai/no-such-model'];
+    const { status, stderr } = await runAgent(instanceFolder(), flags, { env: provider.env, out });
+    expect([status, stderr, existsSync(out)]).toEqual([2, expect.stringContaining('does not exist'), false]);
+  });
+});
+
 describe('a run that is cut short', () => {
+  it('stops when the account is empty, and goes on when it is not', async () => {
+    let reply = { status: 429, body: { error: { type: 'insufficient_quota' } } };
+    const provider = await startProvider(() => reply);
+    const options = { env: provider.env, out: folder() };
+    const flags = [...commandAgent(`${CALL} --fail && ${SOLVE}`), ...MODEL, '--attempts', '3', '--concurrency', '1'];
+    const { status, json } = await runAgent(instance, flags, options);
+    expect([status, json.summary.passAt1, json.trials[0].status, json.trials[2].status]).toEqual([
+      3,
+      null,
+      'error',
+      'pending',
+    ]);
+    expect(provider.requests).toHaveLength(json.summary.errors);
+    reply = 'Hi';
+    expect((await runAgent(instance, flags, options)).json.summary.resolved).toBe(3);
+  });
+
   it("never scores a provider's failure, and tries that trial again when resumed", async () => {
     let down = true;
     const provider = await startProvider(() => (down ? { status: 503 } : 'Hi'));
@@ -315,6 +362,7 @@ describe('choosing instances and agents', () => {
     [['--agent', 'none', '--id', 'exmaple'], /no instance has such an id/],
     [['--agent', 'pie'], /The agents are .*, pi,/],
     [['--agent', 'builtin'], /needs --model/],
+    [['--agent', 'none', '--temperature', '1'], /go with --model/],
     [['--agent', 'builtin', '--model', 'anthropic/m'], /needs ANTHROPIC_API_KEY/],
     [['--agent', 'claude-code', ...MODEL], /speaks only to anthropic/],
     [['--agent', 'builtin', ...MODEL, '--max-cost', '1'], /price of openai\/m is unknown/],

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { text as readAll } from 'node:stream/consumers';
+import { isServed, reasoningOf, refusalOf } from './provider-rules.ts';
 import { WIRE } from './provider-wire.ts';
 
 export const REAL_KEY = 'sk-real-key-that-stays-on-the-host';
@@ -17,15 +18,24 @@ const ROUTES = [
  *
  * `script` is a list of replies, of which the last repeats, or `(request, index) => reply`, which may be async. A reply is
  * - text, or `{ text, tools: [{ name, args }], usage }`, where `usage: null` reports none;
+ * - with `ending: 'refused' | 'cut-off' | 'failed'`, one that stops short, with status 200;
  * - `{ status, body, headers }` for a failure, which by default asks for no wait;
  * - with `cutAfter: n`, a stream that breaks after n events; with `pause: promise`, one that waits after its first.
+ *
+ * A model with a real name refuses what the real one does (provider-rules.ts). Such a request is kept in `refused`, and
+ * uses up no reply.
  *
  * Gives `env` (the variables of all three providers), `requests` (each `{ protocol, path, headers, body, text }`),
  * `usage` (the sum of what it reported), `answered` (how many model calls succeeded) and `close()`.
  */
 export async function startProvider(script) {
   const replyTo = typeof script === 'function' ? script : (_, index) => script[Math.min(index, script.length - 1)];
-  const provider = { requests: [], answered: 0, usage: { inputTokens: 0, cachedTokens: 0, outputTokens: 0 } };
+  const provider = {
+    requests: [],
+    refused: [],
+    answered: 0,
+    usage: { inputTokens: 0, cachedTokens: 0, outputTokens: 0 },
+  };
 
   const server = createServer(async (incoming, response) => {
     const text = await readAll(incoming);
@@ -35,12 +45,21 @@ export async function startProvider(script) {
       return sendJson(response, 401, { error: { message: 'Incorrect API key' } });
     }
     const [, listed] = /\/models\/([^:]+)$/.exec(pathname) ?? [];
-    if (listed) return sendJson(response, 200, { id: listed, name: `models/${listed}` });
-    if (/count_?tokens$/i.test(pathname)) return sendJson(response, 200, { input_tokens: 10, totalTokens: 10 });
+    if (listed && isServed(listed)) return sendJson(response, 200, { id: listed, name: `models/${listed}` });
+    if (/count_?tokens$/i.test(pathname)) {
+      if ('max_tokens' in JSON.parse(text)) return sendJson(response, 400, { error: { message: 'Extra inputs' } });
+      return sendJson(response, 200, { input_tokens: 10, totalTokens: 10 });
+    }
     const [protocol, route] = ROUTES.find(([, route]) => route.test(pathname)) ?? [];
     if (!protocol) return sendJson(response, 404, { error: { message: `No route ${pathname}` } });
 
     const request = { protocol, path: incoming.url, headers: incoming.headers, body: JSON.parse(text), text };
+    const model = request.body.model ?? route.exec(pathname)[1];
+    const refusal = refusalOf(model, request);
+    if (refusal) {
+      provider.refused.push({ ...request, complaint: refusal.body.error.message });
+      return sendJson(response, refusal.status, refusal.body);
+    }
     const index = provider.requests.push(request) - 1;
     const scripted = await replyTo(request, index);
     const reply = typeof scripted === 'string' ? { text: scripted } : scripted;
@@ -51,9 +70,12 @@ export async function startProvider(script) {
 
     const { usage = { inputTokens: 1000 + 37 * index, cachedTokens: 100 * index, outputTokens: 21 + index } } = reply;
     const tools = (reply.tools ?? []).map((tool, at) => ({ id: `call_${index}_${at}`, ...tool }));
-    const model = request.body.model ?? route.exec(pathname)[1];
-    const wire = WIRE[protocol]({ id: `r${index}`, model, text: reply.text ?? '', tools, usage }, request.body);
-    if (reply.cutAfter === undefined) {
+    const [{ ending }, reasoning] = [reply, reasoningOf(protocol, model, request.body)];
+    const wire = WIRE[protocol](
+      { id: `r${index}`, model, text: reply.text ?? '', tools, usage, ending, reasoning },
+      request.body,
+    );
+    if (reply.cutAfter === undefined && ending !== 'failed') {
       provider.answered++;
       for (const name of Object.keys(provider.usage)) provider.usage[name] += usage?.[name] ?? 0;
     }
