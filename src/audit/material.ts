@@ -1,15 +1,11 @@
 import { isUtf8 } from 'node:buffer';
 import { isGenerated } from '../analysis/file-roles.ts';
+import type { ChangedFile } from '../analysis/source.ts';
 import { MODE, readBlobs, type TreeEntry } from '../git/objects.ts';
 import { readSources } from '../workspace/sources.ts';
 import { changesOf, type Part, type RepoBase, type Workbench } from '../workspace/workbench.ts';
 
-/** A text file before and after a change. Undefined where it does not exist. */
-export interface FileChange {
-  repo: string;
-  file: string;
-  before: string | undefined;
-  after: string | undefined;
+export interface FileChange extends ChangedFile {
   /** Gives back its bytes. */
   encoding: 'utf8' | 'latin1';
 }

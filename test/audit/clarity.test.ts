@@ -18,6 +18,7 @@ const RELIANCES = [
   ['Conflict', 'a.py', 'class Conflict(Exception): pass', 'test_a.py', 'from a import Conflict'],
   ['Median', 'a.go', 'package a\nfunc Median() int { return 0 }', 'a_test.go', 'package a\nfunc TestA() { Median() }'],
   ['due_at', 'a.go', 'package a\ntype T struct { D int `json:"due_at"` }', 'test_a.py', 'assert body["due_at"]'],
+  ['maxAge', 'a.go', 'package a\nconst maxAge = 1', 'a_test.go', 'package a\nfunc TestA() { wait(maxAge) }'],
   ['is_pre', 'src/a.rs', 'impl V { pub fn is_pre(&self) {} }', 'tests/a.rs', 'fn t() { assert!(v.is_pre()); }'],
   ['renderAll', 'A.java', 'class A { void renderAll() {} }', 'test/T.java', 'class T { void t() { a.renderAll(); } }'],
   ['closed_at', 'up.sql', 'ALTER TABLE t ADD COLUMN closed_at text;', 'test_a.py', 'q("select closed_at from t")'],

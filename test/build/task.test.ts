@@ -1,10 +1,8 @@
-import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { candidateFromPullRequests, fetchDiscussions } from '../../src/build/from-pull-requests/index.ts';
 import { categoryOf } from '../../src/build/task/category.ts';
 import { describeChange } from '../../src/build/task/index.ts';
 import { identifyLicence } from '../../src/build/task/licence.ts';
-import { scrub, squeezed } from '../../src/build/task/scrub.ts';
 import { modelClient } from '../../src/model/client.ts';
 import { commit, folder } from '../support/files.ts';
 import { startGitHub, World } from '../support/github.ts';
@@ -12,52 +10,6 @@ import { startProvider } from '../support/provider.ts';
 import { changed } from './support.ts';
 
 const SOLUTION = "const parts = text.split(options.cookieSeparator ?? ';');";
-const secrets = {
-  people: ['Zoë Example'],
-  solutionLines: new Set([squeezed(SOLUTION)]),
-  annotations: new Set(['@cached']),
-};
-
-describe('scrubbing', () => {
-  test.each([
-    ['Split lists (#12)', 'Split lists'],
-    ['Split lists. Fixes acme/wire#3 and #4.', 'Split lists.'],
-    ['Done in 0123abc, see https://github.com/acme/wire/pull/3/files', 'Done,'],
-    ['Read [the fix](https://git.example/a/b/commit/1) now', 'Read the fix now'],
-    ['Text\n\nSigned-off-by: Ann <ann@corp.invalid>\nRelated:\n- https://github.com/a/b/issues/1', 'Text'],
-    [
-      'Thanks to @ann-b for this, says Zoë Example, who has waited for it for a good many years',
-      'for this, says someone, who has waited for it for a good many years',
-    ],
-    ['Mail ann@corp.invalid about /home/ann/app.js', 'Mail someone@example.com about /home/user/app.js'],
-    ['Try:\n```diff\n-a\n+b\n```\nor\n--- a/x\n+++ b/x\n@@ -1 +1 @@\n-a\n+b\nEnd', 'Try:\n\nor\nEnd'],
-    [`Like so:\n~~~js\n  ${SOLUTION}\n~~~\n${SOLUTION}`, 'Like so:'],
-    ['Add [cookie\nlists](https://github.com/a/b) now (PR\n#12)', 'Add cookie lists now'],
-    ['<!-- template -->Text\n- [x] I ran the tests', 'Text'],
-  ])('%j', (text, expected) => {
-    expect(scrub(text, secrets)).toBe(expected);
-  });
-
-  test.each([
-    'Call `many()` of `@acme/wire` or @acme/wire, as `@decorator` and @cached do: [] and f() stay.',
-    'Follow https://www.rfc-editor.org/rfc/rfc6265 for 1234567 cookies.',
-    'Use it so:\n```js\nwire.many("a;b"); // #1\n```',
-  ])('keeps %j', (text) => {
-    expect(scrub(text, secrets)).toBe(text);
-  });
-
-  test('no link, name or line of the reference survives among any words', () => {
-    const leaks = [
-      'https://github.com/acme/wire/pull/3',
-      'acme/wire#3',
-      'Zoë Example',
-      'ann@corp.invalid',
-      `\n${SOLUTION}\n`,
-    ];
-    const words = fc.array(fc.constantFrom(...leaks, 'see', '(', ')', '\n', '- ', '\n```\n', 'text.'));
-    fc.assert(fc.property(words, (list) => !/github|Zoë|corp|cookieSeparator/.test(scrub(list.join(' '), secrets))));
-  });
-});
 
 const repos = [
   changed(
@@ -161,6 +113,49 @@ def test_jar():
   ];
   for (const text of expected) expect(task).toContain(text);
   expect(task).not.toMatch(/Sized|badge/);
+});
+
+async function taskOf(before, after, message = 'Accept several cookies') {
+  const repo = changed('acme/jars', before, after, { message });
+  const isTest = (file) => /test/i.test(file);
+  const [testPaths, sourcePaths] = [isTest, (file) => !isTest(file)].map((is) => Object.keys(after).filter(is));
+  const part = { ...repo, name: 'jars', gitDir: repo.url, testPaths, sourcePaths };
+  return (await describeChange({ candidate: { id: 'jars', repos: [repo] }, parts: [part] })).task;
+}
+
+test('the interface has what the tests take from the change, and nothing that both take from elsewhere', async () => {
+  const head = 'package jar\nimport (\n"fmt"\n"time"\n)\n';
+  const task = await taskOf(
+    { 'jar.go': 'package jar\n' },
+    {
+      'jar.go': `${head}var _ fmt.Stringer = inner{}\nconst maxAge = time.Second\ntype inner struct{}
+func (inner) String() string { return "" }\ntype Limits struct{}\ntype Jar struct { Limits Limits }
+func serve() { w.status = 413 }\n`,
+      'jar_test.go': `${head}var _ = fmt.Sprint(time.Second.String(), maxAge, Jar{Limits: Limits{}}, r.status == 413)\n`,
+      'Kept.java': 'public @interface Kept { int days(); }\n',
+      'KeptTest.java': 'class KeptTest { @Kept(days = 1) int a; }\n',
+    },
+  );
+  expect(task.match(/(?<=^- ).*/gm)).toEqual([
+    'New variable in `jar.go`: `maxAge`',
+    'New class in `jar.go`: `Limits struct`',
+    'New class in `jar.go`: `Jar struct`',
+    'New field of `Jar` in `jar.go`: `Limits`',
+    'New interface in `Kept.java`: `Kept`',
+    'New field of `Kept` in `Kept.java`: `days`',
+    'New status: `413`',
+  ]);
+});
+
+test("the repository tells a template's checklist and a cited value from a requirement", async () => {
+  const kept = ['Sort-by: name', '- [x] A name is trimmed', 'Test mode must sign with b0a710ad.'];
+  const task = await taskOf(
+    { '.github/PULL_REQUEST_TEMPLATE.md': '- [ ] The gizmo was blessed\n', 'a.js': '' },
+    { 'a.js': 'sign();\n', 'a.test.js': "equal(key, 'b0a710ad');\n" },
+    ['Sign lists as 4f9a2c1e did', ...kept, '- [x] The gizmo was blessed'].join('\n\n'),
+  );
+  for (const text of kept) expect(task).toContain(text);
+  expect(task).not.toMatch(/gizmo|4f9a2c1e/);
 });
 
 test("a model's words are scrubbed, it never sees the reference, and the interface is still appended", async () => {

@@ -2,6 +2,7 @@ import { cpSync, readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { parse } from 'smol-toml';
 import { describe, expect, test } from 'vitest';
+import { leaksIn, withoutLeaks } from '../../src/analysis/leaks.ts';
 import { fenced } from '../../src/derive/markdown.ts';
 import { readSource } from '../../src/derive/source.ts';
 import { checkDocument } from '../../src/derive/spec/check.ts';
@@ -9,7 +10,6 @@ import { parseCapabilities } from '../../src/derive/spec/critic.ts';
 import { referenceOf } from '../../src/derive/spec/document.ts';
 import { emptied } from '../../src/derive/spec/emptied.ts';
 import { takeInventory } from '../../src/derive/spec/inventory.ts';
-import { leaksIn, withoutLeaks } from '../../src/derive/spec/leaks.ts';
 import { packagingOf } from '../../src/derive/spec/packaging.ts';
 import { folder } from '../support/files.ts';
 

@@ -24,7 +24,14 @@ import { parseReports } from '../../src/suites/parse.ts';
 const manifest = (name) => (text) => packagesIn(new Map([[name, text]]));
 const report = (format) => (text) =>
   parseReports(format, [{ name: '', text }], { suite: 's', dir: '/workspace/a', workspace: '/workspace' });
-const NOBODY = { people: [], solutionLines: new Set(), annotations: new Set() };
+const NOBODY = {
+  repos: [],
+  commits: new Set(),
+  people: [],
+  code: '',
+  isSolution: () => false,
+  templateItems: new Set(),
+};
 const REQUIREMENT = ['-e ', 'git+https://h/', '#egg=', '[x]', '>=1', ';', '@', ' --hash'];
 
 export const PARSERS = {

@@ -1,26 +1,49 @@
 import { holdsBehaviour, isGenerated } from '../../analysis/file-roles.ts';
+import { type Reliance, reliancesOf } from '../../analysis/reliances/index.ts';
+import { sourceOf } from '../../analysis/source.ts';
+import { phrase } from '../../analysis/wording.ts';
+import { isBuiltIn } from '../../classify/spelling.ts';
+import { distinct } from '../../common/collections.ts';
+import { remember } from '../../common/memory.ts';
 import { oneLine } from '../../common/text.ts';
 import type { Checked, Finding } from '../audit-record.ts';
 import type { Material } from '../material.ts';
-import { unstatedModules, unstatedRoutes, unstatedStatuses } from './addresses.ts';
-import { unstatedErrors, unstatedFailures } from './errors.ts';
 import { pastedSolution, solutionInSiblings } from './leaks.ts';
 import { linksToSolution } from './links.ts';
-import { unstatedMessages } from './messages.ts';
-import { unstatedNames } from './names.ts';
-import { type Reliance, sourceOf } from './source.ts';
 
-const FINDERS = [
-  unstatedModules,
-  unstatedRoutes,
-  unstatedNames,
-  unstatedStatuses,
-  unstatedMessages,
-  unstatedErrors,
-  unstatedFailures,
-];
+/** Whether the evidence is enough to fault a task. With only fragments of the base, a key or a value may well be an old one. */
+function isSure({ kind, identifier, offer, origin, isDoubtful }: Reliance, fragments: boolean): boolean {
+  if (isDoubtful || (offer?.as === 'read' && isBuiltIn(identifier))) return false;
+  if (!fragments) return true;
+  return kind === 'name' ? Boolean(offer?.definition || !origin.outline) : !['status', 'value', 'error'].includes(kind);
+}
 
-function findingOf({ kind, identifier, test, line, origin, nearly }: Reliance): Finding {
+function unstated(reliances: readonly Reliance[], { task, base, fragments }: Material): Reliance[] {
+  const sure = reliances.filter((each) => isSure(each, fragments) && !each.isStatedIn(task));
+  // Searching the base is slow, and a name gets the same answer wherever it is used.
+  const isKnown = (each: Reliance): boolean =>
+    each.kind === 'name' ? remember(sure, each.identifier, () => each.isKnownFrom(base)) : each.isKnownFrom(base);
+  const missing = sure.filter((each) => !isKnown(each));
+  const isWording = ({ kind }: Reliance): boolean => kind === 'message' || kind === 'value';
+  const isPartOf = ({ identifier: part }: Reliance, { identifier: whole }: Reliance): boolean =>
+    whole.length > part.length && phrase(whole).includes(phrase(part));
+  const wholes = missing.filter(
+    (part) => !isWording(part) || !missing.some((whole) => isWording(whole) && isPartOf(part, whole)),
+  );
+  // That the task speaks of no failure is one finding, however many errors there are.
+  const firstOfAny = wholes.find(({ isAnyError }) => isAnyError);
+  const findings = wholes.filter((each) => !each.isAnyError || each === firstOfAny);
+  return distinct(findings, ({ identifier }) => identifier);
+}
+
+/** A word of the task that differs from the name only in case or separators. */
+function nearSpelling(name: string, task: string): string | undefined {
+  const bare = (word: string): string => word.toLowerCase().replace(/[-_]/g, '');
+  return task.match(/[\w-]+/g)?.find((word) => bare(word) === bare(name));
+}
+
+function findingOf({ kind, identifier, test, line, origin }: Reliance, task: string): Finding {
+  const nearly = kind === 'name' ? nearSpelling(identifier, task) : undefined;
   const gap = nearly
     ? `The task has only "${nearly}".`
     : kind === 'error'
@@ -43,14 +66,10 @@ function findingOf({ kind, identifier, test, line, origin, nearly }: Reliance): 
 export async function checkClarity(material: Material): Promise<Checked> {
   const reference = await Promise.all(material.reference.filter(({ file }) => holdsBehaviour(file)).map(sourceOf));
   const tests = await Promise.all(material.tests.filter(({ file }) => !isGenerated(file)).map(sourceOf));
-  const reliances = new Map<string, Reliance>();
-  for (const reliance of FINDERS.flatMap((find) => find(reference, tests, material))) {
-    if (!reliances.has(reliance.identifier)) reliances.set(reliance.identifier, reliance);
-  }
   const findings = [
-    ...[...reliances.values()].map(findingOf),
-    ...(await pastedSolution(material)),
-    ...(await solutionInSiblings(material)),
+    ...unstated(reliancesOf(reference, tests), material).map((each) => findingOf(each, material.task)),
+    ...reference.flatMap((source) => pastedSolution(source, material.task)),
+    ...solutionInSiblings(reference, material),
     ...linksToSolution(material),
   ];
   if (material.task.trim() === '') {

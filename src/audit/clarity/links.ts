@@ -1,11 +1,8 @@
+import { type Pointer, pointersIn } from '../../analysis/pointers.ts';
 import type { Finding } from '../audit-record.ts';
 import { lineAt } from '../blocks.ts';
 import type { Material } from '../material.ts';
 
-const CHANGE_URL =
-  /(?:https?:\/\/|\b(?=(?:\w+\.)+(?:com|org)\/))[^\s<>()"']*?\/([\w.-]+)\/(?:-\/)?(?:pulls?|pull-requests|merge_requests|commits?|compare)\/[^\s<>()"'`]*\w|https?:\/\/[^\s<>()"']+\.(?:patch|diff)\b/g;
-const SHORT_FORM =
-  /(?<![\w/])(?:[\w.-]+\/)?([\w.-]+)(?:#\d+|@[0-9a-f]{7,40})\b|\b(?:PR|pull request|commit) +(?:#\d+|(?=[a-f]*\d)[0-9a-f]{7,40})\b/gi;
 const SOLUTION_FILE = /\bsolution\/[\w.-]+\.(?:patch|diff)\b/g;
 
 const TELLS_OF_THE_PAST = /\b(introduced|regress\w*|since|caused|broke\w*|bisect\w*|follow-up|previously)\b/i;
@@ -28,28 +25,18 @@ export function linksToSolution({ task, repos }: Material): Finding[] {
   const mayBeOurs = (name: string | undefined): boolean =>
     name === undefined || names.has(name.toLowerCase()) || repos.some(({ url }) => !url);
 
-  return [CHANGE_URL, SHORT_FORM, SOLUTION_FILE].flatMap((pattern) =>
-    [...task.matchAll(pattern)].flatMap(({ 0: link, 1: name, index }): Finding[] => {
-      const isShort = pattern === SHORT_FORM;
-      if (isBase(link) || (isShort && name !== undefined && !names.has(name.toLowerCase()))) return [];
-      const sentence =
-        task
-          .slice(0, index + (isShort ? link.length : 0))
-          .split(/[.!?]\s|\n\s*\n/)
-          .at(-1) ?? '';
-      const isFault =
-        !TELLS_OF_THE_PAST.test(sentence) && ((!isShort && mayBeOurs(name)) || TELLS_OF_A_FIX.test(sentence));
-      const text = `The task points to ${link}, which ${isFault ? 'looks like' : 'may lead to'} the solution.`;
-      return [
-        {
-          kind: 'solution-link',
-          severity: isFault ? 'fault' : 'note',
-          text,
-          identifier: link,
-          file: 'task.md',
-          line: lineAt(task, index),
-        },
-      ];
-    }),
+  const files = [...task.matchAll(SOLUTION_FILE)].map(
+    ({ 0: text, index }): Pointer => ({ kind: 'url', text, index, isChange: true }),
   );
+  return [...pointersIn(task), ...files].flatMap(({ kind, text: link, index, repo, isChange }): Finding | [] => {
+    const isShort = kind !== 'url';
+    if (isBase(link) || !(isChange || (isShort && names.has(repo?.toLowerCase() ?? '')))) return [];
+    const lead = task.slice(0, index + (isShort ? link.length : 0));
+    const sentence = lead.split(/[.!?]\s|\n\s*\n/).at(-1) ?? '';
+    const isFault =
+      !TELLS_OF_THE_PAST.test(sentence) && ((!isShort && mayBeOurs(repo)) || TELLS_OF_A_FIX.test(sentence));
+    const text = `The task points to ${link}, which ${isFault ? 'looks like' : 'may lead to'} the solution.`;
+    const severity = isFault ? 'fault' : 'note';
+    return { kind: 'solution-link', severity, text, identifier: link, file: 'task.md', line: lineAt(task, index) };
+  });
 }

@@ -1,5 +1,5 @@
+import { fragmentsOf, looksLikeCode, phrase, quotedIn, STRING, wordsOf } from '../../analysis/wording.ts';
 import { mentions } from '../../common/text.ts';
-import { fragmentsOf, looksLikeCode, phrase, quotedIn, STRING, wordsOf } from '../wording.ts';
 
 const WORD = /[A-Za-z_][\w]{2,}|\b\d{3,}\b/g;
 const KEYWORD =

@@ -1,8 +1,8 @@
+import { withoutSpace } from '../../analysis/wording.ts';
 import { oneLine } from '../../common/text.ts';
 import type { Edit } from '../../languages/shared/syntax.ts';
 import { type Block, contains, hunksOf, type Span, undo } from '../blocks.ts';
 import type { FileChange } from '../material.ts';
-import { withoutSpace } from '../wording.ts';
 import type { demandFinder } from './demands.ts';
 import type { FunctionSite, Site, Sites } from './sites.ts';
 

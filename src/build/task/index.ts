@@ -1,14 +1,13 @@
 import type { Candidate } from '../../instance/candidate.ts';
 import type { Category, Manifest } from '../../instance/manifest.ts';
-import { isBot } from '../../mine/screen.ts';
 import { MalformedAnswerError, type ModelClient } from '../../model/client.ts';
 import { categoryOf, type Traits } from './category.ts';
 import { intentOf } from './intent.ts';
 import { type Interface, interfacesOf } from './interface.ts';
-import { addedText, type Material, readMaterial, type TaskPart } from './material.ts';
+import { type Material, readMaterial, type TaskPart } from './material.ts';
 import { provenanceOf } from './provenance.ts';
 import { renderIntent, renderTask, type Section } from './render.ts';
-import { type Secrets, squeezed } from './scrub.ts';
+import { secretsOf } from './secrets.ts';
 import { type Rewrite, rewrite } from './with-model.ts';
 
 export type { TaskPart } from './material.ts';
@@ -42,7 +41,7 @@ export async function describeChange({
   signal,
 }: DescribeOptions): Promise<Description> {
   const materials = await Promise.all(parts.map((part) => readMaterial(part, cacheDir)));
-  const secrets = secretsOf(materials);
+  const secrets = await secretsOf(materials);
   const interfaces = await interfacesOf(materials);
   const names = interfaces.flatMap((each) => [
     ...each.names,
@@ -83,33 +82,6 @@ function titleOf(sections: readonly Section[]): string {
   return title?.replace(/^[a-z](?=[a-z]* )/, (letter) => letter.toUpperCase()) ?? 'Make the change described below';
 }
 
-function secretsOf(materials: readonly Material[]): Secrets {
-  const files = materials.flatMap(({ sources }) => sources);
-  const vocabulary = new Set([
-    ...materials.flatMap(({ part }) => part.repo.toLowerCase().split('/')),
-    ...files.flatMap(({ after }) => after.match(/\b[a-z]+\b/g) ?? []),
-  ]);
-  const everyone = materials.flatMap(({ messages, discussions }) =>
-    [...messages, ...discussions].flatMap(({ people }) => people),
-  );
-  const givenNames = everyone.flatMap((name) => /^\p{Lu}\p{Ll}{3,}(?= )/u.exec(name) ?? []);
-  // A login may be an ordinary word, or the project's own name.
-  const people = [...new Set([...everyone, ...givenNames])].filter(
-    (name) => name.length > 2 && name !== 'GitHub' && !isBot(name) && !vocabulary.has(name.toLowerCase()),
-  );
-  const code = addedText(files)
-    .split('\n')
-    .filter((line) => !/^\s*(\/\/|\/?\*|#)/.test(line));
-  const annotations = materials
-    .flatMap(({ sources, tests }) => [...sources, ...tests])
-    .flatMap(({ after }) => [...after.matchAll(/^[ \t]*(@\w+)/gm)].map(([, name = '']) => name));
-  return {
-    people: people.sort((a, b) => b.length - a.length),
-    solutionLines: new Set(code.map(squeezed)),
-    annotations: new Set(annotations),
-  };
-}
-
 function traitsOf(materials: readonly Material[], interfaces: readonly Interface[]): Traits {
   const entries = interfaces.flatMap(({ definitions }) => definitions);
   return {
@@ -118,7 +90,7 @@ function traitsOf(materials: readonly Material[], interfaces: readonly Interface
       const subject = (last || messages.find(({ isMerge }) => !isMerge)?.text)?.split('\n', 1) ?? [];
       return [...subject, ...discussions.flatMap(({ pull, labels }) => [pull.title, ...labels])];
     }),
-    sources: materials.map(({ sources }) => sources.map(({ path }) => path)),
+    sources: materials.map(({ sources }) => sources.map(({ file }) => file)),
     addsInterface:
       entries.some(({ isNew }) => isNew) || interfaces.some(({ names, exports }) => names.length + exports.length > 0),
     changesInterface: entries.some(({ isNew }) => !isNew),

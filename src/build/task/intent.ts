@@ -1,5 +1,7 @@
+import { isCode, roleOf } from '../../analysis/file-roles.ts';
+import type { Source } from '../../analysis/source.ts';
 import { isRelease } from '../../mine/screen.ts';
-import type { EditedFile, Material } from './material.ts';
+import type { Material } from './material.ts';
 import { type Secrets, scrub } from './scrub.ts';
 
 const MAX_PASSAGE = 3000;
@@ -8,7 +10,7 @@ const MAX_COMMENTS = 3;
 const MAX_MESSAGES = 15;
 
 const PREFIX =
-  /^[^\p{L}\p{N}`'"@[(_.-]*(:\w+: *)?((feat|fix|chore|refactor|perf|build|update|new|breaking|upgrade)(\([^)]*\))?!?: *|\[(feat|fix|chore)\] *)?/iu;
+  /^(#+ )?[^\p{L}\p{N}`'"@#<[(_.-]*(:\w+: *)?((feat|fix|chore|refactor|perf|build|update|new|breaking|upgrade)(\([^)]*\))?!?: *|\[(feat|fix|chore)\] *)?/iu;
 const BULLET = /^\s*[-*+] +/;
 const HOUSEKEEPING = new RegExp(
   [
@@ -72,7 +74,7 @@ function withoutHousekeeping(message: string): string {
   return message
     .split(/\n\n+/)
     .map((paragraph) => (paragraph.includes('\n') ? paragraph : paragraph.replace(/^\* /, '').replace(PREFIX, '')))
-    .filter((paragraph) => paragraph.includes('\n') || !HOUSEKEEPING.test(paragraph))
+    .filter((paragraph) => /\n|\b(must|should)\b/.test(paragraph) || !HOUSEKEEPING.test(paragraph))
     .join('\n\n');
 }
 
@@ -85,23 +87,26 @@ export function shortened(text: string, limit: number): string {
 }
 
 /** The paragraphs of prose that are mostly new, changelogs first. */
-function documentationOf(docs: readonly EditedFile[]): string {
-  const isLog = ({ path }: EditedFile): number => Number(/change|history|news|release/i.test(path));
+function documentationOf(docs: readonly Source[]): string {
+  const isLog = ({ file }: Source): number => Number(roleOf(file) === 'changelog');
   const isProse = (text: string): boolean =>
     text.split(' ').length >= 5 &&
     !/^(#|\.\. |<|\||@|\[.*\]\(#)|\w\(|[={]/.test(text.replace(/`+[^`]*`+|\(http\S*/g, 'code'));
   return docs
-    .filter(({ path }) => !/authors|contribut|credits|thanks|licen[cs]e|\.(svg|css|html|py|js|json|ya?ml)$/i.test(path))
+    .filter(
+      ({ file }) =>
+        !isCode(file) && !/authors|contribut|credits|thanks|licen[cs]e|\.(svg|css|html|json|ya?ml)$/i.test(file),
+    )
     .sort((a, b) => isLog(b) - isLog(a))
     .flatMap(newParagraphsOf)
     .filter(isProse)
     .join('\n\n');
 }
 
-function newParagraphsOf({ after, added }: EditedFile): string[] {
+function newParagraphsOf({ text, added }: Source): string[] {
   const paragraphs: { lines: string[]; added: number }[] = [];
   let [inCode, isOpen] = [false, false];
-  for (const [index, line] of after.split('\n').entries()) {
+  for (const [index, line] of text.split('\n').entries()) {
     const isFence = /^\s*(```|~~~)/.test(line);
     inCode = inCode !== isFence;
     const isText = !inCode && !isFence && /\p{L}/u.test(line) && !line.startsWith('#');

@@ -1,5 +1,6 @@
+import { PLACEHOLDER } from '../../analysis/wording.ts';
 import type { Intent } from './intent.ts';
-import { type Entry, type Interface, PLACEHOLDER } from './interface.ts';
+import type { Entry, Interface } from './interface.ts';
 
 export interface Section {
   /** The repository's folder. */
@@ -94,6 +95,7 @@ function renderInterface(sections: readonly Section[]): string {
       ...needs.definitions.map(entryLine),
       ...needs.exports.map((each) => `New export of ${code(each.path)}: ${code(each.name)}`),
       ...(needs.names.length > 0 ? [`New options, keys or attributes: ${needs.names.map(code).join(', ')}`] : []),
+      ...needs.addresses.map(({ kind, identifier }) => `New ${kind}: ${code(identifier)}`),
       ...errorLines(needs.errors),
       ...needs.literals.map(literalLine),
     ];

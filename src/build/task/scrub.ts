@@ -1,54 +1,39 @@
-/** What must not reach the agent. */
-export interface Secrets {
-  /** Names and logins. */
-  people: readonly string[];
-  /** The lines that the reference adds to the source, as `squeezed` gives them. */
-  solutionLines: ReadonlySet<string>;
-  /** Decorators and annotations of the code, such as `@cached`, which look like mentions of people. */
-  annotations: ReadonlySet<string>;
+import { copyFinder, type SecretLine } from '../../analysis/leaks.ts';
+import { pointersIn } from '../../analysis/pointers.ts';
+import { isBoilerplate } from './boilerplate.ts';
+import { type Evidence, isCitation } from './citations.ts';
+
+/** What must not reach the agent, and how to tell it from what must. */
+export interface Secrets extends Evidence {
+  /** Whether a line of text copies one that the reference adds. */
+  isSolution(line: string): boolean;
+  /** The checklists of the repositories' own templates for issues and pull requests. */
+  templateItems: ReadonlySet<string>;
 }
 
 const MIN_TELLING_LINE = 20;
 /** A longer one is a log or an image, and slow to search. */
 const MAX_LINE = 4000;
 const FENCE = /^[ \t]*(`{3,}|~{3,})([^\n]*)\n([\s\S]*?)(?:^[ \t]*\1[`~]*[ \t]*$|(?![\s\S]))/gm;
+/** Code comes first in these, so that what only looks like markup inside it stays. */
+const CODE_OR_COMMENT = new RegExp(`${FENCE.source}|\`[^\`\\n]+\`|(?<comment><!--[^]*?-->|^<!--[^]*)`, 'gm');
+const CODE_OR_LINK =
+  /`([^`<]*) <[^>]*>`_+|`[^`]+`|!\[[^\]]*\]\([^)]*\)|<img\b[^>]*\bsrc=["']?http[^>]*>|^\s*\[[^\]]+\]: <?(?:\w+:\/)?[./#].*|(?<!\w)\[([^\]]*)\]\([^)]*\)|<(\w+:\/\/[^\s>]*)>/g;
 const DIFF_START = /^\s*(diff --git |@@ -\d|--- (a\/|\/dev\/null)|\+\+\+ b\/|index [0-9a-f]+\.\.)/m;
-const URL = /<?\b(?:https?|git(?:\+\w+)?|ssh):\/\/[^\s<>)\]"'`]*[^\s<>)\]"'`.,;:]>?/g;
-const FORGE_URL =
-  /\/\/[^/]*(github|gitlab|bitbucket|codeberg|gerrit)|\/(pulls?|issues|commits?|compare|merge_requests|releases|blob|tree)\/|\.(patch|diff|git)\b|\/\/[^/]*@/i;
-const SPECIFICATION_URL =
-  /^<?https?:\/\/([\w-]+\.)*(ietf\.org|rfc-editor\.org|w3\.org|whatwg\.org|unicode\.org|tc39\.es|json-schema\.org|commonmark\.org|python\.org|mozilla\.org|nodejs\.org|example\.\w+|localhost|127\.0\.0\.1)\b/;
 /** Stands where a link was, until the words that led up to it have gone too. */
 const GONE = '\uE000';
-const REFERENCE = new RegExp(
-  [
-    String.raw`:(?:issue|pr|pull|ghsa|gh|user):\x60[^\x60]*\x60`,
-    String.raw`(?:[\w.-]{1,100}\/)?[\w.-]{0,100}(?<!&)#\d+\b`,
-    String.raw`\bGH-\d+\b`,
-    String.raw`\b(?:PR|pull request|issue) \d+\b`,
-    String.raw`(?:[\w.-]{1,100}\/[\w.-]{1,100}@)?(?<![\w#-])(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{7,40}\b(?!-)`,
-    String.raw`\b(?:www\.)?github\.com\/[^\s)\]]+`,
-  ].join('|'),
-  'gi',
-);
 const LEAD_IN =
-  '(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?|refs?|references?|see(?: also)?|related(?: to)?|relates to|depends[ -]on|requires|needs|blocked by|companion(?: PR)?(?: to| of)?|part of|follow[ -]?up(?: to)?|cherry picked from commit|in|by|from|via|for|at|of|PR|issue|reported by)';
+  '(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?|refs?|references?|see(?: also)?|related(?: to)?|relates to|depends[ -]on|requires|needs|blocked by|companion(?: PR)?(?: to| of)?|part of|follow[ -]?up(?: to)?|cherry picked|in|by|from|via|for|at|of|PR|issue|reported by|thanks(?: to)?|cc)';
 const DEAD_LINK = new RegExp(String.raw`(?:\b${LEAD_IN}:? *){0,3}${GONE}(?:(?:,| and|, and)? *${GONE})*`, 'gi');
-const NOISE_LINE = new RegExp(
-  [
-    String.raw`^[\s>*-]*(?:[\w-]+-by|cc|change-id|reviewers?|authors?|contact|pr-url|depends-on|git-svn-id)\s*:`,
-    String.raw`^\s*[-*] \[[ x]\]`,
-    String.raw`^\s*#* *\**checklist\b`,
-    String.raw`^\W*${LEAD_IN}(?: (?:issue|PR|pull request)s?)?\W*:\W*$`,
-    String.raw`^[\s*-]*merge (?:pull request|branch|remote-tracking|tag|commit|\w+ into)\b`,
-    String.raw`^\W*(?:thanks|thank you|cheers|regards|lgtm|\/?cc)\b.{0,60}$`,
-    String.raw`^\s*(?:-{5,}|# Conflicts:|#\t)`,
-  ].join('|'),
+/** It means nothing once what it introduces has gone. */
+const LABEL = new RegExp(
+  String.raw`^\W*(?:${LEAD_IN}(?: (?:issue|PR|pull request)s?)?\W*:|(?:\w+ )?checklist|types? of changes?)\W*$`,
   'i',
 );
 
-export function squeezed(line: string): string {
-  return line.replace(/[\s;,]+/g, '');
+export function solutionFinder(lines: readonly SecretLine[]): Secrets['isSolution'] {
+  const copied = copyFinder(lines.filter(({ shape }) => shape.length >= MIN_TELLING_LINE));
+  return (line) => copied(line) !== undefined;
 }
 
 /** Takes out diffs, the reference's code, links to the fix, personal details and the boilerplate of templates. */
@@ -57,7 +42,8 @@ export function scrub(text: string, secrets: Secrets): string {
     .split(/\r\n?|\n/)
     .filter((line) => line.length <= MAX_LINE)
     .join('\n')
-    .replace(/<!--[\s\S]*?(-->|$)|[^\P{Cc}\n\t]|\uE000/gu, '');
+    .replace(/[^\P{Cc}\n\t]|\uE000/gu, '')
+    .replace(CODE_OR_COMMENT, (found) => (found.startsWith('<!--') ? '' : found));
   const pieces: string[] = [];
   let from = 0;
   for (const { 0: whole, 2: language = '', 3: code = '', index } of plain.matchAll(FENCE)) {
@@ -73,19 +59,22 @@ export function scrub(text: string, secrets: Secrets): string {
     .trim();
 }
 
-function isSolution(line: string, { solutionLines }: Secrets): boolean {
-  const code = squeezed(line.replace(/^\s*[+>]/, ''));
-  return code.length >= MIN_TELLING_LINE && solutionLines.has(code);
-}
-
 function givesAway(language: string, code: string, secrets: Secrets): boolean {
   const isDiff = /^\s*(diff|patch|suggestion)/i.test(language) || DIFF_START.test(code) || /^-.*\n\+/m.test(code);
-  return isDiff || code.split('\n').some((line) => isSolution(line, secrets));
+  return isDiff || code.split('\n').some(secrets.isSolution);
+}
+
+function withoutCitations(line: string, secrets: Secrets, inCode: boolean): string {
+  return pointersIn(line).reduceRight((text, pointer) => {
+    const { kind, index } = pointer;
+    if ((inCode && kind !== 'url') || !isCitation(pointer, line, secrets, inCode)) return text;
+    return text.slice(0, index) + (inCode ? 'https://example.com/' : GONE) + text.slice(index + pointer.text.length);
+  }, line);
 }
 
 function scrubCode(code: string, secrets: Secrets): string {
   return withoutPeople(
-    code.replace(URL, (url) => (FORGE_URL.test(url) ? 'https://example.com/' : url)),
+    code.replace(/.+/g, (line) => withoutCitations(line, secrets, true)),
     secrets,
   );
 }
@@ -101,31 +90,38 @@ function scrubProse(prose: string, secrets: Secrets): string {
   let inDiff = false;
   const lines = unwrapLinks(prose)
     .split('\n')
-    .flatMap((line) => {
+    .map((line) => {
       inDiff = DIFF_START.test(line) || (inDiff && /^([ +\\@-]|$)/.test(line));
-      if (inDiff || NOISE_LINE.test(line) || isSolution(line, secrets)) return [];
+      if (inDiff || isBoilerplate(line, secrets.people, secrets.templateItems) || secrets.isSolution(line)) return GONE;
       const clean = scrubLine(line, secrets);
-      return clean !== line && !/[\p{L}\p{N}]/u.test(clean) ? [] : [clean];
+      return clean !== line && !/[\p{L}\p{N}]/u.test(clean.replace(/\[x\]/i, '')) ? GONE : clean;
     });
-  return lines.join('\n');
+  const isDangling = (at: number): boolean => {
+    const [below = ''] = lines
+      .slice(at + 1, at + 50)
+      .join('\n')
+      .trimStart()
+      .split('\n\n');
+    return below.split('\n').every((line) => line === GONE || /^(#|$)/.test(line));
+  };
+  return lines.filter((line, at) => line !== GONE && !(LABEL.test(line) && isDangling(at))).join('\n');
 }
 
 function scrubLine(line: string, secrets: Secrets): string {
-  const marked = line
-    .replace(/!\[[^\]]*\]\([^)]*\)|<img\b[^>]*>|^\s*\[[^\]]+\]: \S+.*/g, '')
-    .replace(/\[([^\]]*)\]\([^)]*\)|`([^`<]*) <[^>]*>`_+/g, '$1$2')
-    .replace(URL, (url) => (SPECIFICATION_URL.test(url) && !FORGE_URL.test(url) ? url : GONE))
-    .replace(/`([^`]+)`/g, (whole, code: string) =>
-      isSolution(code, secrets) && /[=;{]|\breturn\b/.test(code) ? GONE : whole,
-    )
-    .replace(REFERENCE, GONE)
-    .replace(/(?:\b(?:thanks(?: to)?|cc) +)?(?<![\w`./])@[a-z\d][\w-]*(?![\w/(`-]|\.\w)/gi, (mention) =>
-      secrets.annotations.has(mention) ? mention : GONE,
-    );
+  const unlinked = line
+    .replace(/:(?:issue|pr|pull|ghsa|gh|user):`[^`]*`/gi, GONE)
+    .replace(CODE_OR_LINK, (found, ...texts: (string | undefined)[]) => {
+      const text = texts[0] ?? texts[1] ?? texts[2];
+      if (text !== undefined || !found.startsWith('`')) return text ?? '';
+      return secrets.isSolution(found.slice(1, -1)) && /[=;{]|\breturn\b/.test(found) ? GONE : found;
+    });
+  const marked = withoutCitations(unlinked, secrets, false);
   if (!marked.includes(GONE)) return withoutPeople(marked, secrets);
   const tidy = marked
-    .replace(DEAD_LINK, '')
-    .replace(/ *(\([ ,;]*\)|\[[ ,;]*\])(?!\S*`)(?<=(?:^| )[([][ ,;]*[)\]])/g, '')
+    .replace(/(`+|["'])\uE000\1/g, GONE)
+    .replace(DEAD_LINK, GONE)
+    .replace(/, *\uE000(?=\.?$)|\uE000/g, '')
+    .replace(/ *(\([ ,;]*\)|\[[ ,;]*\])(?!\S*`)(?<=(?:^|[^-*] )[([][ ,;]*[)\]])/g, '')
     .replace(/(?<=\S) {2,}/g, ' ')
     .replace(/ +([.,;:)])(?=\s|$)/g, '$1')
     .replace(/([.,:])[.,]+(?=\s|$)/g, '$1')
@@ -133,11 +129,19 @@ function scrubLine(line: string, secrets: Secrets): string {
   return withoutPeople(tidy, secrets);
 }
 
-function withoutPeople(text: string, { people }: Secrets): string {
-  let clean = text
-    .replace(/<?\b[\w.+-]{1,64}@(?!example\.)[a-z][\w-]*(\.[\w-]+)*\.[a-z]{2,}\b>?/gi, 'someone@example.com')
-    .replace(/(\/home\/|\/Users\/|\\Users\\)[^/\\\s]+/g, '$1user')
-    .replace(/\b(gh[pousr]_\w{20,}|github_pat_\w{20,}|sk-[\w-]{20,}|AKIA[A-Z0-9]{16})\b/g, 'REDACTED');
+const PERSONAL: [pattern: RegExp, standIn: string][] = [
+  [/<?\b(?!git@)[\w.+-]{1,64}@(?!example\.)[a-z][\w-]*(?:\.[\w-]+)*\.[a-z]{2,}\b>?/gi, 'someone@example.com'],
+  [/(?<=(?<![\w.])(?:\/home\/|\/Users\/)|\\Users\\)[^/\\\s`'"]+/g, 'user'],
+  [/\b(?:gh[pousr]_\w{20,}|github_pat_\w{20,}|sk-[\w-]{20,}|AKIA[A-Z0-9]{16})\b/g, 'REDACTED'],
+];
+
+function withoutPeople(text: string, { people, code }: Secrets): string {
+  let clean = text;
+  for (const [pattern, standIn] of PERSONAL) {
+    clean = clean.replace(pattern, (found) =>
+      code.includes(standIn === 'user' ? `/${found}` : found) ? found : standIn,
+    );
+  }
   for (const name of people) {
     const escaped = name.replace(/[^\p{L}\p{N} ]/gu, (char) => `\\u{${char.codePointAt(0)?.toString(16)}}`);
     clean = clean.replace(

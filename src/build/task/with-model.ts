@@ -3,7 +3,7 @@ import { CATEGORIES } from '../../instance/manifest.ts';
 import type { ModelClient } from '../../model/client.ts';
 import { tagged } from '../../model/quoting.ts';
 import { shortened } from './intent.ts';
-import { addedText, type Material } from './material.ts';
+import type { Material } from './material.ts';
 import { type Secrets, scrub } from './scrub.ts';
 
 const MAX_TALK = 8000;
@@ -36,7 +36,10 @@ export async function rewrite(
     ]);
     const texts = {
       discussion: shortened(talk.map((text) => scrub(text, secrets)).join('\n\n'), MAX_TALK),
-      'new-test-lines': addedText(tests).slice(0, MAX_TESTS),
+      'new-test-lines': tests
+        .flatMap(({ text, added }) => text.split('\n').filter((_, index) => added.has(index + 1)))
+        .join('\n')
+        .slice(0, MAX_TESTS),
     };
     return Object.entries(texts).flatMap(([tag, text]) =>
       text.trim() ? tagged(tag, text, { repository: part.name }) : [],

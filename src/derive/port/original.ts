@@ -1,3 +1,4 @@
+import { withoutLeaks } from '../../analysis/leaks.ts';
 import type { Recipes } from '../../build/recipes.ts';
 import type { ManifestInput } from '../../instance/manifest.ts';
 import { languageNamed, languageOfFile, mainLanguage } from '../../languages/index.ts';
@@ -10,7 +11,6 @@ import { readmeOf } from '../readme.ts';
 import { codeFiles, countLines, type Source } from '../source.ts';
 import { referenceOf } from '../spec/document.ts';
 import { type Ruled, takeInventory } from '../spec/inventory.ts';
-import { withoutLeaks } from '../spec/leaks.ts';
 import type { Driver } from './drivers.ts';
 
 /** The library that is to be ported: how it is run, and what may be told of it. */

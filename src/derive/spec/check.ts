@@ -1,6 +1,6 @@
+import { leaksIn, type Secrets } from '../../analysis/leaks.ts';
 import type { Definition } from '../../languages/shared/facts.ts';
 import type { Inventory, Module } from './inventory.ts';
-import { leaksIn, type Secrets } from './leaks.ts';
 
 export interface Finding {
   /** `missing-import` is a name that the tests import, and `missing` any other of the inventory. */

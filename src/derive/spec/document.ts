@@ -1,3 +1,4 @@
+import { withoutLeaks } from '../../analysis/leaks.ts';
 import type { ManifestInput } from '../../instance/manifest.ts';
 import { languageOfFile } from '../../languages/index.ts';
 import type { Snapshot } from '../../languages/shared/ecosystem.ts';
@@ -5,7 +6,6 @@ import type { Definition } from '../../languages/shared/facts.ts';
 import { blocks, codeList, fenced } from '../markdown.ts';
 import { readmeOf } from '../readme.ts';
 import type { Inventory, Module } from './inventory.ts';
-import { withoutLeaks } from './leaks.ts';
 import type { Packaging } from './packaging.ts';
 
 export interface Subject {

@@ -1,9 +1,7 @@
+import { membersOf, takenThrough } from '../../analysis/uses.ts';
 import { languageFor } from '../../languages/index.ts';
-import type { Outline } from '../../languages/shared/facts.ts';
 import type { SourceFile } from '../../languages/shared/library.ts';
 import type { Inventory, Ruled } from './inventory.ts';
-
-const OF_EVERY_FUNCTION = ['call', 'apply', 'bind', 'prototype'];
 
 /** What the library's tests, and the files of its siblings, take from it. */
 export function importedBy(
@@ -21,9 +19,7 @@ export function importedBy(
     for (const entry of outline.imports.filter(({ module }) => index < tests.length || !module.startsWith('.'))) {
       const reached = resolve(file, entry);
       if (!reached) continue;
-      const { name, local = '' } = entry;
-      const isWhole = name === undefined || name === 'default';
-      add(reached.module, isWhole ? membersOf(local, outline) : name === '*' ? [] : [name]);
+      add(reached.module, takenThrough(entry, outline));
       for (const inner of reached.inner ?? []) {
         const members = membersOf(inner.local, outline);
         if (members.length > 0) add(inner.module, members);
@@ -31,8 +27,4 @@ export function importedBy(
     }
   }
   return imported;
-}
-
-function membersOf(local: string, { uses }: Outline): string[] {
-  return uses.flatMap(({ name, receiver }) => (receiver === local && !OF_EVERY_FUNCTION.includes(name) ? name : []));
 }

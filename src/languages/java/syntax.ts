@@ -10,6 +10,7 @@ import {
   identifier,
   lineOf,
   member,
+  noteField,
   partOfType,
   parts,
   required,
@@ -66,6 +67,8 @@ const visitors: Visitors = {
   enum_constant: declaration('field'),
   method_declaration: declaration('method'),
   constructor_declaration: declaration('method'),
+  annotation_type_element_declaration: declaration('field'),
+  element_value_pair: (node, outline) => noteField(outline, field(node, 'key'), 'write'),
   field_declaration: fields,
   constant_declaration: fields,
   identifier(node, outline) {

@@ -1,6 +1,8 @@
 export const STRING = /"((?:[^"\\\n]|\\.)*)"|'((?:[^'\\\n]|\\.)*)'|`((?:[^`\\]|\\.)*)`/g;
 
-/** A placeholder in a message, or what a regular expression leaves open. */
+/** Where a value goes into a text: `{}`, `{name}`, `%s`, `%02X`, `%(name)r`. */
+export const PLACEHOLDER = /\{[\w.:!?#<>]*\}|%(?:\(\w+\))?[-+#\d.]*[sdifgrvqwxXoT]/g;
+/** That, or what a regular expression leaves open. */
 const HOLE = /\$?\{[^{}"']*\}|%(?:\(\w+\))?[-+#\d.]*[sdvqwfxrT]|\\[dwDWS][+*?]?|\.[+*]\??|\[[^\]]*\][+*]|\|/;
 
 export function wordsOf(text: string): string[] {
@@ -34,6 +36,10 @@ export function fragmentsOf(literal: string): string[] {
 /** Written as no word of prose is: camelCase, snake_case or the like. */
 export function looksLikeCode(word: string): boolean {
   return /[a-z\d][A-Z]|[A-Za-z\d]_[A-Za-z\d]/.test(word);
+}
+
+export function namesIn(text: string): string[] {
+  return (text.match(/[A-Za-z_]\w*/g) ?? []).filter(looksLikeCode);
 }
 
 /** What a task sets in backticks or quotes. */
