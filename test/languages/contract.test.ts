@@ -6,6 +6,7 @@ import { afterAll, describe, expect, test } from 'vitest';
 import { roleOf } from '../../src/analysis/file-roles.ts';
 import { outlineOf } from '../../src/analysis/outline.ts';
 import { allLanguages, languageFor, languageNamed, packagesIn, registerLanguage } from '../../src/languages/index.ts';
+import { PORTS } from '../../src/languages/ports.ts';
 import { changed, planned } from '../build/support.ts';
 import { tally } from './made-up/index.ts';
 import { SAMPLES } from './samples.ts';
@@ -63,7 +64,7 @@ describe.for(allLanguages().map((language) => [language.name, language]))('%s', 
 
   if (portTarget) {
     test('is ported to from languages that can be run', () => {
-      expect(portTarget.from.filter((each) => !languageNamed(each)?.portSource)).toEqual([]);
+      expect(PORTS.get(name).filter((each) => !languageNamed(each)?.portSource)).toEqual([]);
       expect(languageFor(portTarget.entry)).toBe(language);
     });
   }

@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { allLanguages } from '../../languages/index.ts';
+import { PORTS } from '../../languages/ports.ts';
 import { type ExecutionFlags, positiveInteger, positiveNumber, repeated, withExecutionFlags } from '../options.ts';
 
 export interface DeriveFlags extends ExecutionFlags {
@@ -70,15 +70,12 @@ export function register(program: Command): void {
     .addHelpText('after', SPEC_EXAMPLES)
     .action(async (repos: string[], flags: SpecFlags) => (await import('../actions/derive.ts')).spec(repos, flags));
 
-  const targets = allLanguages().filter(({ portTarget }) => portTarget);
-  const pairs = targets.map(({ name, portTarget }) => `${name} from ${portTarget?.from.join(' or ')}`);
+  const pairs = [...PORTS].map(([to, from]) => `${to} from ${from.join(' or ')}`);
   const port = derive
     .command('port')
     .description("a library's behaviour is to be rewritten in another language, and is graded by its output")
     .argument('<repo>', REPO)
-    .addOption(
-      new Option('--to <language>', pairs.join(', ')).choices(targets.map(({ name }) => name)).makeOptionMandatory(),
-    )
+    .addOption(new Option('--to <language>', pairs.join(', ')).choices([...PORTS.keys()]).makeOptionMandatory())
     .option('--drivers <dir>', 'programs that call the library, each NAME.py, .c or .cpp with its inputs in NAME.jsonl')
     .addOption(new Option('--model <model>', 'write the drivers and their inputs').conflicts('drivers'))
     .option('--samples <n>', 'with --model: how many drivers to ask for (default: 3)', positiveInteger)

@@ -10,6 +10,7 @@ import type { ManifestInput } from '../../instance/manifest.ts';
 import { gradedTests } from '../../instance/verification.ts';
 import { mapLimited } from '../../jobs/batch.ts';
 import { languageNamed } from '../../languages/index.ts';
+import { PORTS } from '../../languages/ports.ts';
 import type { PortTarget } from '../../languages/shared/port.ts';
 import type { ModelClient } from '../../model/client.ts';
 import { tagged } from '../../model/quoting.ts';
@@ -57,13 +58,14 @@ const MOST_EXAMPLES = 4;
 export async function derivePort(source: Source, options: PortOptions): Promise<PortResult[]> {
   const { to, drivers: dir, model, samples = DEFAULTS.samples, executor } = options;
   const { portTarget, title = to } = languageNamed(to) ?? {};
-  if (!portTarget) throw new InputError(`a library cannot be ported to ${to}`);
+  const from = PORTS.get(to);
+  if (!portTarget || !from) throw new InputError(`a library cannot be ported to ${to}`);
   const target = { ...portTarget, title };
   if (dir === undefined && !model)
     throw new InputError('a port needs drivers: give --drivers, or --model to write them');
   const found = await orRefusal(`${source.name}-${to}`, executor.signal, async () => {
-    const original = await readOriginal(source, target.from, options.recipes);
-    const own = dir === undefined ? undefined : await readDrivers(dir, target.from);
+    const original = await readOriginal(source, from, options.recipes);
+    const own = dir === undefined ? undefined : await readDrivers(dir, from);
     return { original, drivers: own ?? (model ? await writeDrivers(original, model, samples, options) : []) };
   });
   if ('status' in found) return [found];

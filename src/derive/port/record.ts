@@ -1,9 +1,11 @@
 import { isUtf8 } from 'node:buffer';
+import { readFileSync } from 'node:fs';
 import { quote } from '../../common/shell-words.ts';
 import { lastLines } from '../../common/text.ts';
 import { CASE_SECONDS, withInput } from '../../evaluate/cases.ts';
 import type { Case } from '../../instance/case.ts';
 import { InfrastructureError } from '../../instance/errors.ts';
+import { packagePath } from '../../store/package.ts';
 import { type DeriveOptions, Unsuitable } from '../outcome.ts';
 import { withDraft } from '../publish.ts';
 import type { Driver } from './drivers.ts';
@@ -46,7 +48,6 @@ export async function record(
   return sortOut(driver, files);
 }
 
-/** Round by round, with a pause after the first, so that output that tells the time in seconds is seen to vary. */
 function scriptFor(original: Original, driver: Driver, runs: number): string {
   const { prepare, run } = original.commands(driver);
   const limited = `timeout ${CASE_SECONDS} env ${run}`;
@@ -55,18 +56,8 @@ cd "$(mktemp -d)" && command -v timeout base64 cmp || exit 1
 printf %s ${quote(driver.text)} >driver
 (:\n${prepare}\n) >log 2>&1 || { cp log "$results/unbuilt"; exit 0; }
 ${driver.inputs.map((input, at) => `case_${at}() {\n${withInput(input, limited)}\n}`).join('\n')}
-for round in $(seq ${runs}); do
-  for at in $(seq 0 ${driver.inputs.length - 1}); do
-    [ ! -e "$results/$at.dropped" ] || continue
-    (ulimit -f ${(2 * MOST_BYTES) / 1024}; "case_$at" >output 2>log)
-    status=$?
-    if [ $status != 0 ]; then echo "it ended with status $status: $(tail -n 1 log | tr -d '\\0')" >"$results/$at.dropped"
-    elif [ "$round" = 1 ]; then base64 <output >"$results/$at.output"; mv output "first-$at"
-    elif ! cmp -s output "first-$at"; then echo "its output varies" >"$results/$at.dropped"
-    fi
-  done
-  [ "$round" != 1 ] || sleep 1
-done`;
+${readFileSync(packagePath('assets/derive/record.sh'), 'utf8')}
+record "$results" ${runs} ${driver.inputs.length} ${(2 * MOST_BYTES) / 1024}`;
 }
 
 function sortOut({ inputs }: Driver, files: ReadonlyMap<string, string>): Recording {

@@ -2,7 +2,6 @@ import { expectedOutput } from '../../instance/case.ts';
 import { type PortTarget, REPLAY_NOTE, replayKey } from '../shared/port.ts';
 
 export const portTarget: PortTarget = {
-  from: ['python'],
   image: 'node:22-bookworm',
   entry: 'main.mjs',
   run: [

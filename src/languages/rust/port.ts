@@ -7,7 +7,6 @@ function rustBytes(bytes: Buffer): string {
 }
 
 export const portTarget: PortTarget = {
-  from: ['c', 'c++'],
   image: 'rust:1.85-bookworm',
   entry: 'main.rs',
   // Safe Rust can start a program only through the C library, and the linker keeps just what is called.

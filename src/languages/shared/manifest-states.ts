@@ -2,6 +2,7 @@ import path from 'node:path/posix';
 import { commandLine, hereDocument, quote } from '../../common/shell-words.ts';
 import { planCells } from '../../instance/cells.ts';
 import type { RepoChange } from './ecosystem.ts';
+import { setupAsset } from './toolchain.ts';
 
 /** What a change does to one repository's manifests: by path from $WORKSPACE, the text that each ends with. */
 export type ManifestEdits = Record<string, string>;
@@ -26,17 +27,13 @@ export function writeText(target: string, text: string): string {
 }
 
 /**
- * Shell that calls the function `action` in each state, with `head`, `mixed` or `base`, which comes last. The
+ * Shell that calls the function `download` in each state, with `head`, `mixed` or `base`, which comes last. The
  * manifests are laid over the checkouts for that call alone.
  */
-export function inEveryState(
-  repos: readonly RepoChange[],
-  isManifest: (file: string) => boolean,
-  action: string,
-): string {
+export function inEveryState(repos: readonly RepoChange[], isManifest: (file: string) => boolean): string {
   const edits = new Map(repos.map((repo) => [repo.name, manifestEdits(repo, isManifest)]));
   const states = manifestStates(edits);
-  if (states.length === 1) return `${action} base`;
+  if (states.length === 1) return 'download base';
   const files = [...edits.values()].flatMap((each) => Object.entries(each));
   const folders = [...new Set(files.map(([file]) => `./${path.dirname(file)}`))];
   const filesOf = (state: string[]): string[] => state.flatMap((name) => Object.keys(edits.get(name) ?? {}));
@@ -46,20 +43,9 @@ export function inEveryState(
   return [
     `manifests=$(mktemp -d)\n(cd "$manifests" && mkdir -p ${commandLine(folders)})`,
     ...files.map(([file, text]) => writeText(`"$manifests"/${quote(file)}`, text)),
-    `with_manifests() {
-  state=$1 && shift
-  for file; do
-    [ ! -e "$file" ] || mv "$file" "$manifests/$file.base"
-    mkdir -p "\${file%/*}" && cp "$manifests/$file" "$file"
-  done
-  (${action} "$state")
-  for file; do
-    rm "$file"
-    if [ -e "$manifests/$file.base" ]; then mv "$manifests/$file.base" "$file"; else rmdir -p "\${file%/*}" 2>/dev/null || :; fi
-  done
-}`,
+    setupAsset('with-manifests.sh'),
     ...calls,
     'rm -rf "$manifests"',
-    `${action} base`,
+    'download base',
   ].join('\n');
 }

@@ -20,8 +20,6 @@ export interface PortSource {
 
 /** A language to port to. Its build and its command are what rule out packages and other programs. */
 export interface PortTarget {
-  /** The languages that it is a target for. */
-  from: readonly string[];
   image: string;
   entry: string;
   build?: string;

@@ -55,7 +55,7 @@ export function setupScript(
     `(cd "$downloads" && go build -o "${HOME}/bin/lockstep-go-test" run-tests.go)`,
     setupAsset('go/setup.sh'),
     `download() {\n${steps.join('\n') || ':'}\n}`,
-    inEveryState(own, (file) => /(^|\/)go\.mod$/.test(file), 'download'),
+    inEveryState(own, (file) => /(^|\/)go\.mod$/.test(file)),
   ].join('\n');
 }
 
@@ -77,15 +77,6 @@ export function proofScript(changed: readonly Module[], modules: readonly Module
   return [setupAsset('go/prove.sh'), 'go_seal', ...proofs].join('\n');
 }
 
-/** In one cell a package may not be there yet, or be there no longer. */
-const COMPILE = `failed=0
-compile() {
-  cd "$WORKSPACE/$1" 2>/dev/null && [ -f go.mod ] || return 0
-  output=$2 && shift 2
-  packages=$(go list -e -f '{{if or .GoFiles .CgoFiles .InvalidGoFiles}}{{.ImportPath}}{{end}}' "$@") &&
-    { [ -z "$packages" ] || go build -o "$output" $packages; } || failed=1
-}`;
-
 export function buildScript(repo: RepoChange, all: readonly Target[]): string {
   const targets = all.filter(({ module }) => module.repo === repo);
   const bin = quoteExpanding(`${programsDir(repo)}/`);
@@ -96,7 +87,7 @@ export function buildScript(repo: RepoChange, all: readonly Target[]): string {
   });
   if (steps.length === 0) return '';
   const clean = targets.some(({ programs }) => programs.length > 0) ? [`rm -rf ${bin}`] : [];
-  return [COMPILE, ...clean, ...steps, '[ $failed = 0 ]'].join('\n');
+  return [setupAsset('go/compile.sh'), ...clean, ...steps, '[ $failed = 0 ]'].join('\n');
 }
 
 /** The folder of each module path, under its old name too: a change can move a module to its next major version. */

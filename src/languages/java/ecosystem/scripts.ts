@@ -64,7 +64,7 @@ export function setupScript({ own, modules, changed, builds }: Setup): string {
     setupAsset('maven/setup.sh'),
     ...warm.map(([name, script]) => `(\n${script}\n) || warn ${quote(`${name} does not compile before the change`)}`),
     `download() {\n${fetches.join('\n') || ':'}\n}`,
-    inEveryState(own, mavenManifests.isManifest, 'download'),
+    inEveryState(own, mavenManifests.isManifest),
     // With these, Maven refuses a file that came from a repository of which it is not told again.
     'find "$tools" -name _remote.repositories -exec rm {} +',
   ].join('\n');
