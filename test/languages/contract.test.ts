@@ -25,6 +25,17 @@ describe.for(allLanguages().map((language) => [language.name, language]))('%s', 
   const { source, tests, manifest } = SAMPLES[name] ?? {};
   const { ecosystem, syntax, library, portTarget } = language;
 
+  test('protects no part of its source, and reads only its own files', () => {
+    const { installed, collected, standsIn, sharedFiles = [], loads } = language.protection ?? {};
+    const usage = { scripts: [], buildsDiffer: () => false };
+    for (const file of language.extensions.map((extension) => `src/shapes.${extension}`)) {
+      expect(installed?.test(file) || collected?.test(file) || standsIn?.(file, 'lib', [])).toBeFalsy();
+      for (const { restore } of sharedFiles.filter(({ path }) => path.test(file)))
+        expect(restore({ base: 'a\n', reference: 'b\n', submitted: 'c\n' }, usage)).toBeUndefined();
+    }
+    expect(loads?.('lib/notes.txt', 'import a\nrequire("./a")\n#include "a.h"\nmod a;\nShape') ?? []).toEqual([]);
+  });
+
   test('has a name and extensions of its own', () => {
     expect(languageNamed(name)).toBe(language);
     expect(language.title.toLowerCase()).toBe(name);

@@ -85,6 +85,12 @@ const CASES = {
     run: 'node cli.js test/cases.txt >"$REPORT"',
     free: { 'cli.js': "require('./index.js')" },
   },
+  'no source that only a test loads, whatever the test is called': {
+    run: 'node verify.js >"$REPORT"; node --test older.js; node own.js',
+    hidden: { 'verify.js': "require('./a.js'); require('./mocks/db.js')" },
+    held: { 'older.js': "require('./b.js')", 'mocks/db.js': '' },
+    free: { 'a.js': '', 'b.js': '', 'own.js': "require('./index.js'); require('./c.js')", 'c.js': '' },
+  },
   'no program that cases are run against': { run: 'node cli.js', format: 'cases', free: { 'cli.js': '' } },
   'no script that is the build too': {
     run: 'sh ci.sh test',

@@ -57,3 +57,8 @@ export function differInCompilerArguments(a: string, b: string, isCompiler: (pro
       .join('');
   return a !== b && outline(a) === outline(b);
 }
+
+/** By its first line where that names a program, and else by its name. */
+export function isShellScript(file: string, text: string): boolean {
+  return text.startsWith('#!') ? /^.*\b(ba|da|z|k)?sh\b/.test(text) : /(\.(ba)?sh|\/[^./]+)$/.test(file);
+}

@@ -5,7 +5,7 @@ import { allProtections } from '../../languages/protections.ts';
 import type { Choices } from '../../languages/shared/protection.ts';
 import { quote } from '../../sandbox/shell-words.ts';
 import { type FileGraph, inRepo, repoOf } from '../file-graph.ts';
-import { BUILD_NAME, SuiteWalk } from './suite-walk.ts';
+import { BUILD_NAME, matcherOf, SuiteWalk } from './suite-walk.ts';
 
 const NAMED_FOR_TESTS =
   /(^|[^a-zA-Z])(test|spec|check|setup|fixture|mock|support|harness|reporter)(s|ing)?(?![a-z])|[a-z](Test|Setup|Reporter)/;
@@ -22,7 +22,11 @@ export interface Harness {
 }
 
 /** `graph` is the workspace with the reference and the hidden tests. `solution` is what the reference changes. */
-export async function harnessOf(instance: Instance, graph: FileGraph, solution: ReadonlySet<string>): Promise<Harness> {
+export async function harnessOf(
+  instance: Instance,
+  graph: FileGraph,
+  { solution, hiddenTests }: Record<'solution' | 'hiddenTests', ReadonlySet<string>>,
+): Promise<Harness> {
   const { suites, building } = await walkCommands(instance, graph);
   const hooks = await withConfigured(graph, suites.hooks);
   const source = [...solution].filter((file) => roleOf(inRepo(file)) === 'source' && !hooks.has(file));
@@ -33,9 +37,19 @@ export async function harnessOf(instance: Instance, graph: FileGraph, solution: 
   const isPlainlySource = (file: string): boolean =>
     !hooks.has(file) && !isNamedForTests(file) && (solution.has(file) || liesInSource(file));
 
+  const isTest = (file: string): boolean => isTestPath(inRepo(file)) || hiddenTests.has(file);
+  const usesSolution = async (file: string): Promise<boolean> => {
+    const reached = await graph.reach([file], (each) => hasCode(each) && !isTest(each));
+    return source.some((each) => reached.has(each));
+  };
+
   const named = [...hooks, ...suites.programs].filter((file) => !isPlainlySource(file));
   // What a test loads is what it tests. What a hook loads is more of the hook.
-  const loading = named.filter((file) => hooks.has(file) || !isTestPath(inRepo(file)));
+  const given = [...suites.operands].map(matcherOf);
+  const isRun = (file: string): boolean => given.some((matches) => matches(file));
+  const loading: string[] = [];
+  for (const file of named)
+    if (hooks.has(file) || !(isTest(file) || isRun(file) || (await usesSolution(file)))) loading.push(file);
   const loaded = await graph.reach(
     loading,
     (file, loader) =>
@@ -43,22 +57,20 @@ export async function harnessOf(instance: Instance, graph: FileGraph, solution: 
   );
   const candidates = new Set([...named, ...loaded]);
 
-  const usesSolution = async (file: string): Promise<boolean> => {
-    const reached = await graph.reach([file], (each) => hasCode(each) && !isTestPath(inRepo(each)));
-    return source.some((each) => reached.has(each));
-  };
   /** By what it is, whoever loads it. */
   const isUnderTest = async (file: string): Promise<boolean> => {
     if (isNamedForTests(file) || isRunnerHook(inRepo(file))) return false;
     if (hooks.has(file)) return liesInSource(file) && usesSolution(file);
-    const isTested = (await graph.loadersOf(file)).some((each) => isTestPath(inRepo(each)) && !candidates.has(each));
+    const isTested = (await graph.loadersOf(file)).some(
+      (each) => isTest(each) && !hooks.has(each) && !loaded.has(each),
+    );
     return isTested || usesSolution(file);
   };
   const isLoadedBySource: Harness['isLoadedBySource'] = async (file, through) => {
     const seen = new Set([file]);
     for (const each of seen) {
       for (const loader of await graph.loadersOf(each)) {
-        if (suites.launchers.has(loader)) continue;
+        if (suites.launchers.has(loader) || hiddenTests.has(loader)) continue;
         const isProduct = ['source', 'manifest'].includes(roleOf(inRepo(loader))) && !through(loader);
         if (candidates.has(loader) ? await isUnderTest(loader) : isProduct) return true;
         if (candidates.has(loader) || through(loader)) seen.add(loader);

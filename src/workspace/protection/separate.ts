@@ -72,14 +72,16 @@ async function rulesOf({ instance, repos }: Workbench): Promise<Rules> {
   const inWorkspace = (paths: (repo: RepoBase) => Iterable<string>): string[] =>
     repos.flatMap((repo) => [...paths(repo)].map((file) => `${repo.name}/${file}`));
   const graph = graphOf(repos, (repo) => [...changesOf(repo.hiddenTests), ...changesOf(repo.reference)]);
-  const harness = await harnessOf(instance, graph, new Set(inWorkspace((repo) => changesOf(repo.reference).keys())));
+  const solution = new Set(inWorkspace((repo) => changesOf(repo.reference).keys()));
+  const hiddenTests = inWorkspace(wholeTestFiles);
+  const harness = await harnessOf(instance, graph, { solution, hiddenTests: new Set(hiddenTests) });
   // A folder's name protects what is in it.
   const globs = instance.manifest.protect.map((glob) => glob.replace(/^\.?\/|\/$/g, '')).filter(Boolean);
   const isListed = picomatch(
     globs.flatMap((glob) => [glob, `${glob}/**`]),
     { dot: true },
   );
-  return { harness, testLike: new TestLike(graph, harness, inWorkspace(wholeTestFiles)), isListed };
+  return { harness, testLike: new TestLike(graph, harness, hiddenTests), isListed };
 }
 
 function graphOf(

@@ -5,7 +5,7 @@ import { append } from '../../common/collections.ts';
 import { languageFor } from '../../languages/index.ts';
 import { allProtections, anyLanguageHas } from '../../languages/protections.ts';
 import { type Choices, pathFrom, type Script } from '../../languages/shared/protection.ts';
-import { type Command, commandsOf } from '../../languages/shared/shell-commands.ts';
+import { type Command, commandsOf, isShellScript } from '../../languages/shared/shell-commands.ts';
 import { type FileGraph, inRepo, repoOf } from '../file-graph.ts';
 
 const MAX_SCRIPTS = 500;
@@ -127,8 +127,7 @@ export class SuiteWalk {
     const text = (await this.graph.text(file)) ?? '';
     const isTest = isTestPath(inRepo(file));
     const reports = REPORT.test(text) || (place.reports && !BUILD_NAME.test(inRepo(file)));
-    const isShell =
-      /^#!.*\b(ba|da|z|k)?sh\b/.test(text) || /(\.(ba)?sh|\/[^./]+)$/.test(text.startsWith('#!') ? '' : file);
+    const isShell = isShellScript(file, text);
     this.started.add(file);
     const script = isShell ? text.replace(OWN_FOLDER, `/${path.dirname(file)}`) : '';
     if (isShell && (await this.enter(file, script, { ...place, reports, isTest }))) {

@@ -16,6 +16,7 @@ const FOUND_BY_NAME = /(^|\/)(__mocks__|[^/]*snapshots_*)\/|\.snap(shot)?$/;
 export class TestLike {
   private readonly graph: FileGraph;
   private readonly harness: Harness;
+  private readonly hiddenTests: readonly string[];
   /** Folders that are named for tests, and hold some. */
   private readonly testFolders: ReadonlySet<string>;
   private readonly modules: ReadonlySet<string>;
@@ -23,6 +24,7 @@ export class TestLike {
   constructor(graph: FileGraph, harness: Harness, hiddenTests: readonly string[]) {
     this.graph = graph;
     this.harness = harness;
+    this.hiddenTests = hiddenTests;
     this.modules = new Set(graph.paths().map(moduleOf));
     const tests = graph.paths().filter((file) => isTestPath(path.basename(file)));
     const held = [...hiddenTests, ...tests, ...harness.operands.map((operand) => `${operand}/`)];
@@ -36,7 +38,8 @@ export class TestLike {
     const mayBeSource = !folder || (ALSO_A_PACKAGE.test(folder) && !isTestPath(path.basename(file)));
     if (!mayBeSource || FOUND_BY_NAME.test(file)) return true;
     if (await this.harness.isLoadedBySource(file, looksLikeTest)) return false;
-    const isUsedByTests = async (): Promise<boolean> => (await this.graph.loadersOf(file)).some(looksLikeTest);
+    const isUsedByTests = async (): Promise<boolean> =>
+      (await this.graph.loadersOf(file)).some((each) => looksLikeTest(each) || this.hiddenTests.includes(each));
     return folder !== undefined || isTestPath(inRepo(file)) || isUsedByTests();
   }
 
