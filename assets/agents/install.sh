@@ -15,6 +15,7 @@ own_runtime() {
   return 1
 }
 
+# shellcheck disable=SC2154 # toolchain.sh sets $downloads.
 # install_npm PACKAGE@VERSION COMMAND: makes $LOCKSTEP_AGENT_DIR/bin/COMMAND.
 install_npm() (
   PATH="$LOCKSTEP_AGENT_DIR/node/bin:$PATH"
@@ -45,4 +46,4 @@ install_python() (
 )
 
 mkdir -p "$LOCKSTEP_AGENT_DIR/bin"
-cd "$LOCKSTEP_AGENT_DIR"
+cd "$LOCKSTEP_AGENT_DIR" || exit

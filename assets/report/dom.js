@@ -1,3 +1,4 @@
+// @ts-nocheck
 function fill(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
     if (value === undefined || value === null || value === false) continue;

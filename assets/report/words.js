@@ -36,19 +36,23 @@ export const FLAGS = {
   'agent-has-copy': 'The agent holds a copy of a package',
 };
 
+/** @param {keyof typeof OUTCOMES} outcome */
 export function mark(outcome) {
   return h(`span.mark.${outcome}`, { 'aria-hidden': 'true' }, OUTCOMES[outcome][0]);
 }
 
+/** @param {keyof typeof OUTCOMES} outcome */
 export function outcomeLabel(outcome) {
   const [, name, meaning] = OUTCOMES[outcome];
   return h('span.outcome', { title: meaning }, mark(outcome), name);
 }
 
+/** @param {string} [text] */
 export function tag(text) {
   return text && h('span.tag', {}, text);
 }
 
+/** @param {number | null | undefined} share */
 export function percent(share, digits = 2) {
   return typeof share === 'number' ? `${(share * 100).toFixed(digits)}%` : '–';
 }
@@ -56,10 +60,15 @@ export function percent(share, digits = 2) {
 export const whole = new Intl.NumberFormat('en-US', { maximumFractionDigits: 0 }).format;
 export const compact = new Intl.NumberFormat('en-US', { notation: 'compact', maximumFractionDigits: 1 }).format;
 
+/** @param {number} value */
 export function dollars(value) {
   return `$${value > 0 && value < 0.1 ? Number(value.toPrecision(2)) : value.toFixed(2)}`;
 }
 
+/**
+ * @param {number} count
+ * @param {string} noun
+ */
 export function counted(count, noun) {
   return `${whole(count)} ${noun}${count === 1 ? '' : 's'}`;
 }

@@ -38,6 +38,7 @@ os._exit(0)  # Its threads can crash an interpreter that shuts down in the usual
 install_toolchain() {
   home="$WORKSPACE/.lockstep/toolchains/$1" program=$2 && shift 2
   for choice; do
+    # shellcheck disable=SC2086 # A choice is a list of packages.
     if (set -f && conda_install "$home" $choice); then
       [ "$choice" = "$1" ] || warn "could not install $1, so $choice is used"
       hash -r

@@ -1,3 +1,4 @@
+# shellcheck disable=SC2154 # toolchain.sh sets $downloads.
 tools="$WORKSPACE/.lockstep/cargo"
 toolchain="$(rustc --print sysroot)/bin"
 [ -x "$toolchain/cargo" ] || toolchain=$(dirname "$(command -v cargo)")
@@ -44,6 +45,7 @@ cargo_warm() (
   for words; do
     choice=$((choice + 1))
     export LOCKSTEP_CARGO_CHOICE="$words"
+    # shellcheck disable=SC2086 # $targets is a list of flags.
     if cargo build --quiet && { [ -z "$targets" ] || cargo test --quiet --no-run $targets; }; then
       echo $choice >"$tools/choices/$dir/number" && exit
     fi

@@ -1,4 +1,5 @@
 # Compiles the extension from $sources against this very Maven.
+# shellcheck disable=SC2154 # The lines ahead of this script set $tools and $sources.
 home=$(unset JAVA_HOME && "$(cat "$tools/real")" --batch-mode --version | sed -n 's/^Maven home: //p')
 mkdir -p "$sources/classes/META-INF/plexus" "$sources/run/probe"
 javac -nowarn -proc:none -cp "$home/lib/*" -d "$sources/classes" "$sources"/*.java

@@ -3,7 +3,7 @@
 # maven_build ROOT MODULES REPOSITORY...
 maven_build() (
   root=$1 modules=$2 && shift 2
-  cd "$WORKSPACE"
+  cd "$WORKSPACE" || exit
   stamp=".lockstep/maven/built/$root/stamp"
   digest=$(find "$@" \( -name .git -o -name target ! -path '*/src/*' \) -prune -o -type f \
     ! -path '*/src/test*/*' -exec cksum {} + | sort | cksum)
@@ -20,6 +20,7 @@ maven_build() (
 # such files are left out and the rest tried again.
 # maven_test MODULE CLASSES
 maven_test() (
+  # shellcheck disable=SC2153 # Lockstep sets $REPORT.
   cd "$WORKSPACE/$1" && mkdir -p "$REPORT" || exit
   run=$(mktemp -d)
   export LOCKSTEP_MAVEN_RUN="$run"
@@ -35,9 +36,10 @@ maven_test() (
       break
     fi
     broken=$(sed -n 's|^\[ERROR\] /.*/src/test[^/]*/java/\([^:]*\.java\):.*|\1|p' "$run/log" | sort -u)
-    [ $status = 1 ] && [ -n "$broken" ] || break
+    [ "$status" = 1 ] && [ -n "$broken" ] || break
     for file in $broken; do maven_unbuilt "$file" "$run/log" >"$REPORT/$(echo "$file" | tr / .).xml"; done
     # A helper would come back in through the classes that use it.
+    # shellcheck disable=SC2062 # src/test* names files: the patterns come from standard input.
     echo "$broken" | sed 's|.*/||; s|\.java$||' | grep -rlwFf - src/test* | sed 's|^.*/java/||' >>"$run/uncompiled"
     echo "$broken" >>"$run/uncompiled"
     grep -vxFf "$run/uncompiled" "$run/tests" >"$run/left" && mv "$run/left" "$run/tests" || break
@@ -45,7 +47,7 @@ maven_test() (
   for report in "$run"/reports/TEST-*.xml; do
     [ ! -f "$report" ] || sed "s/java\.lang\.ThreadDeath/$(maven_timed_out)/g" "$report" >"$REPORT/${report##*/}"
   done
-  exit $status
+  exit "$status"
 )
 
 maven_timed_out() { echo "This test timed out: it ran for more than ${LOCKSTEP_TEST_SECONDS:-90} seconds."; }

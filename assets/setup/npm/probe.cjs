@@ -194,9 +194,9 @@ function watchLab({ exports: lab }) {
   };
 }
 
-/** @param {Internal} module */
-function watchAva(module) {
-  module.exports = withWatchedBodies(module.exports);
+/** @param {Internal} ava */
+function watchAva(ava) {
+  ava.exports = withWatchedBodies(ava.exports);
 }
 
 /**
@@ -218,9 +218,9 @@ exports.watchMocha = (runner) => {
   runner.on('test', watch).on('hook', watch).on('end', finish);
 };
 
-/** @param {Internal} module What Jest calls to run one file: jest-circus, or before Jest 27 jest-jasmine2. */
-function watchJest(module) {
-  const runFile = module.exports.default ?? module.exports;
+/** @param {Internal} loaded What Jest calls to run one file: jest-circus, or before Jest 27 jest-jasmine2. */
+function watchJest(loaded) {
+  const runFile = loaded.exports.default ?? loaded.exports;
   /** @param {Internal[]} args */
   const watched = async (...args) => {
     const [, , environment, runtime, file] = args;
@@ -247,7 +247,7 @@ function watchJest(module) {
       whole.end();
     }
   };
-  module.exports = Object.assign(watched, module.exports, { default: watched });
+  loaded.exports = Object.assign(watched, loaded.exports, { default: watched });
 }
 
 /** Each worker keeps the task that it is on in a global, which is there before a test file loads. */
