@@ -23,7 +23,11 @@ export default async function* report(events) {
   const open = [];
   // Why a file did not load is told only on its standard error.
   const stderr = new Map();
+  // By name, how many more tests began than ended. Node says nothing of those that a file's process died in.
+  const unended = new Map();
   for await (const { type, data } of events) {
+    const step = { 'test:dequeue': 1, 'test:pass': -1, 'test:fail': -1 }[type];
+    if (step && path.resolve(data.name) !== data.file) unended.set(data.name, (unended.get(data.name) ?? 0) + step);
     if (type === 'test:start') open.splice(data.nesting, open.length, data);
     if (type === 'test:stderr' && data.file) {
       const file = path.resolve(data.file);
@@ -35,6 +39,8 @@ export default async function* report(events) {
     const wholeFile = path.resolve(chain[0].name) === file;
     const error = data.details?.error;
     const output = wholeFile && data.nesting === 0 ? (stderr.get(file) ?? '') : '';
+    const signal = error?.signal ? `Its process was ended by ${error.signal}.\n` : '';
+    if (signal) unended.set(data.name, 1);
     const hook = error?.failureType === 'hookFailed' ? `${error.message}\n` : '';
     yield line({
       event: 'test',
@@ -44,8 +50,8 @@ export default async function* report(events) {
       suite: data.details?.type === 'suite',
       skip: [data.skip, data.todo, data.expectFailure].some((flag) => flag !== undefined && flag !== false),
       failureType: error?.failureType,
-      message: error && clip(output + hook + describe(error)),
+      message: error && clip(signal + output + hook + describe(error)),
     });
   }
-  yield line({ event: 'end' });
+  if ([...unended.values()].every((count) => count <= 0)) yield line({ event: 'end' });
 }

@@ -87,6 +87,17 @@ inEachSandbox('in %s, a run that is short of time or memory once', (sandbox) => 
     });
   });
 
+  // In Docker, a service does not share the session's files.
+  if (sandbox === 'local')
+    it('nor when a service was late', async () => {
+      const compose = `services: { api: { command: sleep 600, healthcheck: { test: "${once('false')}" } } }`;
+      const description = { files: { 'compose.yaml': compose }, manifest: { limits: { testSeconds: 3 } } };
+      expect(await evaluateTwice(description)).toMatchObject({
+        services: [{ ok: true }],
+        unconfirmed: expect.arrayContaining(['the service api']),
+      });
+    });
+
   it('nor when a process was killed for memory without a word', async () => {
     const greedy = once('sh -c "tail /dev/zero; exit 1" 2>/dev/null');
     expect(await evaluateTwice({ checks: { greedy }, manifest: { limits: { memory: '64m' } } })).toMatchObject({

@@ -87,3 +87,15 @@ describe('node:test', () => {
     expect(statuses(report)['test/a.js::target']).toBeUndefined();
   });
 });
+
+test.for(['setTimeout(() => process.exit(0), 500)', "process.kill(process.pid, 'SIGKILL')"])(
+  'a file whose process ends in a test, by %s, has not reached its end',
+  async (ending) => {
+    const report = await runSuite(
+      'node',
+      'node --test --test-reporter="$LOCKSTEP_NODE_REPORTER" --test-reporter-destination="$REPORT" a.test.js',
+      { 'a.test.js': `require('node:test')('ends', () => new Promise(() => ${ending}));` },
+    );
+    expect(report.cutShort).toBe(true);
+  },
+);

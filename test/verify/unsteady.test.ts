@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { errorLine } from '../../src/suites/error-line.ts';
 import { UNFINISHED } from '../../src/suites/result.ts';
@@ -117,6 +117,9 @@ it('announces a changed set of graded tests, and neither pools nor pairs trials 
     dropped: ['checks::elsewhere'],
     added: ['checks::always holds'],
   });
+
+  for (const id of readdirSync(`${first}/trials`)) rmSync(`${first}/trials/${id}/trial.json`);
+  expect((await runInto(first)).stderr).toMatch(/keeps those that it began with.*checks::always holds/);
 
   const { json } = await lockstep(['report', first, second, '--json']);
   expect(json.agents).toHaveLength(2);

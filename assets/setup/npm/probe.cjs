@@ -124,13 +124,21 @@ function watchAsyncResources() {
       });
       args[0] = fail ?? args[0];
     }
-    const { test } = kind === 'TapWrap' ? resource : { test: undefined };
-    if (test?.parent && test.cb && args[0] === test.main) {
-      const { endOrLeave, fail } = begin(test.name);
-      before(args, '2', endOrLeave);
-      test.cb = fail ?? test.cb;
-    }
+    if (kind === 'TapWrap' && args[0] === resource.test?.main) startTapTest(resource.test, args);
   });
+}
+
+/** @type {(test: Internal, args: Internal[]) => void} The last argument is called when the test ends. */
+function startTapTest(test, args) {
+  if (!test.parent || !test.cb) return;
+  const { endOrLeave, fail } = begin(test.name);
+  before(args, String(args.length - 1), endOrLeave);
+  test.cb = fail ?? test.cb;
+}
+
+/** @param {Internal} module Up to version 12, which has no AsyncResource. */
+function watchOldTap({ exports: Test }) {
+  before(Test.prototype, 'main', (test, args) => test.hook || startTapTest(test, args));
 }
 
 /** @param {Internal} module */
@@ -276,6 +284,7 @@ function watchVitest() {
 /** @type {[RegExp, (module: Internal) => void][]} */
 const WATCHED = [
   [/node_modules\/tape\/lib\/test\.js$/, watchTape],
+  [/node_modules\/tap\/lib\/test\.js$/, watchOldTap],
   [/node_modules\/qunit\/qunit\/qunit\.js$/, watchQUnit],
   [/node_modules\/ava\/lib\/worker\/main\.c?js$/, watchAva],
   [/node_modules\/(@hapi\/)?lab\/lib\/index\.js$/, watchLab],

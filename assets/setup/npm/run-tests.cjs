@@ -35,7 +35,10 @@ function follow(journal) {
   const latest = new Map();
   let offset = 0;
   return () => {
-    const fresh = fs.statSync(journal).size > offset ? fs.readFileSync(journal).subarray(offset) : Buffer.alloc(0);
+    const fresh = Buffer.alloc(fs.statSync(journal).size - offset);
+    const descriptor = fs.openSync(journal, 'r');
+    fs.readSync(descriptor, fresh, 0, fresh.length, offset);
+    fs.closeSync(descriptor);
     const whole = fresh.subarray(0, fresh.lastIndexOf('\n') + 1);
     offset += whole.length;
     for (const line of whole.toString().split('\n').slice(0, -1)) {
