@@ -1,112 +1,147 @@
-import { z } from 'zod';
-import type { AgentSpec } from './attempt/job.ts';
-import { restorePatch } from './git/patch-text.ts';
+/*
+ * The library. Each job checks its arguments and calls what the command of the same name calls.
+ * All of that is loaded on first use, so that importing this costs nothing.
+ */
+import type { ClassifyResult } from './api/classify.ts';
+import type {
+  AgentOptions,
+  AuditOptions,
+  BuildOptions,
+  ClassifyOptions,
+  GradeOptions,
+  MineOptions,
+  Options,
+  PortOptions,
+  ReportOptions,
+  RunOptions,
+  SpecOptions,
+  VerifyOptions,
+} from './api/options.ts';
+import type { Audit } from './audit/audit-record.ts';
+import type { BuildResult } from './build/build.ts';
+import type { PortResult } from './derive/port/port.ts';
+import type { SpecResult } from './derive/spec/spec.ts';
+import type { Candidate } from './instance/candidate.ts';
 import type { Evaluation } from './instance/evaluation.ts';
-import type { PatchSet } from './instance/instance.ts';
 import type { Trial } from './instance/trial.ts';
-import type { Rule, Verification } from './instance/verification.ts';
-import { mapLimited } from './jobs/batch.ts';
-import { LocalExecutor } from './jobs/local-executor.ts';
-import { agentPlan, isScripted } from './run/agent-plan.ts';
-import { predictionPlan, readPredictions } from './run/prediction-plan.ts';
-import { executeRun, type RunEvents } from './run/run.ts';
-import { type Summary, summarize } from './run/summary.ts';
-import { validate } from './store/input.ts';
-import { loadInstance, loadInstances } from './store/instances.ts';
-import { RunFolder } from './store/run-folder.ts';
-import { verifyAndSave } from './verify/stored.ts';
+import type { Verification } from './instance/verification.ts';
+import type { MineResult } from './mine/mine.ts';
+import type { Report as Figures } from './report/report.ts';
+import type { RunTrial } from './report/results.ts';
+import type { Summary } from './run/summary.ts';
 
+export type { OpenTurn } from './attempt/outside/protocol.ts';
 export { InfrastructureError, InputError, LockstepError } from './instance/errors.ts';
 export type { Failure, FailureMode } from './instance/failure.ts';
 export type { Verdict } from './instance/verification.ts';
-export type { Evaluation, Summary, Trial, Verification };
-
-/** Each means what the flag of the same name does. */
-export interface Options {
-  sandbox?: 'auto' | 'docker' | 'local';
-  concurrency?: number;
-  fresh?: boolean;
-  image?: string;
-  secrets?: Record<string, string>;
-  allowUnisolated?: boolean;
-  allowHostAccess?: boolean;
-  cacheDir?: string;
-  /** Aborting cleans up, as Ctrl-C does. */
-  signal?: AbortSignal;
-  /** Told what the command would say on standard error, such as that an instance was skipped. */
-  onNotice?: (text: string) => void;
-}
-
-export interface VerifyOptions extends Options {
-  repeat?: number;
-  rule?: Rule;
-}
-
-export interface GradeOptions extends Options {
-  /** The run's folder. An unfinished run is resumed. */
-  out: string;
-  onTrial?: (trial: Trial) => void;
-}
-
-export interface RunOptions extends GradeOptions {
-  agent: 'reference' | 'none' | { command: string };
-  label?: string;
-  attempts?: number;
-}
+export type {
+  AgentOptions,
+  Audit,
+  AuditOptions,
+  BuildOptions,
+  BuildResult,
+  Candidate,
+  ClassifyOptions,
+  ClassifyResult,
+  Evaluation,
+  GradeOptions,
+  MineOptions,
+  MineResult,
+  Options,
+  PortOptions,
+  PortResult,
+  ReportOptions,
+  RunOptions,
+  SpecOptions,
+  SpecResult,
+  Summary,
+  Trial,
+  Verification,
+  VerifyOptions,
+};
 
 export interface RunResult {
   summary: Summary;
   trials: Trial[];
 }
 
-const count = z.number().int().positive().optional();
-const optionsSchema = z.object({
-  sandbox: z.enum(['auto', 'docker', 'local']).optional(),
-  rule: z.enum(['lockstep', 'crossswe']).optional(),
-  agent: z.union([z.enum(['reference', 'none']), z.object({ command: z.string().min(1) })]).optional(),
-  concurrency: count,
-  repeat: count,
-  attempts: count,
-});
-
-function executorFor(options: Options, scripted: boolean): LocalExecutor {
-  validate(optionsSchema, options, 'options');
-  return new LocalExecutor({ ...options, scripted });
+export interface Report extends Figures {
+  trials: RunTrial[];
 }
 
-function eventsOf({ onNotice, onTrial }: GradeOptions): RunEvents {
-  return { onNotice, onTrialEnded: onTrial };
+/** One path, or several. */
+type Paths = string | readonly string[];
+
+const checks = (): Promise<typeof import('./api/arguments.ts')> => import('./api/arguments.ts');
+
+/** As `lockstep mine`: finds changes that span repositories, in clones or on GitHub. */
+export async function mine(options: MineOptions): Promise<MineResult> {
+  const [{ optionsFor }, job] = await Promise.all([checks(), import('./api/mine.ts')]);
+  return job.mine(optionsFor('mine', options));
+}
+
+/** As `lockstep build`. A source is a candidate, a file of them, or the URL of a pull request. */
+export async function build(
+  sources: string | Candidate | readonly (string | Candidate)[],
+  options: BuildOptions,
+): Promise<BuildResult[]> {
+  const [{ optionsFor, sourcesOf }, job] = await Promise.all([checks(), import('./api/build.ts')]);
+  return job.build(sourcesOf(sources), optionsFor('build', options));
 }
 
 /** As `lockstep verify`. Each path is an instance, or a folder that holds instances. */
-export async function verify(paths: string | string[], options: VerifyOptions = {}): Promise<Verification[]> {
-  const executor = executorFor(options, true);
-  const instances = await loadInstances([paths].flat(), options);
-  return mapLimited(instances, executor.concurrency, (instance) => verifyAndSave(instance, executor, options));
+export async function verify(paths: Paths, options: VerifyOptions = {}): Promise<Verification[]> {
+  const [{ optionsFor, pathsOf }, job] = await Promise.all([checks(), import('./api/verify.ts')]);
+  return job.verify(pathsOf(paths), optionsFor('verify', options));
 }
 
-/** As `lockstep run`, for the agents that use no model of ours. */
-export async function run(paths: string | string[], options: RunOptions): Promise<RunResult> {
-  const { agent: given, label, attempts } = options;
-  const agent: AgentSpec = typeof given === 'string' ? { kind: given } : { kind: 'command', command: given.command };
-  const executor = executorFor(options, isScripted(agent));
-  const instances = await loadInstances([paths].flat(), options);
-  const plan = agentPlan(instances, executor, { agent, label, attempts });
-  const { summary, trials } = await executeRun(plan, executor, options.out, eventsOf(options));
+/** As `lockstep audit`: checks that each task is clear, and that its tests are adequate. */
+export async function audit(paths: Paths, options: AuditOptions = {}): Promise<Audit[]> {
+  const [{ optionsFor, pathsOf }, job] = await Promise.all([checks(), import('./api/audit.ts')]);
+  return job.audit(pathsOf(paths), optionsFor('audit', options));
+}
+
+/** As `lockstep run`, with any agent. */
+export async function run(paths: Paths, options: RunOptions): Promise<RunResult> {
+  const [{ optionsFor, pathsOf }, job] = await Promise.all([checks(), import('./api/run.ts')]);
+  const { summary, trials } = await job.run(pathsOf(paths), optionsFor('run', options));
   return { summary, trials };
 }
 
-/** As `lockstep grade`. */
-export async function grade(
-  predictionsFile: string,
-  paths: string | string[],
-  options: GradeOptions,
-): Promise<RunResult> {
-  const executor = executorFor(options, false);
-  const instances = await loadInstances([paths].flat(), options);
-  const plan = predictionPlan(await readPredictions(predictionsFile), instances, executor, options.onNotice);
-  const { summary, trials } = await executeRun(plan, executor, options.out, eventsOf(options));
+/** As `lockstep grade`: grades patches that were made elsewhere. */
+export async function grade(predictionsFile: string, paths: Paths, options: GradeOptions): Promise<RunResult> {
+  const [{ optionsFor, pathOf, pathsOf }, job] = await Promise.all([checks(), import('./api/grade.ts')]);
+  const file = pathOf(predictionsFile, 'predictionsFile');
+  const { summary, trials } = await job.grade(file, pathsOf(paths), optionsFor('grade', options));
   return { summary, trials };
+}
+
+/** As `lockstep classify`: finds the mode of each failure in a stored run again. */
+export async function classify(dir: string, options: ClassifyOptions = {}): Promise<ClassifyResult> {
+  const [{ optionsFor, pathOf }, job] = await Promise.all([checks(), import('./api/classify.ts')]);
+  return job.classify(pathOf(dir, 'dir'), optionsFor('classify', options));
+}
+
+/** As `lockstep report --json --trials`: the figures of one run or many. */
+export async function report(runs: Paths, options: ReportOptions = {}): Promise<Report> {
+  const [{ optionsFor, pathsOf }, job] = await Promise.all([checks(), import('./api/report.ts')]);
+  const { report: figures, results } = await job.report(pathsOf(runs, 'runs'), optionsFor('report', options));
+  return { ...figures, trials: results.trials };
+}
+
+/** As `lockstep derive spec`: each library becomes the task of writing it from a document. */
+export function derive(kind: 'spec', repos: Paths, options: SpecOptions): Promise<SpecResult[]>;
+/** As `lockstep derive port`: a library becomes tasks of rewriting it in another language. */
+export function derive(kind: 'port', repo: string, options: PortOptions): Promise<PortResult[]>;
+export async function derive(
+  kind: 'spec' | 'port',
+  repos: Paths,
+  options: SpecOptions | PortOptions,
+): Promise<(SpecResult | PortResult)[]> {
+  const [{ derivationOf, optionsFor, pathOf, pathsOf }, job] = await Promise.all([checks(), import('./api/derive.ts')]);
+  return derivationOf(kind) === 'spec'
+    ? job.spec(pathsOf(repos, 'repos'), optionsFor('spec', options as SpecOptions))
+    : job.port(pathOf(repos as string, 'repo'), optionsFor('port', options as PortOptions));
 }
 
 /** The outcome of every test of one instance, with these diffs by repository. Nothing is scored or stored. */
@@ -115,16 +150,18 @@ export async function evaluate(
   diffs: Record<string, string | Uint8Array>,
   options: Options = {},
 ): Promise<Evaluation> {
-  const executor = executorFor(options, false);
-  const patches: PatchSet = Object.fromEntries(
-    Object.entries(diffs).map(([repo, diff]) => [repo, restorePatch(Buffer.from(diff))]),
-  );
-  return executor.evaluate({ instance: await loadInstance(instanceDir, options), patches, repeat: 1 });
+  const [{ diffsOf, optionsFor, pathOf }, job] = await Promise.all([checks(), import('./api/evaluate.ts')]);
+  return job.evaluate(pathOf(instanceDir, 'instanceDir'), diffsOf(diffs), optionsFor('evaluate', options));
 }
 
 /** The trials of a stored run, finished or not. */
 export async function readRun(dir: string): Promise<RunResult> {
-  const folder = new RunFolder(dir);
+  const [{ pathOf }, { RunFolder }, { summarize }] = await Promise.all([
+    checks(),
+    import('./store/run-folder.ts'),
+    import('./run/summary.ts'),
+  ]);
+  const folder = new RunFolder(pathOf(dir, 'dir'));
   const trials = await folder.readTrials(await folder.readRun());
   return { summary: summarize(trials), trials };
 }

@@ -5,9 +5,15 @@ import type { PullRequestOptions } from './from-pull-requests/index.ts';
 
 const URL_LIKE = /^https?:\/\//;
 
-/** The candidates of the files among `sources`, and the one change that the pull requests among them make. */
-export async function readCandidates(sources: readonly string[], options: PullRequestOptions): Promise<Candidate[]> {
-  const records: Located<Candidate>[][] = [];
+/** The candidates that are given, those of the files, and the one change that the pull requests make. */
+export async function readCandidates(
+  given: readonly (string | Candidate)[],
+  options: PullRequestOptions,
+): Promise<Candidate[]> {
+  const sources = given.filter((source) => typeof source === 'string');
+  const records: Located<Candidate>[][] = [
+    given.flatMap((value, at) => (typeof value === 'string' ? [] : { value, where: `sources[${at}]` })),
+  ];
   for (const file of sources.filter((source) => !URL_LIKE.test(source))) {
     records.push(await readRecords(file, candidateSchema, 'id'));
   }

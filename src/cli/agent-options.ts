@@ -1,31 +1,27 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import { DEFAULT_MAX_STEPS, DEFAULT_RETRIES, EFFORTS } from '../api/agent-defaults.ts';
+import type { AgentOptions } from '../api/options.ts';
+import { InputError } from '../instance/errors.ts';
+import { outliveTerminal } from './interrupt.ts';
 import { positiveInteger, positiveNumber, repeated, wholeNumber } from './options.ts';
 
-export const DEFAULT_MAX_STEPS = 500;
-export const DEFAULT_RETRIES = 2;
-
-export interface AgentFlags {
+export interface AgentFlags extends Omit<AgentOptions, 'agent' | 'env' | 'onTurn'> {
   agent?: string;
-  agentCommand?: string;
-  retries?: number;
-  model?: string;
-  reasoningEffort?: string | number;
-  temperature?: number;
-  maxOutputTokens?: number;
-  contextTokens?: number;
-  prompt?: string;
-  presets?: string;
-  prices?: string;
-  maxSeconds?: number;
-  maxSteps?: number;
-  maxTrialCost?: number;
   env?: string[];
-  allowHost?: string[];
 }
 
-const EFFORTS = ['none', 'minimal', 'low', 'medium', 'high', 'xhigh', 'max'];
+export function agentOptionsOf({ agent = '', env, ...flags }: AgentFlags): AgentOptions {
+  const onTurn: AgentOptions['onTurn'] = ({ state }) => state === 'waiting' && outliveTerminal();
+  return { ...flags, agent, env: env && Object.fromEntries(env.map(variableOf)), onTurn };
+}
 
-/** Some servers ignore a level that they do not know, so a slip must be caught here. */
+function variableOf(flag: string): [string, string | null] {
+  const [name = '', value = null] = flag.split(/=(.*)/s);
+  // The flag's text is not repeated here: it may be a secret.
+  if (!/^[A-Za-z_]\w*$/.test(name)) throw new InputError('--env takes NAME or NAME=VALUE');
+  return [name, value];
+}
+
 function effort(text: string): string | number {
   if (EFFORTS.includes(text)) return text;
   if (/^[1-9]\d{0,8}$/.test(text)) return Number(text);

@@ -3,7 +3,7 @@ import { Command, CommanderError } from 'commander';
 import { codeOf, EXIT, LockstepError, MAKE_ROOM, messageOf } from '../instance/errors.ts';
 import { packageVersion } from '../store/package.ts';
 import { interruption } from './interrupt.ts';
-import { note } from './terminal.ts';
+import { note, status } from './terminal.ts';
 
 /** Each file in commands/ adds one command, and imports what it runs only when it runs, so that help is quick. */
 interface CommandModule {
@@ -35,7 +35,7 @@ export async function runProgram(args: string[]): Promise<number> {
   // A reader such as `head` may leave early; the work and its clean-up go on.
   for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
   try {
-    await (await createProgram()).parseAsync(args, { from: 'user' });
+    await (await createProgram()).parseAsync(args, { from: 'user' }).finally(() => status(''));
     return interruption.aborted ? EXIT.interrupted : Number(process.exitCode ?? EXIT.done);
   } catch (error) {
     if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.done : EXIT.badInput;

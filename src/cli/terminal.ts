@@ -34,6 +34,7 @@ export function note(text: string): void {
 
 /** What is going on now: one redrawn line on a terminal, a line now and then in a log. Empty text clears it. */
 export function status(text: string): void {
+  if (text === '' && statusText === '') return;
   statusText = printable(text).replace(/\s+/g, ' ');
   drawStatus(statusText);
   if (process.stderr.isTTY || heartbeat) return;

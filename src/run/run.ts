@@ -135,8 +135,11 @@ async function checkIsRunOrFree({ dir }: RunFolder): Promise<void> {
 }
 
 function checkSameSettings({ dir }: RunFolder, earlier: Run['settings'], now: Run['settings']): void {
+  // A run with no limits has stored them as {}, or not at all.
+  const valueIn = (settings: Run['settings'], name: string): unknown =>
+    isDeepStrictEqual(settings[name], {}) ? null : (settings[name] ?? null);
   const differing = Object.keys({ ...earlier, ...now }).filter(
-    (name) => !isDeepStrictEqual(earlier[name] ?? null, now[name] ?? null),
+    (name) => !isDeepStrictEqual(valueIn(earlier, name), valueIn(now, name)),
   );
   if (differing.length === 0) return;
   throw new InputError(

@@ -4,13 +4,14 @@ import path from 'node:path';
 import picomatch from 'picomatch';
 import { describe, expect, it } from 'vitest';
 import { parse } from 'yaml';
-import { readRun } from '../../src/index.ts';
+import { readRun, report, run } from '../../src/index.ts';
 import { listFiles } from '../../src/store/instance-files.ts';
 import { loadInstance } from '../../src/store/instances.ts';
 import { readVerification } from '../../src/verify/stored.ts';
 import { lockstep } from '../support/command.ts';
 import { folder } from '../support/files.ts';
 import { LOCAL } from '../support/instance.ts';
+import { hasBubblewrap } from '../support/machine.ts';
 
 const FIXTURES = path.join(import.meta.dirname, 'fixtures');
 const SAMPLES = {
@@ -84,5 +85,36 @@ describe.for(readdirSync(FIXTURES))('what %s stored', (release) => {
   it('is graded as before', async () => {
     const args = ['predictions.jsonl', '--instances', 'instance', '--out', 'graded', ...LOCAL, '--json'];
     expect((await succeeds('grade', ...args)).json.trials).toMatchObject([{ status: 'resolved' }]);
+  });
+});
+
+describe('what 0.1 stored of an instance with a service, a binary file and patches', () => {
+  const cwd = folder();
+  cpSync(path.join(FIXTURES, '0.1/with-service'), cwd, { recursive: true });
+  const runs = readdirSync(`${cwd}/runs`).map((name) => `${cwd}/runs/${name}`);
+  const stored = (file) => JSON.parse(readFileSync(path.join(cwd, file), 'utf8'));
+
+  it('is the same instance, in its folder and from a data set', async () => {
+    const { digest } = stored('instance/verification.json');
+    expect(await loadInstance(`${cwd}/instance`)).toMatchObject({ digest, services: [{ name: 'server' }] });
+    expect((await lockstep(['import', 'dataset.jsonl', '--out', 'imported'], { cwd })).status).toBe(0);
+    expect((await loadInstance(`${cwd}/imported/greeting`)).digest).toBe(digest);
+  });
+
+  it('gives every figure and trial of the report that was printed then', async () => {
+    const { notes, ...figures } = stored('report.json');
+    const now = JSON.parse(JSON.stringify(await report(runs)));
+    expect(now).toMatchObject(figures);
+    expect(now.notes).toEqual(expect.arrayContaining(notes));
+  });
+
+  it('are runs that the same command or call still takes for its own', async () => {
+    const { agent, label } = stored('runs/command/run.json').settings;
+    const flags = ['--agent', 'command', '--agent-command', agent.command, '--env', 'COLOUR=blue', '--label', label];
+    const before = await Promise.all(['command', 'library'].map((name) => readRun(`${cwd}/runs/${name}`)));
+    const again = await lockstep(['run', 'instance', ...flags, ...LOCAL, '--out', 'runs/command', '--json'], { cwd });
+    expect(again.json, again.stderr).toMatchObject(before[0]);
+    const options = { agent: { command: 'true' }, label: 'idle', sandbox: 'local', allowUnisolated: !hasBubblewrap };
+    expect(await run(`${cwd}/instance`, { ...options, out: `${cwd}/runs/library` })).toEqual(before[1]);
   });
 });

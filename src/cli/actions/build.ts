@@ -1,42 +1,16 @@
-import { type BuildOptions, type BuildResult, buildCandidate } from '../../build/build.ts';
-import { readCandidates } from '../../build/candidates.ts';
-import { readRecipes } from '../../build/recipes.ts';
-import { openClones } from '../../git/clones.ts';
+import * as job from '../../api/build.ts';
+import type { BuildResult } from '../../build/build.ts';
 import { EXIT } from '../../instance/errors.ts';
-import { mapLimited } from '../../jobs/batch.ts';
-import { checkedClient } from '../../model/client.ts';
-import { defaultCacheDir } from '../../store/cache.ts';
-import { makeOutFolder } from '../../store/files.ts';
 import type { BuildFlags } from '../commands/build.ts';
-import { executorFor } from '../execution.ts';
-import { note, print, printJson, status } from '../terminal.ts';
+import { optionsOf } from '../execution.ts';
+import { note, print, printJson } from '../terminal.ts';
 
 export async function build(sources: string[], flags: BuildFlags): Promise<void> {
-  const executor = await executorFor(flags);
-  const options: BuildOptions = {
-    out: flags.out,
-    image: flags.image,
-    tests: flags.tests,
-    clones: await openClones(flags.clone ?? []),
-    recipes: flags.recipes === undefined ? {} : await readRecipes(flags.recipes),
-    model: flags.model === undefined ? undefined : await checkedClient(flags.model),
-    executor: flags.setup ? executor : undefined,
-    cacheDir: defaultCacheDir(),
-    signal: executor.signal,
-    host: flags.host,
-    onWarning: note,
-  };
-  const candidates = await readCandidates(sources, options);
-  await makeOutFolder(flags.out);
-
-  let finished = 0;
-  const results = await mapLimited(candidates, executor.concurrency, async (candidate) => {
-    status(`${finished}/${candidates.length} done; ${candidate.id}`);
-    const result = await buildCandidate(candidate, options);
-    finished++;
-    (flags.json || result.status === 'failed' ? note : print)(describe(result));
-    return result;
-  }).finally(() => status(''));
+  const results = await job.build(sources, {
+    ...(await optionsOf(flags)),
+    clones: flags.clone,
+    onResult: (result) => (flags.json || result.status === 'failed' ? note : print)(describe(result)),
+  });
 
   const count = (wanted: BuildResult['status']): number => results.filter((result) => result.status === wanted).length;
   if (flags.json) printJson({ instances: results });

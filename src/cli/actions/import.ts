@@ -1,35 +1,12 @@
-import { readRecipes } from '../../build/recipes.ts';
-import { type ImportOptions, type ImportResult, importRow, readImportable } from '../../exchange/import.ts';
-import { openClones } from '../../git/clones.ts';
+import * as job from '../../api/import.ts';
+import type { ImportResult } from '../../exchange/import.ts';
 import { EXIT } from '../../instance/errors.ts';
-import { defaultCacheDir } from '../../store/cache.ts';
-import { makeOutFolder } from '../../store/files.ts';
-import { withIds } from '../../store/instances.ts';
 import type { ImportFlags } from '../commands/import.ts';
-import { stopGracefully } from '../interrupt.ts';
-import { note, print, printJson, status } from '../terminal.ts';
+import { optionsOf } from '../execution.ts';
+import { print, printJson } from '../terminal.ts';
 
 export async function importFiles(files: string[], flags: ImportFlags): Promise<void> {
-  const rows = withIds(await readImportable(files), flags.id);
-  const signal = stopGracefully();
-  const options: ImportOptions = {
-    ...flags,
-    clones: await openClones(flags.clone ?? []),
-    recipes: flags.recipes === undefined ? {} : await readRecipes(flags.recipes),
-    cacheDir: defaultCacheDir(),
-    signal,
-  };
-  await makeOutFolder(flags.out);
-
-  const results: ImportResult[] = [];
-  for (const row of rows) {
-    signal.throwIfAborted();
-    status(`${results.length}/${rows.length} done; ${row.id}`);
-    const result = await importRow(row, options).finally(() => status(''));
-    for (const text of result.status === 'failed' ? [`not imported: ${result.reason}`] : result.notes)
-      note(`${row.id}: ${text}`);
-    results.push(result);
-  }
+  const results = await job.importFiles(files, { ...(await optionsOf(flags)), clones: flags.clone });
   const count = (wanted: ImportResult['status']): number => results.filter((result) => result.status === wanted).length;
   if (flags.json) printJson({ instances: results });
   else

@@ -1,24 +1,15 @@
+import * as job from '../../api/mine.ts';
 import type { FunnelStep } from '../../mine/funnel.ts';
-import { type MineResult, mine } from '../../mine/mine.ts';
-import { checkOutFile, writeAtomically } from '../../store/files.ts';
+import type { MineResult } from '../../mine/mine.ts';
 import type { MineFlags } from '../commands/mine.ts';
-import { stopGracefully } from '../interrupt.ts';
-import { note, print, printJson, status, table } from '../terminal.ts';
+import { optionsOf } from '../execution.ts';
+import { print, printJson, table } from '../terminal.ts';
 
 const SHOWN = 10;
 
 export async function mineAction(repos: string[], flags: MineFlags): Promise<void> {
-  await checkOutFile(flags.out);
-  const result = await mine({
-    ...flags,
-    repos,
-    orgs: flags.org,
-    families: [...(flags.family ?? []), ...(flags.ecosystem ?? [])],
-    onWarning: note,
-    onProgress: status,
-    signal: stopGracefully(),
-  }).finally(() => status(''));
-  await writeAtomically(flags.out, result.candidates.map((candidate) => `${JSON.stringify(candidate)}\n`).join(''));
+  const family = [...(flags.family ?? []), ...(flags.ecosystem ?? [])];
+  const result = await job.mine({ ...(await optionsOf(flags)), repos, family });
   if (flags.json) printJson({ out: flags.out, ...result });
   else printResult(result, flags.out);
 }

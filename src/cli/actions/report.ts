@@ -1,8 +1,8 @@
 import path from 'node:path';
+import type { ReportOptions } from '../../api/options.ts';
+import * as job from '../../api/report.ts';
 import { reportCsv, trialsCsv } from '../../report/csv.ts';
 import { toMarkdown } from '../../report/markdown.ts';
-import { openReport, type ReportOptions } from '../../report/open-report.ts';
-import { writePage } from '../../report/page.ts';
 import { type Section, sectionsOf, trialSections } from '../../report/sections.ts';
 import { note, print, printJson, table } from '../terminal.ts';
 
@@ -10,8 +10,6 @@ export interface PrintOptions extends ReportOptions {
   format?: 'table' | 'markdown' | 'csv' | 'json';
   /** List the trials in place of the figures. */
   trials?: boolean;
-  /** Where to write the page. */
-  html?: string;
 }
 
 function sectionText({ title, head, labels, rows, notes }: Section): string {
@@ -25,8 +23,7 @@ function sectionText({ title, head, labels, rows, notes }: Section): string {
 
 /** Prints the report on some runs, and gives the page's absolute path if it wrote one. */
 export async function printReport(dirs: readonly string[], options: PrintOptions = {}): Promise<string | undefined> {
-  const { results, report } = await openReport(dirs, options);
-  if (options.html !== undefined) await writePage(options.html, results, report);
+  const { results, report } = await job.report(dirs, options);
   const sections = options.trials ? trialSections(results.trials) : sectionsOf(report);
   if (options.format === 'json') {
     printJson(options.trials ? { ...report, trials: results.trials } : report);

@@ -1,3 +1,4 @@
+import { localExecutorFor } from '../../api/execution.ts';
 import { openAgentWorkspace, viewFor } from '../../attempt/agent-workspace.ts';
 import { suiteVariables } from '../../attempt/prompt.ts';
 import { canMakeTerminal, Shell } from '../../attempt/shell.ts';
@@ -6,7 +7,7 @@ import { changedRepos } from '../../instance/instance.ts';
 import type { Session } from '../../sandbox/sandbox.ts';
 import { loadInstances } from '../../store/instances.ts';
 import type { ShellFlags } from '../commands/shell.ts';
-import { localExecutorFor } from '../execution.ts';
+import { optionsOf } from '../execution.ts';
 import { NO_TERMINAL, takeKeyboard, userTerminal } from '../keyboard.ts';
 import { note, status } from '../terminal.ts';
 
@@ -14,7 +15,7 @@ export async function shell(dir: string, flags: ShellFlags): Promise<void> {
   const [instance, ...more] = await loadInstances([dir], flags);
   if (!instance || more.length > 0)
     throw new InputError(`${dir} holds ${more.length + 1} instances. Name one of them.`);
-  const executor = await localExecutorFor(flags);
+  const executor = localExecutorFor(await optionsOf(flags));
   const view = {
     ...viewFor({ instance }),
     solved: flags.reference ? changedRepos(instance) : [],

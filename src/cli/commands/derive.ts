@@ -1,4 +1,5 @@
 import { type Command, Option } from 'commander';
+import type { SpecOptions } from '../../api/options.ts';
 import { PORTS } from '../../languages/ports.ts';
 import { type ExecutionFlags, positiveInteger, positiveNumber, repeated, withExecutionFlags } from '../options.ts';
 
@@ -9,7 +10,7 @@ export interface DeriveFlags extends ExecutionFlags {
   model?: string;
   maxCost?: number;
   prices?: string;
-  waive?: string[];
+  waive?: SpecOptions['waive'];
 }
 
 export interface SpecFlags extends DeriveFlags {

@@ -1,8 +1,8 @@
 import { EXIT } from '../../instance/errors.ts';
-import { isScored, type Trial } from '../../instance/trial.ts';
+import type { Trial } from '../../instance/trial.ts';
 import { dollars } from '../../report/numbers.ts';
-import type { RunEvents, RunResult } from '../../run/run.ts';
-import { note, print, printJson, status, table } from '../terminal.ts';
+import type { RunResult } from '../../run/run.ts';
+import { note, print, printJson, table } from '../terminal.ts';
 
 export function describeTrial(trial: Trial): string {
   const name = `${trial.instance}${trial.side ? ` (${trial.side})` : ''}, ${trial.agent} #${trial.attempt}`;
@@ -20,51 +20,13 @@ export function describeTrial(trial: Trial): string {
   return `${name}: ${outcome.filter(Boolean).join(', ')}${effort.length > 0 ? ` (${effort.join(', ')})` : ''}`;
 }
 
-/** A line for each trial as it ends, under a running count. */
-export function showProgress(): RunEvents {
-  const counts = { total: 0, done: 0, started: 0, slots: 1, resolved: 0, spent: 0 };
-  const draw = (): void => {
-    const { total, done, started, slots, resolved, spent } = counts;
-    const spending = spent > 0 ? `, ${dollars(spent)} spent` : '';
-    status(`${done}/${total} done, ${Math.min(started, slots)} running, ${resolved} resolved${spending}`);
-  };
-  const countIn = (trial: Trial): void => {
-    if (trial.status !== 'pending') counts.done++;
-    if (trial.status === 'resolved') counts.resolved++;
-  };
-  return {
-    onNotice: note,
-    onVerifying: ({ id }, done, total) => {
-      if (done === 0) note(`Verifying ${id} first.`);
-      status(`${id}: ${done}/${total} evaluations`);
-    },
-    onSpent: (usd) => {
-      counts.spent = usd;
-      draw();
-    },
-    onPlanned: (trials, concurrency) => {
-      counts.slots = concurrency;
-      counts.total = trials.length;
-      trials.filter(isScored).forEach(countIn);
-      if (counts.done > 0) note(`Resuming: ${counts.done} of ${counts.total} trials are done already.`);
-    },
-    onTrialStarted: () => {
-      counts.started++;
-      draw();
-    },
-    onTrialEnded: (trial) => {
-      counts.started--;
-      countIn(trial);
-      note(describeTrial(trial));
-      draw();
-    },
-  };
+export function noteTrial(trial: Trial): void {
+  note(describeTrial(trial));
 }
 
 /** Prints the result of `run` or `grade`, and sets the exit status. */
 export function finishRun({ dir, ...result }: RunResult, json: boolean | undefined): void {
   const { summary, trials, costUsd } = result;
-  status('');
   if (summary.errors > 0) process.exitCode = EXIT.infrastructure;
   if (summary.errors + summary.pending > 0)
     note('Some trials are not scored yet. Run the same command again to finish them.');

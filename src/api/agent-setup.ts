@@ -5,40 +5,45 @@ import { InputError } from '../instance/errors.ts';
 import { parseAllowedHost } from '../model/allowed-hosts.ts';
 import { endpointOf, PROVIDERS, parseModel } from '../model/endpoint.ts';
 import { isScripted } from '../run/agent-plan.ts';
-import { type AgentFlags, DEFAULT_MAX_STEPS, DEFAULT_RETRIES } from './agent-options.ts';
-import { note } from './terminal.ts';
+import { DEFAULT_MAX_STEPS, DEFAULT_RETRIES } from './agent-defaults.ts';
+import type { AgentOptions, RunOptions } from './options.ts';
 
 /** With `temporal`, keys and variables are the workers' own, and cannot be checked from here. */
-type Flags = AgentFlags & { maxCost?: number; temporal?: string };
+type Given = AgentOptions & Pick<RunOptions, 'maxCost' | 'temporal' | 'onNotice'>;
 
-/** Checks the agent's flags and reads the files that they name, before anything is built or spent. */
-export async function agentSetupOf(flags: Flags): Promise<AgentSetup> {
-  const agent = await agentOf(flags);
-  const tuned = [flags.reasoningEffort, flags.temperature, flags.maxOutputTokens, flags.contextTokens];
-  if (!flags.model && tuned.some((value) => value !== undefined)) {
+/** Checks the agent's options and reads the files that they name, before anything is built or spent. */
+export async function agentSetupOf(options: Given): Promise<AgentSetup> {
+  const agent = await agentOf(options);
+  const tuned = [options.reasoningEffort, options.temperature, options.maxOutputTokens, options.contextTokens];
+  if (!options.model && tuned.some((value) => value !== undefined)) {
     throw new InputError('--reasoning-effort, --temperature, --max-output-tokens and --context-tokens go with --model');
   }
   if (isScripted(agent)) {
-    if (flags.model) throw new InputError(`--agent ${agent.kind} uses no model`);
+    if (options.model) throw new InputError(`--agent ${agent.kind} uses no model`);
     return { agent };
   }
-  if (agent.kind === 'outside') checkOutside(flags);
-  const allowHosts = flags.allowHost && [...new Set(flags.allowHost)].sort();
+  if (agent.kind === 'outside') checkOutside(options);
+  const allowHosts = options.allowHost && [...new Set(options.allowHost)].sort();
   allowHosts?.forEach(parseAllowedHost);
-  const steps = flags.model ? (flags.maxSteps ?? DEFAULT_MAX_STEPS) : undefined;
+  for (const [name, value] of Object.entries(options.env ?? {})) checkVariable(name, value, options);
+  const steps = options.model ? (options.maxSteps ?? DEFAULT_MAX_STEPS) : undefined;
   const setup = {
     agent,
-    ...(await modelOf(agent, flags)),
-    prompt: flags.prompt && (await readPrompt(flags.prompt)),
-    limits: { seconds: flags.maxSeconds, steps, costUsd: flags.maxTrialCost },
-    env: flags.env && Object.fromEntries(flags.env.map((flag) => variableOf(flag, flags))),
+    ...(await modelOf(agent, options)),
+    prompt: options.prompt && (await readPrompt(options.prompt)),
+    limits: { seconds: options.maxSeconds, steps, costUsd: options.maxTrialCost },
+    env: options.env,
     allowHosts,
   };
-  if (!flags.temporal) await askProvider(setup);
+  if (!options.temporal) await askProvider(setup, options);
   return setup;
 }
 
-async function agentOf({ agent: name = '', agentCommand, retries, presets: file }: AgentFlags): Promise<AgentSpec> {
+async function agentOf({ agent, retries, presets: file, ...rest }: AgentOptions): Promise<AgentSpec> {
+  if (typeof agent !== 'string' && rest.agentCommand)
+    throw new InputError('give { command } or agentCommand, not both');
+  const [name, agentCommand]: [string, string | undefined] =
+    typeof agent === 'string' ? [agent, rest.agentCommand] : ['command', agent.command];
   if (retries !== undefined && name !== 'ace') throw new InputError('--retries goes with --agent ace');
   if (name === 'command') {
     if (!agentCommand) throw new InputError('--agent command needs --agent-command');
@@ -58,7 +63,7 @@ async function agentOf({ agent: name = '', agentCommand, retries, presets: file 
   throw new InputError(`there is no agent "${name}". The agents are ${known.join(', ')}.`);
 }
 
-function checkOutside({ temporal, model, maxCost, maxTrialCost, maxSteps }: Flags): void {
+function checkOutside({ temporal, model, maxCost, maxTrialCost, maxSteps }: Given): void {
   if (temporal) throw new InputError('--agent outside works on this machine, so it does not go with --temporal');
   if (model) throw new InputError('--agent outside brings its own model. Name that in results with --label.');
   if (maxCost ?? maxTrialCost ?? maxSteps)
@@ -67,13 +72,13 @@ function checkOutside({ temporal, model, maxCost, maxTrialCost, maxSteps }: Flag
     );
 }
 
-async function modelOf(agent: AgentSpec, flags: Flags): Promise<Omit<AgentSetup, 'agent'>> {
-  const { model, prices } = flags;
-  const capped = flags.maxCost !== undefined || flags.maxTrialCost !== undefined;
+async function modelOf(agent: AgentSpec, options: Given): Promise<Omit<AgentSetup, 'agent'>> {
+  const { model, prices } = options;
+  const capped = options.maxCost !== undefined || options.maxTrialCost !== undefined;
   if (!model) {
     if (agent.kind !== 'command' && agent.kind !== 'outside')
-      throw new InputError(`--agent ${flags.agent} needs --model, as in --model openai/gpt-6.1-sol`);
-    if (flags.allowHost && (capped || flags.maxSteps)) {
+      throw new InputError(`--agent ${options.agent} needs --model, as in --model openai/gpt-6.1-sol`);
+    if (options.allowHost && (capped || options.maxSteps)) {
       throw new InputError('steps and cost are measured at the gateway, so a limit on them needs --model');
     }
     return {};
@@ -83,23 +88,27 @@ async function modelOf(agent: AgentSpec, flags: Flags): Promise<Omit<AgentSetup,
       `${agent.name} speaks only to ${agent.preset.providers.map((name) => `${name}/…`).join(' and ')} models`,
     );
   }
-  const endpoint = flags.temporal ? parseModel(model) : endpointOf(model);
-  const price = await (await import('../model/prices.ts')).priceFor(endpoint, { file: prices, capped, onNotice: note });
-  const { reasoningEffort, temperature, maxOutputTokens, contextTokens } = flags;
+  const endpoint = options.temporal ? parseModel(model) : endpointOf(model);
+  const price = await (await import('../model/prices.ts')).priceFor(endpoint, {
+    file: prices,
+    capped,
+    onNotice: options.onNotice,
+  });
+  const { reasoningEffort, temperature, maxOutputTokens, contextTokens } = options;
   return { model, price, reasoningEffort, temperature, maxOutputTokens, contextTokens };
 }
 
 /** Asks the provider whether it takes the key, the model and its settings. */
-async function askProvider({ model, reasoningEffort, temperature, maxOutputTokens }: AgentSetup): Promise<void> {
+async function askProvider(
+  { model, reasoningEffort, temperature, maxOutputTokens }: AgentSetup,
+  { onNotice }: Given,
+): Promise<void> {
   if (!model) return;
   const { checkModel } = await import('../model/preflight.ts');
-  await checkModel(endpointOf(model), { reasoningEffort, temperature, maxOutputTokens }, note);
+  await checkModel(endpointOf(model), { reasoningEffort, temperature, maxOutputTokens }, onNotice);
 }
 
-function variableOf(flag: string, { model, temporal }: Flags): [string, string | null] {
-  const [name = '', value = null] = flag.split(/=(.*)/s);
-  // The flag's text is not repeated here: it may be a secret.
-  if (!/^[A-Za-z_]\w*$/.test(name)) throw new InputError('--env takes NAME or NAME=VALUE');
+function checkVariable(name: string, value: string | null, { model, temporal }: Given): void {
   const gateways: string[] = Object.values(PROVIDERS).flatMap((facts) => [
     ...facts.urlVariables,
     ...facts.keyVariables,
@@ -109,5 +118,4 @@ function variableOf(flag: string, { model, temporal }: Flags): [string, string |
   }
   if (value === null && !temporal && process.env[name] === undefined)
     throw new InputError(`--env ${name}: this variable is not set`);
-  return [name, value];
 }

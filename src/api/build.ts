@@ -1,0 +1,39 @@
+import { type BuildResult, buildCandidate } from '../build/build.ts';
+import { readCandidates } from '../build/candidates.ts';
+import { readRecipes } from '../build/recipes.ts';
+import { openClones } from '../git/clones.ts';
+import type { Candidate } from '../instance/candidate.ts';
+import { mapLimited } from '../jobs/batch.ts';
+import { checkedClient } from '../model/client.ts';
+import { makeOutFolder } from '../store/files.ts';
+import { cacheOf, localExecutorFor } from './execution.ts';
+import type { BuildOptions } from './options.ts';
+
+export async function build(sources: readonly (string | Candidate)[], options: BuildOptions): Promise<BuildResult[]> {
+  const { out, image, host, recipes, model, tests = 'related', setup = true, onNotice = () => {} } = options;
+  const executor = localExecutorFor(options);
+  const how = {
+    out,
+    image,
+    host,
+    tests,
+    clones: await openClones(options.clones ?? []),
+    recipes: recipes === undefined ? {} : await readRecipes(recipes),
+    model: model === undefined ? undefined : await checkedClient(model),
+    executor: setup ? executor : undefined,
+    cacheDir: cacheOf(options),
+    signal: executor.signal,
+    onWarning: onNotice,
+  };
+  const candidates = await readCandidates(sources, how);
+  await makeOutFolder(out);
+
+  let finished = 0;
+  return mapLimited(candidates, executor.concurrency, async (candidate) => {
+    options.onProgress?.(`${finished}/${candidates.length} done; ${candidate.id}`);
+    const result = await buildCandidate(candidate, how);
+    finished++;
+    options.onResult?.(result);
+    return result;
+  });
+}

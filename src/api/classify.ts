@@ -1,0 +1,28 @@
+import { type ClassifiedRun, classifyRun } from '../classify/stored-run.ts';
+import type { Run } from '../instance/run.ts';
+import { type Summary, summarize } from '../run/summary.ts';
+import { RunFolder } from '../store/run-folder.ts';
+import { localExecutorFor } from './execution.ts';
+import type { ClassifyOptions } from './options.ts';
+
+export interface ClassifyResult extends ClassifiedRun {
+  summary: Summary;
+  /** The instances that the run left out, since `verify` rejects them. */
+  skipped: Run['skipped'];
+}
+
+export async function classify(dir: string, options: ClassifyOptions): Promise<ClassifyResult> {
+  const { sandbox = 'auto', model: name } = options;
+  const folder = new RunFolder(dir);
+  const run = await folder.readRun();
+  const model = name === undefined ? undefined : await (await import('../model/client.ts')).checkedClient(name);
+  const executor = localExecutorFor({ ...options, sandbox: sandbox === 'auto' ? sandboxOf(run) : sandbox });
+  const { trials, unclassified } = await classifyRun(folder, { ...options, executor, model });
+  return { summary: summarize(trials), trials, skipped: run.skipped, unclassified };
+}
+
+/** Swapped patches must run where the trial's own did. */
+function sandboxOf({ instances }: Run): ClassifyOptions['sandbox'] {
+  const [only, another] = new Set(instances.flatMap(({ sandbox }) => sandbox ?? []));
+  return only && !another ? only : 'auto';
+}
