@@ -7,8 +7,10 @@ import { matches } from '../src/languages/shared/file-rules.ts';
 
 // Outside languages/ and the readers of reports, no source file names a manifest or branches on a language.
 
-const names = new Set([...allLanguages(), ...allEcosystems()].map(({ name }) => name));
-const extensions = new Set(allLanguages().flatMap((language) => language.extensions));
+// Every command of an instance is shell, so all of Lockstep may know of that.
+const languages = allLanguages().filter(({ name }) => name !== 'shell');
+const names = new Set([...languages, ...allEcosystems()].map(({ name }) => name));
+const extensions = new Set(languages.flatMap((language) => language.extensions));
 
 function isManifest(word: string): boolean {
   const isKnown = allLanguages().some(({ files }) =>
@@ -50,7 +52,7 @@ function faultsOfText(node: Node): string[] {
 
 const unquoted = (node: Node | null): string => node?.text.replace(/^['"]|['"]$/g, '') ?? '';
 
-/** A name can be a plain word too, as `shell` and `go` are. So it counts only where something is decided by it. */
+/** A name can be a plain word too, as `go` is. So it counts only where something is decided by it. */
 function decidesByName(node: Node): boolean {
   const isName = (each: Node): boolean => each.type === 'string' && names.has(unquoted(each));
   const parts = node.namedChildren;

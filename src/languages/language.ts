@@ -46,10 +46,12 @@ export interface Language {
 
   /** How its packages are declared, installed, built and tested. Languages may share one. */
   ecosystem?: Ecosystem;
+  /** Its toolchain and its registries' settings on this machine. */
   host?: HostTools;
   /** A line that begins a test, where source files hold tests of their own. */
   inlineTest?: RegExp;
 
+  /** For `derive`: how a library is described, and ported from and to. */
   library?: LibraryRules;
   portSource?: PortSource;
   portTarget?: PortTarget;

@@ -19,7 +19,8 @@ const FAULTY = [
 
 const SOUND = `// A comment may speak of package.json and of 'python'.
 import { looseJson } from '../languages/shared/loose.ts';
-program.command('shell');
+program.command('go');
+request.do === 'shell';
 read(packagePath('package.json'), 'assets/driver.sh', 'instance.yaml');
 note('Written in Python or go');`;
 

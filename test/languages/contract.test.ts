@@ -5,8 +5,10 @@ import fc from 'fast-check';
 import { afterAll, describe, expect, test } from 'vitest';
 import { roleOf } from '../../src/analysis/file-roles.ts';
 import { outlineOf } from '../../src/analysis/outline.ts';
+import { readTree } from '../../src/analysis/parse.ts';
 import { allLanguages, languageFor, languageNamed, packagesIn, registerLanguage } from '../../src/languages/index.ts';
 import { PORTS } from '../../src/languages/ports.ts';
+import { MARK } from '../../src/languages/shared/failing.ts';
 import { changed, planned } from '../build/support.ts';
 import { tally } from './made-up/index.ts';
 import { SAMPLES } from './samples.ts';
@@ -57,6 +59,11 @@ describe.for(allLanguages().map((language) => [language.name, language]))('%s', 
     expect(patterns.filter((pattern) => pattern.global || pattern.sticky || pattern.includes?.('/'))).toEqual([]);
   });
 
+  test('has the parts that its other parts need', () => {
+    const needy = ['resolution', 'flow', 'failing', 'library'].filter((part) => language[part]);
+    expect(syntax ? [] : needy).toEqual([]);
+  });
+
   if (syntax) {
     test('outlines its source, and says where that is broken', async () => {
       const { definitions, errors } = await outlineOf(...source);
@@ -65,6 +72,23 @@ describe.for(allLanguages().map((language) => [language.name, language]))('%s', 
         [],
       ]);
       expect((await outlineOf(source[0], `${source[1]}\n)(`)).errors).not.toEqual([]);
+    });
+  }
+
+  if (language.failing) {
+    test('can add a failing test to a test file, which still parses', async () => {
+      const [file, text] = tests;
+      const { failing } = language;
+      const { names, insertions } = await readTree(file, text, (root) => {
+        const read = failing.read(root, file);
+        return { names: read.names, insertions: read.canaries([failing.bare]) };
+      });
+      const altered = insertions
+        .toSorted((a, b) => b.at - a.at)
+        .reduce((whole, { at, text }) => whole.slice(0, at) + text.replaceAll(MARK, 'Marked') + whole.slice(at), text);
+      expect(names).toEqual([expect.stringMatching(/greet/i)]);
+      expect(altered).toContain('Marked');
+      expect((await outlineOf(file, altered)).errors).toEqual([]);
     });
   }
 

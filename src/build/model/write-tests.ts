@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { isRunnerHook, isTestPath } from '../../analysis/file-roles.ts';
+import { hasRole, isRunnerHook, isTestPath } from '../../analysis/file-roles.ts';
 import { shorten } from '../../common/text.ts';
 import { MODE } from '../../git/objects.ts';
 import { languageOfFile } from '../../languages/index.ts';
@@ -52,7 +52,7 @@ export async function proposeTests(model: ModelClient, design: Design, request: 
 }
 
 async function describePart({ repo, gitDir, base, head, edits }: Part, cacheDir: string): Promise<string> {
-  const tests = head.files.filter((file) => isTestPath(file) && languageOfFile(file) && !/fixtures?\//.test(file));
+  const tests = head.files.filter((file) => isTestPath(file) && languageOfFile(file) && !hasRole(file, 'data'));
   const [example] = tests;
   const diff = (await patchOf(gitDir, base.commit, edits.solution, cacheDir)).toString();
   const sections = [tagged('change', shorten(diff, 24_000)), tagged('tests', tests.slice(0, 60).join('\n'))];
