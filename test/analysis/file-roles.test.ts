@@ -6,11 +6,13 @@ import { FILE_ROLES } from '../../src/languages/shared/file-rules.ts';
 const EXAMPLES = {
   source: `pkg/news/feed.go news/feed.go internal/changes/diff.go botocore/docs/client.py app/news/templates/list.html
     db/changelog/001.xml src/history.js bin/todo src/main/java/com/example/App.java src/Acme/Contest.cs src/Acme/ABTest.cs
-    src/Latest.php lib/acme/test_case.rb lib/acme/spec/runner.rb src/docs/page.html website/src/app.ts main.zig`,
+    src/Latest.php lib/acme/test_case.rb lib/acme/spec/runner.rb src/docs/page.html website/src/app.ts main.zig
+    src/components/ABTests/index.tsx src/pages/Tests/List.vue src/ABTest.php`,
   test: `test/a.js a_test.go pkg/test_a.py src/a.spec.tsx index.test-d.ts tests/fixtures/package.json Acme.Tests/Helper.cs
     src/Acme.UnitTests/data.json src/ParserTests.cs src/ParserTest.cs src/Part/Tests/Stub.php src/ParserTest.php ext/a.phpt
     spec/helper.rb gems/core/spec/support/server.rb lib/parser_spec.rb test_parser.rb Tests/AcmeTests/A.swift
-    core/src/jvmTest/kotlin/A.kt src/parser_test.cc cli.bats`,
+    core/src/jvmTest/kotlin/A.kt src/parser_test.cc cli.bats
+    AcmeTests/Helper.cs src/Part/Tests/Fixtures/a.yml Tests/images/a.png`,
   'test-support': 'fixtures/a.json src/__fixtures__/a.js e2e/login.js src/a.snap',
   vendored: 'vendor/x/go.mod node_modules/x/index.js third_party/zlib/zlib.c',
   'runner-hook': 'conftest.py .mocharc.yml jest.config.js .mvn/jvm.config .cargo/config.toml phpunit.xml.dist .rspec',

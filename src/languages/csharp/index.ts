@@ -10,7 +10,7 @@ export const csharp: Language = {
   plainSyntax: SLASH_COMMENTS,
   files: {
     // Tests are a project of their own, in a folder such as Acme.Tests or Acme.UnitTests.
-    test: [/(^|\/)([A-Z][\w.]*\.(Test|Specs)|[A-Z][\w.]*Tests)\//, /(Tests|[a-z\d]Test)\.cs$/],
+    test: [/(^|\/)[A-Z][\w.]*\.(\w*Tests|Test|Specs)\//, /Tests\/.*\.cs$/, /(Tests|[a-z\d]Test)\.cs$/],
     'runner-hook': ['*.runsettings', 'xunit.runner.json'],
     manifest: ['*.csproj', '*.sln', '*.nuspec', 'Directory.*.props', 'packages.config'],
   },

@@ -9,7 +9,7 @@ export const php: Language = {
   protection,
   plainSyntax: SLASH_COMMENTS,
   files: {
-    test: [/[^/]Test\.php$/, '*.phpt'],
+    test: [/[a-z\d]Test\.php$/, /\/Tests\/(Fixtures\/|.*\.php$)/, '*.phpt'],
     'runner-hook': [/(^|\/)phpunit(\.dist)?\.xml(\.dist)?$/],
     manifest: ['composer.json'],
   },

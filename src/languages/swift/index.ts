@@ -6,5 +6,5 @@ export const swift: Language = {
   title: 'Swift',
   extensions: ['swift'],
   plainSyntax: SLASH_COMMENTS,
-  files: { test: ['*Tests.swift'], lock: ['Package.resolved'], manifest: ['Package.swift', '*.podspec'] },
+  files: { test: [/Tests(\/.*)?\.swift$/], lock: ['Package.resolved'], manifest: ['Package.swift', '*.podspec'] },
 };
