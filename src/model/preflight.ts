@@ -3,7 +3,7 @@ import { InfrastructureError, InputError, messageOf } from '../instance/errors.t
 import type { ModelSettings } from '../instance/trial.ts';
 import { outOfQuota } from './answer.ts';
 import type { Endpoint } from './endpoint.ts';
-import { exchange } from './exchange.ts';
+import { exchange, type Outcome } from './exchange.ts';
 import { type Fields, fields, text, tryJson } from './protocols/fields.ts';
 import { routeOf } from './protocols/routes.ts';
 import { callProvider } from './upstream.ts';
@@ -38,18 +38,25 @@ export async function checkModel(
   if (!hasSettings && (await isListed(endpoint, headers, signal).catch(() => false))) return;
 
   // Many servers have no entry for a model, and a key may be barred from reading it, so only a call can tell.
-  const [path, body] = SHORTEST_CALLS[endpoint.protocol];
-  const route = routeOf(path, endpoint.name);
-  const sink = { begin() {}, write() {} };
-  const outcome =
-    route &&
-    (await exchange({ endpoint, settings, route, headers, body, sink }, { signal }).catch(
-      (error: unknown) =>
-        void onNotice?.(
-          `${model} could not be checked. ${signal.aborted ? 'It was slow to answer.' : messageOf(error)}`,
-        ),
-    ));
+  const call = async (protocol: Endpoint['protocol']): Promise<Outcome | undefined> => {
+    const [path, body] = SHORTEST_CALLS[protocol];
+    const [route, sink] = [routeOf(path, endpoint.name), { begin() {}, write() {} }];
+    try {
+      return route && (await exchange({ endpoint, settings, route, headers, body, sink }, { signal }));
+    } catch (error) {
+      onNotice?.(`${model} could not be checked. ${signal.aborted ? 'It was slow to answer.' : messageOf(error)}`);
+      return undefined;
+    }
+  };
+  const outcome = await call(endpoint.protocol);
   if (!outcome || 'reply' in outcome) return;
+  // A server may have only one of OpenAI's protocols, and an agent may speak just that one.
+  if (endpoint.provider === 'openai' && /^HTTP 40[45]/.test(outcome.problem)) {
+    const other = endpoint.protocol === 'chat' ? 'responses' : 'chat';
+    if ('reply' in ((await call(other)) ?? {})) {
+      return onNotice?.(`${model} answers in one protocol only. Most agents need LOCKSTEP_OPENAI_PROTOCOL=${other}.`);
+    }
+  }
   if (outcome.cause === 'quota') throw new InfrastructureError(outOfQuota(outcome.problem), { lasting: true });
   if (outcome.cause === 'refusal' || outcome.cause === 'outage') return;
   const suspects = hasSettings ? 'its name, its settings, the key' : 'its name, the key';

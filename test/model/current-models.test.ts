@@ -234,6 +234,12 @@ describe('checking a model first', () => {
     );
   });
 
+  it("names the protocol of a server that has only the other of OpenAI's two", async () => {
+    const script = ({ protocol }) => (protocol === 'responses' ? 'OK' : { status: 404 });
+    const { notices } = await check('openai/m', { script, settings: { temperature: 0 } });
+    expect(notices).toEqual([expect.stringContaining('LOCKSTEP_OPENAI_PROTOCOL=responses')]);
+  });
+
   it('only tells of a provider that is down', async () => {
     const result = await check('openai/m', { script: [{ status: 503 }], settings: { temperature: 0 } });
     expect(result).toEqual({ calls: 1, notices: [expect.stringContaining('could not be checked')] });
