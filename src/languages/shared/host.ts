@@ -22,3 +22,8 @@ export interface HostTools {
     dir: string,
   ): Promise<{ env: Record<string, string>; files?: Record<string, string[]> }>;
 }
+
+/** A stored run is resumed only where the host's programs give the same fingerprint, so these keep their places in it. */
+export const FINGERPRINT_ORDER: readonly string[] = 'node npm python3 python uv go cargo rustc java mvn cc git'.split(
+  ' ',
+);

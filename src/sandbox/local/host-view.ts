@@ -2,6 +2,7 @@ import { existsSync, lstatSync, readdirSync, readlinkSync, realpathSync, statSyn
 import { homedir } from 'node:os';
 import path from 'node:path';
 import { allHostTools } from '../../languages/index.ts';
+import { FINGERPRINT_ORDER } from '../../languages/shared/host.ts';
 import { isWithin, keyOf } from '../../store/files.ts';
 
 const SYSTEM = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/nix/store'];
@@ -42,7 +43,7 @@ export function viewOfHost(): HostView {
     }),
   );
   Object.assign(env, Object.fromEntries(homes));
-  const programs = [...hosts.flatMap((host) => host.programs), 'git'];
+  const programs = [...new Set([...FINGERPRINT_ORDER, ...hosts.flatMap((host) => host.programs)])];
   const tools = programs.flatMap((name) => findProgram(name, env.PATH) ?? []).map((file) => realpathSync(file));
   const prefixes = [...bins, ...tools.map((file) => path.dirname(file))].map((bin) => installPrefix(bin, home));
   const isShown = (name: string): boolean => ETC.test(name) || hosts.some((host) => host.etc?.test(name));
