@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { build } from 'esbuild';
 
@@ -31,9 +31,8 @@ const chooseModules = {
 
 /** Replaces the compiled command in `dist` with a few large files, which Node loads much faster. The library stays. */
 export async function bundleCommand(dist) {
-  const commands = readdirSync('src/cli/commands').filter((name) => name.endsWith('.ts'));
   await build({
-    entryPoints: ['src/cli/main.ts', ...commands.map((name) => `src/cli/commands/${name}`)],
+    entryPoints: ['src/cli/main.ts'],
     // As deep as src/store/package.ts, which finds the package's files from where it lies.
     outdir: path.join(dist, 'cli'),
     bundle: true,

@@ -17,7 +17,7 @@ function linesOf(command, parent = []) {
   return [...own, ...command.commands.flatMap((inner) => linesOf(inner, words))];
 }
 
-const current = linesOf(await createProgram());
+const current = linesOf(createProgram());
 const promised = readFileSync(path.join(import.meta.dirname, 'flags.txt'), 'utf8')
   .trim()
   .split('\n');
