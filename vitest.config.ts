@@ -10,5 +10,12 @@ export default defineConfig({
     testTimeout: 300_000,
     hookTimeout: 300_000,
     maxWorkers: '100%',
+    coverage: {
+      provider: 'custom',
+      customProviderModule: 'test/support/coverage.ts',
+      include: ['src/**/*.ts'],
+      reporter: ['text', 'html'],
+      reportOnFailure: true,
+    },
   },
 });

@@ -18,16 +18,18 @@ async function whyNoDocker(image) {
 }
 
 /** Compiles the command once, so that each test's process starts as quickly as a user's. */
-async function compileCommand(root) {
+async function compileCommand(root, isCounted) {
   for (const name of ['package.json', 'node_modules', 'assets', 'compose', 'instances', 'mining']) {
     symlinkSync(path.resolve(name), path.join(root, name));
   }
-  execFileSync('node_modules/.bin/tsc', ['--noCheck', '--declaration', 'false', '--outDir', path.join(root, 'dist')]);
-  await bundleCommand(path.join(root, 'dist'));
+  const flags = ['--noCheck', '--declaration', 'false', '--sourceMap', String(isCounted)];
+  execFileSync('node_modules/.bin/tsc', [...flags, '--outDir', path.join(root, 'dist')]);
+  if (isCounted) (await import('./coverage.ts')).recordCommand(root);
+  else await bundleCommand(path.join(root, 'dist'));
   return path.join(root, 'dist/cli/main.js');
 }
 
-export default async function setup({ provide }) {
+export default async function setup({ provide, globalConfig }) {
   const image = process.env.LOCKSTEP_TEST_IMAGE ?? 'lockstep-test:node';
   const noDocker = await whyNoDocker(image);
   const bubblewrap = spawnSync('bwrap', ['--unshare-all', '--ro-bind', '/', '/', 'true']).status === 0;
@@ -39,7 +41,7 @@ export default async function setup({ provide }) {
 
   const root = realpathSync(mkdtempSync(path.join(tmpdir(), 'lockstep-test-')));
   provide('temporaryRoot', root);
-  provide('command', await compileCommand(root));
+  provide('command', await compileCommand(root, globalConfig.coverage.enabled));
   provide('dockerHost', noDocker ? undefined : process.env.DOCKER_HOST);
   provide('image', image);
   provide('bubblewrap', bubblewrap);
