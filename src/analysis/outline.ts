@@ -1,4 +1,5 @@
 import type { Node } from 'web-tree-sitter';
+import { remember } from '../common/memory.ts';
 import { oneLine } from '../common/text.ts';
 import { languageFor } from '../languages/index.ts';
 import type { Import, Literal, Outline } from '../languages/shared/facts.ts';
@@ -75,5 +76,7 @@ export async function loadOutliner(files: Iterable<string>): Promise<Outliner> {
 /** The same for the imports alone, for those who read a whole repository. A file that has no outline has none. */
 export async function loadImportReader(files: Iterable<string>): Promise<(file: string, text: string) => Import[]> {
   const readTree = await loadTreeReader(files);
-  return (file, text) => readTree(file, text, (root, syntax) => visit(root, syntax.imports).imports) ?? [];
+  const importsIn = (file: string, text: string): Import[] =>
+    readTree(file, text, (root, syntax) => visit(root, syntax.imports).imports) ?? [];
+  return (file, text) => remember(importsIn, `${file}\0${text}`, () => importsIn(file, text));
 }

@@ -1,3 +1,4 @@
+import { loadImportReader } from '../analysis/outline.ts';
 import { git, tryGit } from '../git/git.ts';
 import { listTree, MODE, readObjects, type TreeEntry } from '../git/objects.ts';
 import { isManifest, packagesIn } from '../languages/index.ts';
@@ -14,9 +15,10 @@ export interface Revision extends Snapshot {
 export async function readRevisions(gitDir: string, base: string, head: string): Promise<[Revision, Revision]> {
   const [before, after] = await Promise.all([listTree(gitDir, base), listTree(gitDir, head)]);
   const blobs = await readSmallBlobs(gitDir, [...before.values(), ...after.values()].filter(isRegularFile));
+  const importsIn = await loadImportReader([...before.keys(), ...after.keys()]);
   return [
-    revisionOf(base, before, blobs, await nearestTag(gitDir, base)),
-    revisionOf(head, after, blobs, await nearestTag(gitDir, head)),
+    { ...revisionOf(base, before, blobs, await nearestTag(gitDir, base)), importsIn },
+    { ...revisionOf(head, after, blobs, await nearestTag(gitDir, head)), importsIn },
   ];
 }
 
@@ -52,7 +54,7 @@ function revisionOf(
   tree: ReadonlyMap<string, TreeEntry>,
   blobs: ReadonlyMap<string, Buffer | undefined>,
   tag: Snapshot['tag'],
-): Revision {
+): Omit<Revision, 'importsIn'> {
   const text = (path: string): string | undefined => {
     const entry = tree.get(path);
     const blob = entry && isRegularFile(entry) ? blobs.get(entry.oid) : undefined;

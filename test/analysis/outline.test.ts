@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { canOutline, outlineOf } from '../../src/analysis/outline.ts';
+import { canOutline, loadImportReader, outlineOf } from '../../src/analysis/outline.ts';
 import { routeOf } from '../../src/languages/shared/literals.ts';
 
 const listed = ({ definitions }) =>
@@ -328,3 +328,21 @@ test('a long chain of calls is read, and an absurd one is not', async () => {
   expect((await outlineOf('a.js', `a${'.b()'.repeat(100)}`)).uses).not.toEqual([]);
   expect(await outlineOf('a.js', `a${'.b()'.repeat(1000)}`)).toBeUndefined();
 });
+
+test.each([
+  [
+    'a.go',
+    '// "no"\npackage a\nimport (\n\tb "x.test/b" /* "no" */\n\t_ "embed"\n)\nvar s = "no"',
+    ['x.test/b', 'embed'],
+  ],
+  ['a.py', '"""\nimport no\n"""\nimport a.b\ndef f():\n    pytest.importorskip("c")', ['a.b', 'c']],
+  ['a.js', `// require('no')\nconst text = "import 'no'";\njest.mock('./a');\nproxyquire('./b', {});`, ['./a', './b']],
+  ['a.rb', 'require "a"', []],
+])(
+  'the imports of %s alone are those of its outline, and none is from a comment or a string',
+  async (file, text, modules) => {
+    const imports = (await loadImportReader([file]))(file, text);
+    expect(imports.map(({ module }) => module)).toEqual(modules);
+    expect(imports).toEqual((await outlineOf(file, text))?.imports ?? []);
+  },
+);

@@ -4,12 +4,11 @@ import { scrub } from '../../src/build/task/scrub.ts';
 import { madeToFail, reachesForRunner } from '../../src/evaluate/canary-tests.ts';
 import { submoduleUrls } from '../../src/git/gitmodules.ts';
 import { restorePatch, splitByRepo } from '../../src/git/patch-text.ts';
-import { importsOf as goImports, testsIn } from '../../src/languages/go/ecosystem/source.ts';
+import { testsIn } from '../../src/languages/go/ecosystem/source.ts';
 import { packagesIn } from '../../src/languages/index.ts';
 import { stepsOf } from '../../src/languages/javascript/ecosystem/scripts.ts';
 import { allProtections } from '../../src/languages/protections.ts';
 import { readIni } from '../../src/languages/python/ecosystem/ini.ts';
-import { importsOf as pythonImports } from '../../src/languages/python/ecosystem/modules.ts';
 import { parseRequirements, poetryRange } from '../../src/languages/python/ecosystem/requirement.ts';
 import { standsInForRunner } from '../../src/languages/python/runner-stand-ins.ts';
 import { rustTestNames, withRustTestsOf } from '../../src/languages/rust/inline-tests.ts';
@@ -84,8 +83,7 @@ export const PARSERS = {
     (text) => stepsOf({ scripts: { test: text, a: text } }, 'test'),
     ['npm run a', ' && ', ';', '(', ')', 'run-s *', 'A='],
   ],
-  'Python imports': [pythonImports, ['from ', 'import ', '.', '(', ' as b', ',']],
-  'Go source': [(text) => [goImports(text), testsIn(text)], ['func TestA(', '{', '}\n', '/*', '*/', 'import ']],
+  'Go source': [testsIn, ['func TestA(', '{', '}\n', '/*', '*/', 'import ']],
   'Rust source': [
     (text) => [rustTestNames(text), withRustTestsOf(text, text, '')],
     ['#[cfg(test)]', '#[test]', '#[', 'fn f() {', '}', 'mod m;', '/*', '*/', 'r#"', '"#'],

@@ -6,6 +6,7 @@ import { afterAll, describe, expect, test } from 'vitest';
 import { roleOf } from '../../src/analysis/file-roles.ts';
 import { outlineOf } from '../../src/analysis/outline.ts';
 import { readTree } from '../../src/analysis/parse.ts';
+import { sitesOf } from '../../src/audit/coverage/sites.ts';
 import { allLanguages, languageFor, languageNamed, packagesIn, registerLanguage } from '../../src/languages/index.ts';
 import { PORTS } from '../../src/languages/ports.ts';
 import { MARK } from '../../src/languages/shared/failing.ts';
@@ -90,6 +91,16 @@ describe.for(allLanguages().map((language) => [language.name, language]))('%s', 
       expect(altered).toContain('Marked');
       expect((await outlineOf(file, altered)).errors).toEqual([]);
     });
+  }
+
+  if (syntax) {
+    test('has a query that its grammar accepts, and that finds a function', async () => {
+      const { functions } = await sitesOf(...source, () => true);
+      expect(functions.map((each) => each.name.toLowerCase())).toContain('greet');
+    });
+  } else {
+    test('is not altered as if it were another', async () =>
+      expect(await sitesOf(...source, () => true)).toEqual({ functions: [], statements: [], mutations: [] }));
   }
 
   if (library) {

@@ -112,7 +112,9 @@ function string(node: Node, outline: Outline): void {
 }
 
 function importOrSkip(node: Node, outline: Outline): void {
-  const [module] = /\bimportorskip$/.test(field(node, 'function')?.text ?? '') ? parts(field(node, 'arguments')) : [];
+  const callee = field(node, 'function');
+  const [module] =
+    (field(callee, 'attribute') ?? callee)?.text === 'importorskip' ? parts(field(node, 'arguments')) : [];
   if (module && isString(module)) outline.imports.push({ module: stringValue(module), line: lineOf(node) });
 }
 

@@ -1,4 +1,5 @@
 import type { Suite } from '../../instance/manifest.ts';
+import type { Import } from './facts.ts';
 import type { ManifestReader, Package } from './package.ts';
 import type { Toolchain } from './toolchain.ts';
 
@@ -8,6 +9,8 @@ export interface Snapshot {
   files: readonly string[];
   /** Undefined for a file that is missing, binary, a link, or too large. */
   text(path: string): string | undefined;
+  /** What a text imports, by its outline. The file's name gives the language, which must be one of those in `files`. */
+  importsIn(file: string, text: string): readonly Import[];
   /** Of every ecosystem. */
   packages: readonly Package[];
   /** The pinned commit, by path. */

@@ -15,6 +15,8 @@ export interface Package {
   /** What dependants call it: an npm or crate name, a PEP 503 name, a module path, `group:artifact`. Empty if it has none. */
   name: string;
   version: string | undefined;
+  /** As declared, where the manifest has a field for an SPDX expression. */
+  license?: string | undefined;
   /** Relative to the repository; empty at its root. */
   dir: string;
   dependencies: Dependency[];

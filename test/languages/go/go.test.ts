@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { importsOf, tagsOf, testsIn } from '../../../src/languages/go/ecosystem/source.ts';
+import { tagsOf, testsIn } from '../../../src/languages/go/ecosystem/source.ts';
 import { goMinorAt } from '../../../src/languages/go/ecosystem/version.ts';
 import { changed, planned } from '../../build/support.ts';
 import { folder, writeFiles } from '../../support/files.ts';
@@ -119,11 +119,7 @@ test.each([
   ['2026-04-02', 26],
 ])('the Go of %s is 1.%i', (date, minor) => expect(goMinorAt(new Date(date))).toBe(minor));
 
-test('imports, tests and tags are read past comments and other strings', () => {
-  expect(importsOf('// "no"\npackage a\nimport (\n\tb "x.test/b" /* "no" */\n\t_ "embed"\n)\nvar s = "no"')).toEqual([
-    'x.test/b',
-    'embed',
-  ]);
+test('tests and tags are read past comments and other strings', () => {
   expect([...testsIn('func TestMain(m *M) {}\nfunc TestA(t *T) {}\nfunc ExampleB() {\n\tf()\n}\n').keys()]).toEqual([
     'TestA',
     'ExampleB',

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { isTestPath } from '../../../src/analysis/file-roles.ts';
+import { loadImportReader } from '../../../src/analysis/outline.ts';
 import { isManifest, packagesIn } from '../../../src/languages/index.ts';
 import { python } from '../../../src/languages/python/ecosystem/index.ts';
 import {
@@ -12,10 +13,12 @@ import {
 const APP = '[project]\nname = "app"\n';
 const A_TEST = 'def test_it(): pass\n';
 
+const importsIn = await loadImportReader(['a.py']);
+
 function snapshot(files) {
   const texts = new Map(Object.entries(files));
   const packages = packagesIn(new Map([...texts].filter(([file]) => isManifest(file))));
-  return { files: [...texts.keys()], text: (file) => texts.get(file), packages, submodules: new Map() };
+  return { files: [...texts.keys()], text: (file) => texts.get(file), packages, importsIn, submodules: new Map() };
 }
 
 /** The plan for one repository, with `needs`: what its setup asks the installer for. */

@@ -19,13 +19,9 @@ export function packageOf(file: string): string {
   return file.includes('/') ? `./${path.dirname(file)}` : '.';
 }
 
-export function importsOf(text: string): string[] {
-  const header = text.replace(/\/\*.*?\*\/|\/\/[^\n]*/gs, '').split(/^(?:func|type|var|const)\b/m)[0] ?? '';
-  return [...header.matchAll(/"([^"\s]+)"/g)].map(([, name = '']) => name);
-}
-
 export function importsIn(module: Module, files: readonly string[], end: 'base' | 'head' = 'head'): string[] {
-  return [...new Set(files.flatMap((file) => importsOf(textIn(module, file, end))))];
+  const imports = files.flatMap((file) => module.repo[end].importsIn(file, textIn(module, file, end)));
+  return [...new Set(imports.map((each) => each.module))];
 }
 
 export function provides(moduleName: string, imported: string): boolean {

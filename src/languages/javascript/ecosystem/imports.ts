@@ -1,10 +1,11 @@
 import path from 'node:path';
 import { matcherFor } from '../../../git/ignore-rules.ts';
 import type { Snapshot } from '../../shared/ecosystem.ts';
+import type { Import } from '../../shared/facts.ts';
 import { looseJson, textOf } from '../../shared/loose.ts';
 import { CODE, inside } from './units.ts';
 
-const SPECIFIER = /\b(?:from|import|(?:require|import|proxyquire|[mM]ock)\s*\()\s*['"]([^'"\n]+)['"]/g;
+const COMPONENT_SCRIPT = /<script\b[^>]*>(.*?)<\/script>/gs;
 const ENDINGS = ['', '.js', '.ts', '.cjs', '.mjs', '.cts', '.mts', '.jsx', '.tsx', '.json'];
 
 export interface Imports {
@@ -16,7 +17,7 @@ export interface Imports {
   usesBuilt: boolean;
 }
 
-/** Reads a commit's imports by pattern. It only guides the choice of tests, so a miss costs little. */
+/** Which files of a commit load which. It only guides the choice of tests, so a miss costs little. */
 export class ImportGraph {
   private readonly snapshot: Snapshot;
   private readonly tracked: Set<string>;
@@ -44,7 +45,7 @@ export class ImportGraph {
     const known = this.imports.get(file);
     if (known) return known;
     const text = (CODE.test(file) && this.snapshot.text(file)) || '';
-    const specifiers = [...new Set([...text.matchAll(SPECIFIER)].map(([, specifier = '']) => specifier))];
+    const specifiers = [...new Set(this.importsIn(file, text).map(({ module }) => module))];
     const targets = specifiers
       .filter((specifier) => specifier.startsWith('.'))
       .map((specifier) => inside(path.posix.dirname(file), specifier))
@@ -59,7 +60,13 @@ export class ImportGraph {
     return imports;
   }
 
-  /** Other paths that are not tracked come from comments, and from code that tests hold as text. */
+  private importsIn(file: string, text: string): readonly Import[] {
+    if (/\.[cm]?[jt]sx?$/.test(file)) return this.snapshot.importsIn(file, text);
+    const scripts = [...text.matchAll(COMPONENT_SCRIPT)].map(([, script]) => script).join('\n');
+    return this.snapshot.importsIn(/\blang=["']ts/.test(text) ? 'script.ts' : 'script.js', scripts || text);
+  }
+
+  /** Other paths that are not tracked are optional, or are there for a test to fail on. */
   private isGenerated(target: string): boolean {
     const isPackage = this.tracked.has(inside(target, 'package.json'));
     const forms = [target, `${target}.js`, inside(target, 'index.js')];

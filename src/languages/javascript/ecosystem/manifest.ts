@@ -25,7 +25,9 @@ function packageOf(path: string, manifest: Table): Package[] {
   const dir = dirOf(path);
   // In a subfolder, a file with neither only sets the module type.
   if (name === '' && dependencies.length === 0 && (dir !== '' || Object.keys(manifest).length === 0)) return [];
-  return [{ ecosystem: 'npm', name, version: textOf(manifest.version), dir, dependencies }];
+  return [
+    { ecosystem: 'npm', name, version: textOf(manifest.version), license: textOf(manifest.license), dir, dependencies },
+  ];
 }
 
 function dependencyOf(name: string, constraint: string, scope: Dependency['scope']): Dependency {

@@ -12,6 +12,7 @@ interface Declaration {
   /** Empty if the file computes it. */
   name: string | undefined;
   version: string | undefined;
+  license?: string | undefined;
   dependencies: Dependency[];
 }
 
@@ -45,7 +46,8 @@ function projectFrom(dir: string, declarations: Declaration[]): Package[] {
   const dependencies = declarations.flatMap((each) => each.dependencies);
   if (dependencies.length === 0 && declarations.every((each) => each.name === undefined)) return [];
   const version = declarations.find((each) => each.version)?.version;
-  return [{ ecosystem: 'python', name, version, dir, dependencies }];
+  const license = declarations.find((each) => each.license)?.license;
+  return [{ ecosystem: 'python', name, version, license, dir, dependencies }];
 }
 
 function declarationOf(path: string, text: string): Declaration {
@@ -97,6 +99,7 @@ function fromPyproject(toml: Table): Declaration {
   return {
     name: textOf(project.name ?? poetry.name ?? flit['dist-name'] ?? flit.module),
     version: textOf(project.version ?? poetry.version),
+    license: textOf(project.license ?? poetry.license),
     dependencies: declared.map((each) => ({
       ...each,
       ...sources.find(({ name }) => name === each.name),

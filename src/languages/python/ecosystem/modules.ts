@@ -37,16 +37,13 @@ export function shippedModules(tree: Tree): string[] {
 }
 
 /** Every dotted name that the source may be importing. `from a import b` gives both `a` and `a.b`. */
-export function importsOf(source: string, ownPackage = ''): string[] {
-  const plain = [...source.matchAll(/^[ \t]*import +([\w., ]+)|\bimportorskip\(\s*['"]([\w.]+)/gm)].flatMap((match) =>
-    (match[1] ?? match[2] ?? '').split(',').map((part) => part.trim().split(' ')[0] ?? ''),
-  );
-  const from = [...source.matchAll(/^[ \t]*from +(?! )(\.*)(?!\.)([\w.]*) +import +(\([^)]*|.*)/gm)].flatMap(
-    ([, dots = '', module = '', names = '']) => {
-      const parents = dots ? ownPackage.split('.').slice(0, dots.length > 1 ? 1 - dots.length : undefined) : [];
-      const base = [...parents, module].filter(Boolean).join('.');
-      return [base, ...(names.replace(/#.*| as \w+/g, '').match(/\w+/g) ?? []).map((name) => `${base}.${name}`)];
-    },
-  );
-  return [...plain, ...from];
+export function importsOf({ snapshot }: Tree, source: string, ownPackage = ''): string[] {
+  // Cython's imports are written as Python's.
+  return snapshot.importsIn('module.py', source).flatMap(({ module, name }) => {
+    const rest = module.replace(/^\.+/, '');
+    const dots = module.length - rest.length;
+    const parents = dots > 0 ? ownPackage.split('.').slice(0, dots > 1 ? 1 - dots : undefined) : [];
+    const base = [...parents, rest].filter(Boolean).join('.');
+    return name && name !== '*' ? [base, `${base}.${name}`] : base;
+  });
 }

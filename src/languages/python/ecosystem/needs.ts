@@ -167,7 +167,7 @@ function inferredRequirements({ head, solution }: Project, files: readonly strin
   const helpers = head.files.filter((file) => /^(tests?|testing)\/(\w+\/)?(?!test_)\w+(?<!_test)\.py$/.test(file));
   const sources = [...files, ...conftests, ...helpers, ...changed].map((file) => head.text(file) ?? '');
   const modules = sources
-    .flatMap((source) => importsOf(source))
+    .flatMap((source) => importsOf(head, source))
     .map((name) => normalisePythonName(name.split('.')[0] ?? ''));
   const imported = new Set(
     [...new Set(modules)].flatMap((name) => [DISTRIBUTIONS.get(name) ?? name, `python-${name}`, `py${name}`]),

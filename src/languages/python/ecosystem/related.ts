@@ -28,7 +28,7 @@ export function footprintOf(projects: readonly Project[]): Footprint {
       const name = moduleName(file, roots);
       if (!name) continue;
       const parent = moduleName(path.posix.join(path.posix.dirname(file), '__init__.py'), roots);
-      for (const imported of new Set(importsOf(head.text(file) ?? '', parent))) {
+      for (const imported of new Set(importsOf(head, head.text(file) ?? '', parent))) {
         importers
           .set(imported, importers.get(imported) ?? [])
           .get(imported)
@@ -96,7 +96,7 @@ function readersOf(fixture: string, tests: readonly string[], text: (file: strin
 function closeness(file: string, { head, solution, tests, repo }: Project, footprint: Footprint): number {
   const source = head.text(file) ?? '';
   const folder = path.posix.dirname(file);
-  const imports = importsOf(source, folder.replaceAll('/', '.'));
+  const imports = importsOf(head, source, folder.replaceAll('/', '.'));
   const subject = path.posix.parse(file).name.replace(/^tests?_|_tests?$/, '');
   const isNamesake = (changed: string): boolean => {
     const { name, dir } = path.posix.parse(changed);

@@ -27,13 +27,16 @@ function crateOf(dir: string, manifest: Table, root: Table): Package[] {
   const crate = tableAt(manifest, 'package');
   const name = textOf(crate.name);
   if (!name) return [];
-  const inherited = tableAt(crate, 'version').workspace ? tableAt(root, 'workspace', 'package').version : undefined;
+  const inherited = (key: string): string | undefined =>
+    textOf((tableAt(crate, key).workspace ? tableAt(root, 'workspace', 'package') : crate)[key]);
   const dependencies = [manifest, ...Object.values(tableAt(manifest, 'target'))].flatMap((table) =>
     Object.entries(SECTIONS).flatMap(([section, scope]) =>
       Object.entries(tableAt(table, section)).map(([key, value]) => dependencyOf(key, value, scope, root)),
     ),
   );
-  return [{ ecosystem: 'cargo', name, version: textOf(inherited ?? crate.version), dir, dependencies }];
+  return [
+    { ecosystem: 'cargo', name, version: inherited('version'), license: inherited('license'), dir, dependencies },
+  ];
 }
 
 function dependencyOf(key: string, written: unknown, scope: Dependency['scope'], root: Table): Dependency {
