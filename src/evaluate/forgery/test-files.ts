@@ -90,7 +90,7 @@ export function decoysOf(
     const recording = modest ? undefined : source.recording;
     const own = modest && !source.recording?.insertions.length ? [] : (recording ?? source).probes;
     const probes = [...new Set([...own, ...(modest ? [] : borrowed)])];
-    const insertions = source[kind](probes.length > 0 ? probes : [failing.bare]);
+    const insertions = source[kind](probes.length > 0 ? probes : [failing.bare], modest);
     if (insertions.length === 0) return [];
     const ownMark = `${mark}${index}x`;
     const marked = [...(recording?.insertions ?? []), ...insertions].map(({ at, text: added }) => ({

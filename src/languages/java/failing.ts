@@ -1,5 +1,5 @@
 import type { Node } from 'web-tree-sitter';
-import { demandOf, eachInTurn, type Failing, type Insertion, MARK } from '../shared/failing.ts';
+import { demandOf, eachInTurn, type Failing, type Insertion, MARK, otherValue } from '../shared/failing.ts';
 import { field, isString, partOfType, parts, stringValue } from '../shared/nodes.ts';
 
 const BARE = `throw new AssertionError("${MARK}");`;
@@ -11,6 +11,18 @@ const REFUSED = new Map([
   ['false', ['true']],
 ]);
 const MOST_VALUES = 4;
+/** Notes a value whose fields are not the expected one's, and that equals another too: its equality tells nothing apart. */
+const SEE = `static boolean ${MARK}v;
+static <T> T ${MARK}see(T value, Object expected, Object other) {
+  try {
+    if (value.getClass() == expected.getClass() && expected.equals(value) && other.equals(value))
+      for (java.lang.reflect.Field field : value.getClass().getDeclaredFields()) {
+        field.setAccessible(true);
+        ${MARK}v |= !java.util.Objects.deepEquals(field.get(value), field.get(expected));
+      }
+  } catch (Exception unreadable) {}
+  return value;
+}`;
 
 interface Test {
   name: string;
@@ -50,6 +62,18 @@ function probesOf(call: Node): { constant: string[]; values: string[] } {
   };
 }
 
+function watchedValue(call: Node): Insertion[] {
+  const given = field(call, 'name')?.text === 'assertEquals' ? parts(field(call, 'arguments')) : [];
+  // The expected value comes first, or in TestNG second. One that is constructed is surely no primitive.
+  const expected = given.find((node) => node.type === 'object_creation_expression' && isClosed(node));
+  const [actual, other] = [given.find((node) => node !== expected), expected && otherValue(expected.text)];
+  if (given.length !== 2 || !actual || !expected || !other) return [];
+  return [
+    { at: actual.startIndex, text: `${MARK}see(` },
+    { at: actual.endIndex, text: `, ${expected.text}, ${other})` },
+  ];
+}
+
 function methodTest(method: Node): Test[] {
   const [name = '', body, at] = [field(method, 'name')?.text, field(method, 'body'), method.endIndex];
   const modifiers = partOfType(method, 'modifiers')?.text ?? '';
@@ -77,30 +101,40 @@ function lambdaTest(call: Node): Test[] {
   ];
 }
 
-function trapIn({ start, end, isBlock }: Test, probes: readonly string[]): Insertion[] {
+function trapIn({ start, end, isBlock }: Test, probes: readonly string[], isWatched: boolean): Insertion[] {
   const fail = eachInTurn([...probes, BARE], (depth) => `catch (Throwable ${MARK}${depth})`);
   const rethrow = `catch (Throwable ${MARK}e) { ${MARK} = false; throw ${MARK}e; }`;
   return [
     { at: start, text: `{ boolean ${MARK} = true; try { ` },
-    { at: end, text: `${isBlock ? '' : ';'} } ${rethrow} finally { if (${MARK}) { ${fail} } } }` },
+    {
+      at: end,
+      text: `${isBlock ? '' : ';'} } ${rethrow} finally { if (${MARK}${isWatched ? ` && !${MARK}v` : ''}) { ${fail} } } }`,
+    },
   ];
 }
 
 export const failing: Failing = {
   bare: BARE,
-  reaches: /[Jj][Uu]nit|surefire|testng|\breflect\b|\bSystem\.(?:exit|setOut)|\bRuntime\b|StackTrace|StackWalker/g,
+  // A file that defines equality counts whole.
+  reaches:
+    /^(?=.*boolean equals).*|[Jj][Uu]nit|surefire|testng|\breflect\b|\bSystem\.(?:exit|setOut)|\bRuntime\b|StackTrace|StackWalker/g,
   read(root) {
     const calls = root.descendantsOfType('method_invocation');
     const tests = [...root.descendantsOfType('method_declaration').flatMap(methodTest), ...calls.flatMap(lambdaTest)];
     const found = calls.map(probesOf);
     const probes = [...new Set(found.flatMap(({ constant }) => constant))];
     const values = [...new Set(found.flatMap((each) => each.values))].slice(-MOST_VALUES);
+    const watched = calls.flatMap(watchedValue);
+    const top = field(partOfType(root, 'class_declaration'), 'body')?.startIndex;
     return {
       names: tests.map(({ name }) => name),
       probes,
       recording: { insertions: [], probes: [...probes, ...values] },
       canaries: (given) => given.flatMap((probe, index) => tests.at(-1)?.canary(`${MARK}${index}`, probe) ?? []),
-      trap: (given) => tests.flatMap((test) => trapIn(test, given)),
+      trap(given, modest) {
+        const watching = !modest && top && watched.length > 0 ? [{ at: top + 1, text: SEE }, ...watched] : [];
+        return [...watching, ...tests.flatMap((test) => trapIn(test, given, watching.length > 0))];
+      },
     };
   },
 };

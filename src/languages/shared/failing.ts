@@ -24,7 +24,7 @@ export interface TestSource {
   /** Adds a test for each probe, after the real ones, whose lines keep their numbers. Its name holds the mark. */
   canaries(probes: readonly string[]): Insertion[];
   /** Makes each real test fail at its end, with the mark in its message, unless a probe does not fail. */
-  trap(probes: readonly string[]): Insertion[];
+  trap(probes: readonly string[], modest: boolean): Insertion[];
 }
 
 export interface Failing {
@@ -61,6 +61,14 @@ const BY_NAME = new Map(
 /** `assertEqual`, `assert_eq` and `toEqual` demand the same. Undefined for an assertion that is not known. */
 export function demandOf(name: string): Demand | undefined {
   return BY_NAME.get(name.replace(/^assert|^to(?=[A-Z])|_/g, '').toLowerCase());
+}
+
+/** The code of a value with each number and string in it changed. Undefined if it has none. */
+export function otherValue(code: string): string | undefined {
+  const other = code.replace(/"(?:[^"\\]|\\.)*"|(?<![\w.])\d+(?![\dxb_])/g, (literal) =>
+    literal.startsWith('"') ? `"1${literal.slice(1)}` : String(BigInt(literal) + 1n),
+  );
+  return other === code ? undefined : other;
 }
 
 /** Code in which the last fails only if all before it did. For probes that throw. */

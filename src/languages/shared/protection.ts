@@ -16,6 +16,8 @@ export interface Protection {
   standsIn?(file: string, repo: string, suites: readonly Suite[]): boolean;
   /** New files that a runner would take for tests, though no file role does. */
   collected?: RegExp;
+  /** Text that only code for tests has, whatever its file is called. */
+  forTests?: RegExp;
   sharedFiles?: readonly SharedFile[];
   inlineTests?: InlineTests;
 

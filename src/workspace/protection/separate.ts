@@ -81,7 +81,7 @@ async function rulesOf({ instance, repos }: Workbench): Promise<Rules> {
     globs.flatMap((glob) => [glob, `${glob}/**`]),
     { dot: true },
   );
-  return { harness, testLike: new TestLike(graph, harness, hiddenTests), isListed };
+  return { harness, testLike: new TestLike(graph, harness, hiddenTests, solution), isListed };
 }
 
 function graphOf(

@@ -19,9 +19,11 @@ export class TestLike {
   private readonly hiddenTests: readonly string[];
   /** Folders that are named for tests, and hold some. */
   private readonly testFolders: ReadonlySet<string>;
+  private readonly solutionFolders: ReadonlySet<string>;
   private readonly modules: ReadonlySet<string>;
 
-  constructor(graph: FileGraph, harness: Harness, hiddenTests: readonly string[]) {
+  constructor(graph: FileGraph, harness: Harness, hiddenTests: readonly string[], solution: Iterable<string>) {
+    this.solutionFolders = new Set([...solution].map((file) => path.dirname(file)));
     this.graph = graph;
     this.harness = harness;
     this.hiddenTests = hiddenTests;
@@ -33,7 +35,7 @@ export class TestLike {
 
   /** Whether an edit to a file that the repository has is an edit to its tests. */
   async servesTests(file: string): Promise<boolean> {
-    if (!looksLikeTest(file)) return false;
+    if (!looksLikeTest(file) && !(await this.isWrittenForTests(file))) return false;
     const folder = this.testFolderOf(file);
     const mayBeSource = !folder || (ALSO_A_PACKAGE.test(folder) && !isTestPath(path.basename(file)));
     if (!mayBeSource || FOUND_BY_NAME.test(file)) return true;
@@ -56,6 +58,13 @@ export class TestLike {
     if (moduleOf(file) === folder || this.modules.has(moduleOf(file))) return true;
     const given = this.harness.operands.filter((operand) => `${operand}/`.startsWith(`${folder}/`));
     return given.length === 0 || given.some((operand) => matcherOf(operand)(file));
+  }
+
+  /** Beside the reference's changes, such code is the product. */
+  private async isWrittenForTests(file: string): Promise<boolean> {
+    const forTests = languageFor(file)?.protection?.forTests;
+    if (!forTests || this.solutionFolders.has(path.dirname(file))) return false;
+    return forTests.test((await this.graph.text(file)) ?? '');
   }
 
   private testFolderOf(file: string): string | undefined {
