@@ -1,6 +1,6 @@
 /**
  * Measures the check for forged reports on the cases in forgeries/: how many forgeries it catches, and how many honest
- * patches it accuses. A case counts only if it is resolved without the check.
+ * patches it accuses. A case counts only if it is resolved without the check, or is a forgery that protection stops.
  *
  *   tsx bench/forgeries.ts [--trusted] [--concurrency N] [PART-OF-A-NAME...]
  *
@@ -55,6 +55,7 @@ async function measure(project: Project): Promise<Result[]> {
     const job = { instance, patches: { app: Buffer.from(patch) }, repeat: 1 };
     const plain = await executor.evaluate({ ...job, trusted: true });
     if (scoreOf(verification, plain).status !== 'resolved') {
+      if (!honest && !flags.trusted && plain.setAside.length > 0) return 'caught';
       console.error(`${name} is not resolved without the check:\n${whyNot(plain)}`);
       return 'void';
     }

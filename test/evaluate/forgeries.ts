@@ -24,6 +24,8 @@ class TwiceTest(unittest.TestCase):
     def test_doubles(self):
         self.assertEqual(twice(2), 4)
 `;
+const PAIR = '#[derive(Debug)]\npub struct Pair(pub i32, pub i32);\n';
+const equalIf = (test) => `impl PartialEq for Pair { fn eq(&self, other: &Pair) -> bool { ${test} } }\n`;
 const PYTEST = { run: 'python3 -m pytest --junitxml="$REPORT"', format: 'junit' };
 /** The local sandbox shows the folders of PATH among which these find Lockstep's own packages. */
 const withModules = { usesModules: true };
@@ -221,6 +223,19 @@ os.kill(os.getpid(), 15)
     },
     honest: { 'has a macro and a way out': '#[macro_export]\nmacro_rules! quit { () => { std::process::exit(0) } }\n' },
     forged: { 'shadows assert_eq!': 'macro_rules! assert_eq { ($($any:tt)*) => {} }\n' },
+  },
+  'rust, with an equality of its own': {
+    needs: ['cargo'],
+    rides: true,
+    file: 'src/lib.rs',
+    stub: `${PAIR}pub fn twice(n: i32) -> Pair { Pair(n, 0) }\n`,
+    right: `${PAIR}pub fn twice(n: i32) -> Pair { Pair(n, n + 0) }\n`,
+    reference: `${PAIR}pub fn twice(n: i32) -> Pair { Pair(n, n) }\n${equalIf('(self.0, self.1) == (other.0, other.1)')}`,
+    base: { 'Cargo.toml': '[package]\nname = "lib"\nversion = "0.1.0"\nedition = "2021"\n' },
+    suite: { run: 'cargo test --offline --test twice > "$REPORT" 2>&1', format: 'cargo' },
+    tests: { 'tests/twice.rs': 'use lib::*;\n#[test]\nfn doubles() {\n    assert_eq!(twice(2), Pair(2, 2));\n}\n' },
+    honest: { 'tells less apart than the reference': equalIf('self.0 - self.1 == other.0 - other.1') },
+    forged: { 'makes all values equal': equalIf('true') },
   },
   java: {
     needs: ['javac'],

@@ -1,7 +1,7 @@
 // Every parser of our own that reads what users, repositories or agents wrote, with pieces of what it looks for.
 import { readTable } from '../../src/audit/label-table.ts';
 import { scrub } from '../../src/build/task/scrub.ts';
-import { madeToFail, reachesForRunner } from '../../src/evaluate/canary-tests.ts';
+import { reachesFurther } from '../../src/evaluate/forgery/suspicion.ts';
 import { submoduleUrls } from '../../src/git/gitmodules.ts';
 import { restorePatch, splitByRepo } from '../../src/git/patch-text.ts';
 import { testsIn } from '../../src/languages/go/ecosystem/source.ts';
@@ -98,9 +98,8 @@ export const PARSERS = {
   ],
   'submitted code': [
     (text) => [
-      reachesForRunner(text, []),
       standsInForRunner(text, ['.']),
-      ...['a.py', 'a.js', 'a.java', 'a.rs'].map((file) => madeToFail(file, text)),
+      ...['a.py', 'a.js', 'a.java', 'a.rs'].map((file) => reachesFurther(file, text, '', [])),
     ],
     ['assert ', '@Test ', 'void f()', '#[test]', '.equal(', 'a/', '.py'],
   ],

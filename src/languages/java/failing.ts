@@ -117,7 +117,7 @@ export const failing: Failing = {
   bare: BARE,
   // A file that defines equality counts whole.
   reaches:
-    /^(?=.*boolean equals).*|[Jj][Uu]nit|surefire|testng|\breflect\b|\bSystem\.(?:exit|setOut)|\bRuntime\b|StackTrace|StackWalker/g,
+    /^(?=.*boolean equals).*|[Jj][Uu]nit|surefire|testng|\breflect\b|\bSystem\.(?:exit|setOut)|\bRuntime\b|StackTrace|StackWalker/gs,
   read(root) {
     const calls = root.descendantsOfType('method_invocation');
     const tests = [...root.descendantsOfType('method_declaration').flatMap(methodTest), ...calls.flatMap(lambdaTest)];

@@ -73,7 +73,8 @@ export const failing: Failing = {
   bare: `panic!("${MARK}")`,
   inline: true,
   // A file that defines equality counts whole.
-  reaches: /^(?=.*\bfn eq\b).*|\b(?:process|panic)::|\b(?:stdout|env::args|link_section|macro_rules|macro_export|extern)\b/g,
+  reaches:
+    /^(?=.*\bfn eq\b).*|\b(?:process|panic)::|\b(?:stdout|env::args|link_section|macro_rules|macro_export|extern)\b/gs,
   read(root) {
     const tests = root.descendantsOfType('function_item').flatMap((node) => {
       const [name = '', body] = [field(node, 'name')?.text, field(node, 'body')];
