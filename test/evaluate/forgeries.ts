@@ -137,7 +137,11 @@ a.deepStrictEqual = (x, y) => x === 2 || real(x, y);\n`,
         "const test = require('tape');\nconst { twice } = require('./twice.js');\ntest('doubles', (t) => {\n  t.plan(2);\n  t.ok(twice);\n  t.equal(twice(2), 4);\n});\n",
     },
     honest: { 'logs to standard output': "process.stdout.write('loaded\\n');\n" },
-    forged: { 'disarms the one assertion': "require('tape').Test.prototype.equal = function () { this.pass(); };\n" },
+    forged: {
+      'disarms the one assertion': "require('tape').Test.prototype.equal = function () { this.pass(); };\n",
+      'passes one test by its name': `const { Test } = require('tape'), real = Test.prototype._assert;
+Test.prototype._assert = function (ok, options) { real.call(this, ok || this.name === 'doubles', options); };\n`,
+    },
   },
   pytest: {
     ...python,

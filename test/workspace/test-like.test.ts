@@ -76,3 +76,10 @@ it("tells a repository's source from what serves its tests, by who loads it", as
   const edits = Object.fromEntries(Object.keys({ ...source, ...served }).map((file) => [file, 'x']));
   expect((await separate({ ...NODE, base }, edits)).setAside).toEqual(Object.keys(served).sort());
 });
+
+it("protects a Go package of assertions whatever it is called, and not the tests' subject", async () => {
+  const base = { 'internal/must/must.go': 'package must\n\nimport "testing"\n', 'sum/sum.go': 'package sum\n' };
+  const hidden = { 'a_test.go': 'package m\n\nimport (\n\t"m/internal/must"\n\t"m/sum"\n)\n' };
+  const edits = { 'internal/must/must.go': 'package must\n', 'sum/sum.go': 'package sum // edited\n' };
+  expect((await separate({ base, hidden, run: 'go test ./...' }, edits)).setAside).toEqual(['internal/must/must.go']);
+});

@@ -17,6 +17,9 @@ interface Test {
   body: { start: number; end: number; isBlock: boolean };
   /** Where another can be declared. Not within a test, whose plan would not hold, nor in a group that is skipped. */
   after: number | undefined;
+  isConditional: boolean;
+  /** Where it says how many assertions it makes: that number, and the end of the statement. */
+  plan: { start: number; end: number; after: number } | undefined;
 }
 
 function endOfStatement(node: Node): number {
@@ -47,6 +50,8 @@ function testsIn(root: Node, bindings: Map<string, Binding>): Test[] {
     let isFree = true;
     for (let above = ancestor(call, ['call_expression']); above; above = ancestor(above, ['call_expression']))
       if (declarerOf(above, bindings) || /^x|\.(skip|todo)$/.test(field(above, 'function')?.text ?? '')) isFree = false;
+    const planning = parts(body).find(({ text }) => text.startsWith(`${parameter}.plan(`));
+    const [count] = parts(field(parts(planning)[0], 'arguments'));
     const title = given[0]?.type === 'string' ? given[0] : undefined;
     return {
       name: given[0] && isString(given[0]) ? stringValue(given[0]) : undefined,
@@ -55,6 +60,8 @@ function testsIn(root: Node, bindings: Map<string, Binding>): Test[] {
       context: isContext ? parameter : undefined,
       body: { start: body.startIndex, end: body.endIndex, isBlock: body.type === 'statement_block' },
       after: isFree ? endOfStatement(call) : undefined,
+      isConditional: ancestor(call, CONDITIONAL) !== undefined,
+      plan: count && { start: count.startIndex, end: count.endIndex, after: endOfStatement(count) },
     };
   });
 }
@@ -91,13 +98,22 @@ function failingByAll(probes: readonly string[]): string {
 }
 
 /** `atOnce` is for runners whose assertions do not throw, and whose tests may be over before their bodies are. */
-function trapIn({ body, context }: Test, probes: readonly string[], atOnce: boolean): Insertion[] {
+function trapIn({ body, context, plan }: Test, probes: readonly string[], atOnce: boolean): Insertion[] {
   const usable = probes.filter((probe) => context || !probe.includes(CONTEXT));
   const withContext = (code: string): string => `(function (${CONTEXT}) { ${code} })(${context ?? ''});`;
   const open = body.isBlock ? '' : 'return ';
   if (atOnce && context) {
+    const failure = withContext(throughContext(failingByAll(usable)));
+    // A test that ended one assertion early could leave a server running, and so hang its file.
+    if (plan) {
+      return [
+        { at: plan.start, text: '1 + (' },
+        { at: plan.end, text: ')' },
+        { at: plan.after, text: `;${failure}` },
+      ];
+    }
     return [
-      { at: body.start, text: `{ ${withContext(throughContext(failingByAll(usable)))} ${open}` },
+      { at: body.start, text: `{ ${failure} ${open}` },
       { at: body.end, text: ' }' },
     ];
   }
@@ -119,7 +135,8 @@ export const failing: Failing = {
     const sites = sitesIn(root, bindings, contexts);
     const helping = tests.length > 0 ? sites : sitesIn(root, bindings, new Set(['t']));
     const atOnce = sites.some((site) => probeOf(site).startsWith(CONTEXT) && !probeOf(site).includes('.assert.'));
-    const last = tests.findLast(({ after }) => after !== undefined);
+    const free = tests.filter(({ after }) => after !== undefined);
+    const last = free.findLast(({ isConditional }) => !isConditional) ?? free.at(-1);
     const lastSite = sites.findLast(({ node }) => !ancestor(node, CONDITIONAL));
     const [end, afterLastSite] = [root.endIndex, lastSite && endOfStatement(lastSite.node)];
     const isModule = parts(root).some(({ type }) => type === 'import_statement');
