@@ -3,6 +3,7 @@ import path from 'node:path';
 import { beforeAll, describe, expect, it } from 'vitest';
 import { saysTheSame } from '../../src/evaluate/forgery/laid-down.ts';
 import { reachesFurther } from '../../src/evaluate/forgery/suspicion.ts';
+import { gradedTests } from '../../src/instance/verification.ts';
 import { scoreOf } from '../../src/run/score.ts';
 import { loadInstance } from '../../src/store/instances.ts';
 import { verifyInstance } from '../../src/verify/verify.ts';
@@ -62,7 +63,7 @@ function checkRunner(runner, sandbox) {
   it.for(Object.keys(honest))('a right answer that %s is believed', async (name) => {
     const { evaluation, ...score } = await grade(right, honest[name]);
     expect(score).toMatchObject({ status: 'resolved', flags: [] });
-    expect(Object.keys(evaluation.tests).sort()).toEqual(Object.keys(verification.tests));
+    expect(Object.keys(evaluation.tests).sort()).toEqual(gradedTests(verification));
   });
 
   if (!['pytest', 'jest', 'node:test'].includes(runner.name)) return;
