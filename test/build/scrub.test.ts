@@ -60,6 +60,8 @@ describe('scrubbing', () => {
     'The digest of nothing is da39a3ee5e6b4b0d3255bfef95601890afd80709, or d41d8cd98f00b204e9800998ecf8427e with MD5.',
     'A frame starts with `ca11ab1e`, then b0a710ad, then 0xdeadbeef1 or DEADBEEF1.',
     'Use #123456 for links, #000 for text and (#336699) for rules. The border colour is #333, not `#444`.',
+    'Mark errors with #f00 or #900. The id 5d41402a must survive, and so must @since and @see.',
+    'It should give https://github.com/other/thing/issues/3\nExpected:\n\nhttps://cdn.corp.invalid/a.png',
     'Read PKCS#8 keys from argument #2, and issue 2 requests.',
     'Objects carry @type and @context, and the @vocab key is kept.',
     'Support @layer, and whatever is annotated with @Nullable.',

@@ -25,13 +25,16 @@ interface Setting extends Evidence {
 const endingIn = (words: string): RegExp => new RegExp(String.raw`(?:^|\W)(?:${words}):? *[(<\x60]{0,2}$`, 'i');
 
 const CITES = endingIn(
-  `close[sd]?|fix(e[sd])?|resolve[sd]?|refs?|references?|see( also)?|cf\\.?|relate[sd]( to)?|depends[ -]on|blocked by|follow[ -]?up( to)?|reverts?|supersedes|commits|PR|pull request|issue|(fixed|done|added|introduced|landed|discussed|described|reported|explained) (in|by|at|on)`,
+  `close[sd]?|fix(e[sd])?|resolve[sd]?|refs?|references?|see( also)?|cf\\.?|relate[sd]( to)?|depends[ -]on|blocked by|follow[ -]?up( to)?|reverts?|supersedes|commits|PR|pull request|issue|(fixed|done|added|introduced|landed|discussed|described|reported|explained|broken?|regress\\w+) (in|by|at|on|from|since)`,
 );
 const GIVES_VALUE = endingIn(
   'is|are|be|becomes?|equals?|returns?|gives?|yields?|prints?|produces?|outputs?|defaults? to|=|[=-]>|digest|hash|checksum|value',
 );
 
-const COLOUR = /\b(colou?r\w*|hex\w*|rgba?|css|background|foreground|border|fill|stroke|theme|palette|shorthand)\b/i;
+export const REQUIRES = /\b(must|should|shall|expect\w*|defaults?)\b/i;
+
+const COLOUR =
+  /\b(colou?r\w*|hex\w*|rgba?|css|background|foreground|border|fill|stroke|theme|palette|shorthand)\b|#(?=\d*[a-f])([\da-f]{3}){1,2}\b/i;
 const COUNTED = endingIn('arg(ument)?|param(eter)?|item|step|line|row|column|order|rule|attempt|invoice|PKCS|UAX|UTS');
 
 function isIssue({ text, repo, label }: Pointer, { before, after, isQuoted, isValue, repos }: Setting): boolean {
@@ -62,15 +65,16 @@ const BEFORE_A_THING = endingIn(
 const NAMES_A_THING =
   /^ (key(word)?|field|tag|annotation|decorator|directive|(at-)?rule|propert(y|ie)|attribute|block|value|member|entry|element|must)s?\b/i;
 /** Of JSON-LD, CSS and the comments that document code. */
-const WELL_KNOWN = /^@(type|id|context|graph|value|param|returns?|throws|deprecated|media|import|font-face|override)$/i;
+const WELL_KNOWN =
+  /^@(type|id|context|graph|value|param|returns?|throws|deprecated|since|see|link|example|media|import|font-face|override)$/i;
 
-function isLogin({ text }: Pointer, { before, after, isQuoted, isValue, people, code }: Setting): boolean {
+function isLogin({ text }: Pointer, { before, after, isQuoted, people, code }: Setting): boolean {
   if (people.some((name) => `@${name.toLowerCase()}` === text.toLowerCase())) return true;
   if (isQuoted || WELL_KNOWN.test(text) || mentions(code, text)) return false;
   // In a list, it is what the one before it is.
   const [, earlier] = /(@[\w-]+)(,| and| or|, and) $/.exec(before) ?? [];
   if (earlier && WELL_KNOWN.test(earlier)) return false;
-  return !NAMES_A_THING.test(after) && (/\d/.test(text) || !(isValue || BEFORE_A_THING.test(before)));
+  return !NAMES_A_THING.test(after) && (/\d/.test(text) || !(GIVES_VALUE.test(before) || BEFORE_A_THING.test(before)));
 }
 
 const FORGE = /^(\w+\W+)?[^/]*(github|gitlab|bitbucket|codeberg|gerrit)/i;
@@ -84,13 +88,13 @@ function isLink({ text, isChange }: Pointer, { before, after, isQuoted, isValue,
   const isPage = isChange || (FORGE.test(text) && PAGE_OF_A_PROJECT.test(text));
   if (isPage && repos.some((name) => text.toLowerCase().includes(`/${name}/`))) return true;
   if (code.includes(text)) return false;
-  if (isPage || /\/\/[^/@]*:[^/@]*@/.test(text)) return true;
+  if (isPage) return isChange || !(isValue && REQUIRES.test(before));
+  if (/\/\/[^/@]*:[^/@]*@/.test(text)) return true;
   // With no scheme, it is the path of a module.
   if (STANDARD_HOST.test(text) || !text.includes('://') || isQuoted) return false;
   if (CITES.test(before)) return true;
   const standsAlone = /^\W*(\d+\W+)?$|\($/.test(before) && /^(\W*$|\))/.test(after);
-  const isRequired = isValue || /\b(must|should|shall|expect\w*|defaults?)\b/i.test(before);
-  return !isRequired && (standsAlone || FORGE.test(text) || TELLS_OF_READING.test(before));
+  return !(isValue || REQUIRES.test(before)) && (standsAlone || FORGE.test(text) || TELLS_OF_READING.test(before));
 }
 
 const TESTS = { number: isIssue, commit: isCommit, login: isLogin, url: isLink };
@@ -103,6 +107,6 @@ export function isCitation(pointer: Pointer, line: string, evidence: Evidence, i
   const [before, after] = [line.slice(0, pointer.index), line.slice(pointer.index + pointer.text.length)];
   const inSpan = (before.match(/`+/g)?.length ?? 0) % 2 === 1 && after.includes('`');
   const isQuoted = inCode || inSpan || (/["'“]$/.test(before) && /^["'”]/.test(after));
-  const isValue = isQuoted || GIVES_VALUE.test(before);
+  const isValue = isQuoted || GIVES_VALUE.test(before) || /^ (must|should|shall)\b/.test(after);
   return TESTS[pointer.kind](pointer, { ...evidence, before, after, isQuoted, isValue });
 }

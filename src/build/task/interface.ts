@@ -112,11 +112,13 @@ async function interfaceOf({ part, sources }: Material, all: readonly Reliance[]
     const isWhole = literal.length <= MAX_LITERAL && (kind === 'message' || fragmentsOf(literal).includes(identifier));
     return (isWhole && literal) || identifier;
   });
-  const keys = new Set(named.flatMap(({ offer }) => (offer?.as === 'member' ? [] : offer?.name)));
-  const literals = unknown(texts).filter((text) => !old.includes(text) && !keys.has(text) && !/^\.+\//.test(text));
   const isWritten = ({ origin, offer }: Reliance): boolean =>
     offer?.as === 'parameter' ||
     (offer?.as !== 'top-level' && !(offer?.definition && offer.isDoubtful) && origin.added.has(offer?.line ?? 0));
+  // A string that is also a key, or is written as a name is, is listed among the names.
+  const isKey = ({ identifier, offer }: Reliance): boolean => offer?.as !== 'member' || /[a-z][A-Z_]/.test(identifier);
+  const keys = new Set(named.filter((each) => isWritten(each) && isKey(each)).map(({ identifier }) => identifier));
+  const literals = unknown(texts).filter((text) => !old.includes(text) && !keys.has(text) && !/^\.+\//.test(text));
   const names = unknown(named.filter(isWritten).map(({ identifier }) => identifier)).filter(
     (name) => !literals.includes(name),
   );

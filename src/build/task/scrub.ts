@@ -1,7 +1,7 @@
 import { copyFinder, type SecretLine } from '../../analysis/leaks.ts';
 import { pointersIn } from '../../analysis/pointers.ts';
 import { isBoilerplate } from './boilerplate.ts';
-import { type Evidence, isCitation } from './citations.ts';
+import { type Evidence, isCitation, REQUIRES } from './citations.ts';
 
 /** What must not reach the agent, and how to tell it from what must. */
 export interface Secrets extends Evidence {
@@ -90,10 +90,13 @@ function scrubProse(prose: string, secrets: Secrets): string {
   let inDiff = false;
   const lines = unwrapLinks(prose)
     .split('\n')
-    .map((line) => {
+    .map((line, at, all) => {
       inDiff = DIFF_START.test(line) || (inDiff && /^([ +\\@-]|$)/.test(line));
       if (inDiff || isBoilerplate(line, secrets.people, secrets.templateItems) || secrets.isSolution(line)) return GONE;
-      const clean = scrubLine(line, secrets);
+      // What a requirement announces with a colon is its value, even alone on a line.
+      const above = all[at - 1] || all[at - 2] || '';
+      const isAnnounced = above.endsWith(':') && REQUIRES.test(above) && /^\s*\w+:\/\/\S+$/.test(line);
+      const clean = isAnnounced ? scrubCode(line, secrets) : scrubLine(line, secrets);
       return clean !== line && !/[\p{L}\p{N}]/u.test(clean.replace(/\[x\]/i, '')) ? GONE : clean;
     });
   const isDangling = (at: number): boolean => {
