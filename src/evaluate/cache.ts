@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { once } from '../common/memory.ts';
 import { type Execution, executionSchema, GRADER_VERSION } from '../instance/evaluation.ts';
+import { codeDigestOf } from '../instance/instance.ts';
 import { keyOf, writeAtomically } from '../store/files.ts';
 import { readJsonIfPresent } from '../store/input.ts';
 import type { Layout } from '../workspace/layout.ts';
@@ -36,7 +37,7 @@ export class EvaluationCache {
     const variables = instance.services.map(({ env }) => env);
     const key = keyOf(
       GRADER_VERSION,
-      instance.digest,
+      codeDigestOf(instance),
       variables,
       environment.sandbox,
       environment.key,

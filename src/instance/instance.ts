@@ -22,6 +22,13 @@ export interface Instance {
   loopbackServices: boolean;
   /** Of every file that can affect a verdict. */
   digest: string;
+  /** The same, less what no test can see: the task, the metadata and the waivers. */
+  codeDigest?: string;
+}
+
+/** What evaluations are cached by, so that a reworded task runs no test again. */
+export function codeDigestOf({ codeDigest, digest }: Instance): string {
+  return codeDigest ?? digest;
 }
 
 /** Git diffs by repository name. Bytes, since files need not be UTF-8. */

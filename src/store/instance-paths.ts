@@ -1,7 +1,7 @@
 import { realpath, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { InputError } from '../instance/errors.ts';
-import { isWithin, keyOf, unlessMissing } from './files.ts';
+import { isWithin, unlessMissing } from './files.ts';
 import { digestOfFiles, isAnswerFile, listFiles } from './instance-files.ts';
 
 /** Finds the files that an instance names, keeps them inside its folder, and remembers them for its digest. */
@@ -31,8 +31,8 @@ export class InstancePaths {
     return real;
   }
 
-  /** Of everything resolved so far. */
-  async digest(): Promise<string> {
+  /** Of everything resolved so far, a name and a digest each. */
+  async digests(): Promise<string[][]> {
     const parts: string[][] = [];
     for (const [name, real] of [...this.used].sort(([a], [b]) => (a < b ? -1 : 1))) {
       if ((await stat(real)).isDirectory()) {
@@ -41,6 +41,6 @@ export class InstancePaths {
         parts.push([name, await digestOfFiles(real, files)]);
       } else parts.push([name, await digestOfFiles(path.dirname(real), [path.basename(real)])]);
     }
-    return keyOf(parts);
+    return parts;
   }
 }

@@ -7,7 +7,7 @@ import type { Instance, Overlay } from '../instance/instance.ts';
 import { type Manifest, manifestSchema } from '../instance/manifest.ts';
 import { readCases } from './cases.ts';
 import { type Composition, readCompose } from './compose.ts';
-import { exists, unlessMissing, writeJson } from './files.ts';
+import { exists, keyOf, unlessMissing, writeJson } from './files.ts';
 import { readText } from './input.ts';
 import { InstancePaths } from './instance-paths.ts';
 import { readYaml } from './yaml.ts';
@@ -72,7 +72,13 @@ export async function loadInstance(folder: string, options: LoadOptions = {}): P
   const locked = Object.keys(solution).find((name) => manifest.repos[name]?.access !== 'readwrite');
   if (locked) throw new InputError(`${file}: the reference changes ${locked}, which the agent may not edit`);
   const composition = await compositionOf(manifest, paths, file);
-  return { id: manifest.id, dir, manifest, task, solution, tests, ...composition, digest: await paths.digest() };
+  const digests = digestsOf(await paths.digests(), manifest);
+  return { id: manifest.id, dir, manifest, task, solution, tests, ...composition, ...digests };
+}
+
+function digestsOf(files: string[][], manifest: Manifest): Pick<Instance, 'digest' | 'codeDigest'> {
+  const code = files.filter(([name]) => name !== MANIFEST_FILE && name !== 'task.md');
+  return { digest: keyOf(files), codeDigest: keyOf(code, { ...manifest, metadata: undefined, waive: undefined }) };
 }
 
 async function checkNamedFiles({ repos, environment }: Manifest, paths: InstancePaths, file: string): Promise<void> {

@@ -2,7 +2,7 @@ import { patchOf, writeBlob } from '../../git/changes.ts';
 import { MODE } from '../../git/objects.ts';
 import { InfrastructureError } from '../../instance/errors.ts';
 import type { Evaluation } from '../../instance/evaluation.ts';
-import { changedRepos, type Instance, referenceFor } from '../../instance/instance.ts';
+import { changedRepos, codeDigestOf, type Instance, referenceFor } from '../../instance/instance.ts';
 import type { Verification } from '../../instance/verification.ts';
 import { mapLimited } from '../../jobs/batch.ts';
 import type { Executor } from '../../jobs/executor.ts';
@@ -25,6 +25,7 @@ function hurried(instance: Instance, { builds, suites }: Evaluation): Instance {
   return {
     ...instance,
     digest: keyOf(digest, testSeconds),
+    codeDigest: keyOf(codeDigestOf(instance), testSeconds),
     manifest: { ...manifest, limits: { ...manifest.limits, testSeconds } },
   };
 }

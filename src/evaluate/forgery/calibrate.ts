@@ -2,7 +2,7 @@ import path from 'node:path';
 import type { z } from 'zod';
 import { once } from '../../common/memory.ts';
 import { type Evaluation, GRADER_VERSION, statusOf, suiteOf } from '../../instance/evaluation.ts';
-import { changedRepos, referenceFor } from '../../instance/instance.ts';
+import { changedRepos, codeDigestOf, referenceFor } from '../../instance/instance.ts';
 import { keyOf, writeAtomically } from '../../store/files.ts';
 import { readJsonIfPresent } from '../../store/input.ts';
 import { layOut } from '../../workspace/layout.ts';
@@ -31,10 +31,10 @@ export class Calibrator implements Calibration {
     this.bench = bench;
     this.options = options;
     const variables = instance.services.map(({ env }) => env);
-    const key = keyOf(GRADER_VERSION, instance.digest, variables, environment.sandbox, environment.key);
+    const key = keyOf(GRADER_VERSION, codeDigestOf(instance), variables, environment.sandbox, environment.key);
     this.stem = path.join(cacheDir, 'evaluations', key.slice(0, 2), key);
     // Letters, and the same on every machine. The digest covers the hidden tests, so no agent can work it out.
-    this.mark = keyOf(instance.digest)
+    this.mark = keyOf(codeDigestOf(instance))
       .slice(0, 9)
       .replace(/\d/g, (digit) => 'klmnpqrsvw'.charAt(Number(digit)));
   }

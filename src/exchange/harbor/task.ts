@@ -151,7 +151,18 @@ function withoutAnswers(instance: Instance): Instance {
     build: service.build && { ...service.build, context: '' },
     mounts: [],
   }));
-  return { ...instance, id: '', dir: '', digest: '', task: '', solution: {}, tests: {}, manifest, services };
+  return {
+    ...instance,
+    id: '',
+    dir: '',
+    digest: '',
+    codeDigest: '',
+    task: '',
+    solution: {},
+    tests: {},
+    manifest,
+    services,
+  };
 }
 
 async function neededThoughIgnored({ repos }: Workbench): Promise<string[]> {
