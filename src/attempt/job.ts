@@ -43,10 +43,22 @@ export interface Focus {
   repo: string;
 }
 
+/** Work whose result is a written answer, in place of the instance's task. */
+export interface Question {
+  /**
+   * The prompt, word for word. It can name the folders `$LOCKSTEP_MATERIAL` and `$LOCKSTEP_ANSWERS`.
+   * Keep it under 120 kB, since a preset may pass it as one argument.
+   */
+  brief: string;
+  /** By their paths in `$LOCKSTEP_MATERIAL`. */
+  files?: Record<string, string | Buffer> | undefined;
+}
+
 /** Plain data, so that it can travel. */
 export interface AttemptJob extends AgentSetup {
   instance: Instance;
   focus?: Focus | undefined;
+  question?: Question | undefined;
   /** Names it in a way that outlasts a restart, so that workers can find it again and share the run's whole cap. */
   trial?: { run: string; id: string; maxCostUsd?: number | undefined };
 }
@@ -65,6 +77,8 @@ export interface Attempt extends Progress {
   patches: Patches;
   /** For an agent that works in rounds: its work at the end of each but the last. */
   rounds?: Patches[];
+  /** For a question: the text of each file in `$LOCKSTEP_ANSWERS`, by its path there. */
+  answers?: Record<string, string>;
   /** Edits that the patches leave out. */
   setAside: SetAside[];
   /** The run's cost cap ended it, so it must not be scored. */

@@ -19,6 +19,7 @@ import type { Attempt, AttemptJob, AttemptWatcher, Progress } from './job.ts';
 import type { OpenTurn } from './outside/protocol.ts';
 import { presetCommand } from './presets.ts';
 import { defaultPrompt, renderPrompt, suiteVariables, taskOf } from './prompt.ts';
+import { poseQuestion, readAnswers } from './question.ts';
 
 const LOG_BYTES = 1024 * 1024;
 /** The clock ends a command. This is only what a timer can hold. */
@@ -62,6 +63,7 @@ export class Turn {
     const { signal, watcher } = this.#options;
     const facts = await this.#work().finally(() => watcher?.onProgress(this.#progress(null)));
     signal.throwIfAborted();
+    const written = this.#job.question && (await readAnswers(this.#session, (line) => this.#note(line)));
     const ending = endingOf(facts);
     const progress = this.#progress('stopReason' in ending ? ending.stopReason : null);
     if ('error' in ending) {
@@ -72,7 +74,9 @@ export class Turn {
     const isOpen = opened.env.length + opened.hosts.length > 0;
     const rounds = this.#job.agent.kind === 'ace' && { rounds: this.#rounds };
     const flags = this.#job.agent.kind === 'outside' && { flags: ['outside-agent' as const] };
-    return { ...progress, ...rounds, ...flags, unfinished: 'unfinished' in ending, ...(isOpen && { opened }) };
+    const answers = written && { answers: withoutSecrets(written, this.#given) };
+    const unfinished = 'unfinished' in ending;
+    return { ...progress, ...rounds, ...flags, ...answers, unfinished, ...(isOpen && { opened }) };
   }
 
   async #work(): Promise<TurnFacts> {
@@ -144,14 +148,16 @@ export class Turn {
 
   async #act(variables: Record<string, string>): Promise<StopReason> {
     const [session, job, gateway, stop] = [this.#session, this.#job, this.#gateway, this.#stop.signal];
-    const prompt = renderPrompt(job.prompt ?? (await defaultPrompt()), job, session.workspace);
-    const files = { 'task.md': taskOf(job), 'prompt.md': prompt };
+    const posed = job.question && (await poseQuestion(session, job.question));
+    const prompt = posed?.prompt ?? renderPrompt(job.prompt ?? (await defaultPrompt()), job, session.workspace);
+    const files = { 'task.md': posed?.prompt ?? taskOf(job), 'prompt.md': prompt };
     await session.write(
       session.scratch,
       Object.entries(files).map(([path, text]) => ({ path, content: Buffer.from(text) })),
     );
     const env = {
       ...variables,
+      ...posed?.env,
       ...(viewFor(job).hiddenTests && suiteVariables(session.scratch)),
       LOCKSTEP_TASK: `${session.scratch}/task.md`,
       LOCKSTEP_PROMPT: `${session.scratch}/prompt.md`,
@@ -171,7 +177,9 @@ export class Turn {
     stop.addEventListener('abort', () => void gateway.close({ wait: true }));
     const toolbox = { session, services, env, stop };
     const say = (text: string): void => this.#say(text);
-    if (job.agent.kind !== 'ace') return (await import('./builtin.ts')).runBuiltin(toolbox, { gateway, prompt }, say);
+    // A written answer gives a tester nothing to run.
+    if (job.agent.kind !== 'ace' || posed)
+      return (await import('./builtin.ts')).runBuiltin(toolbox, { gateway, prompt }, say);
     const endRound = async (): Promise<void> => void this.#rounds.push(await this.#options.checkpoint());
     const assignment = { gateway, prompt, instance: job.instance, retries: job.agent.retries, endRound };
     return (await import('./ace.ts')).runAce(toolbox, assignment, say);
