@@ -38,6 +38,11 @@ export async function judgeFor(options: AuditOptions): Promise<{ model?: ModelCl
   return { model: model === undefined ? undefined : await checkedClient(model), bank };
 }
 
-export function checkOptionsFor({ pieces, mutations, onNotice, onProgress }: AuditOptions): CheckOptions {
-  return { budget: { pieces, mutations }, onNotice, onProgress: (id, text) => onProgress?.(`${id}: ${text}`) };
+export function checkOptionsFor({ pieces, mutations, only, onNotice, onProgress }: AuditOptions): CheckOptions {
+  return {
+    budget: { pieces, mutations },
+    execute: only !== 'clarity',
+    onNotice,
+    onProgress: (id, text) => onProgress?.(`${id}: ${text}`),
+  };
 }

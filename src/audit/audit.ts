@@ -1,7 +1,9 @@
 import { InfrastructureError } from '../instance/errors.ts';
+import type { Instance } from '../instance/instance.ts';
 import type { LocalExecutor } from '../jobs/local-executor.ts';
 import type { ModelClient } from '../model/client.ts';
 import { saveBeside } from '../store/instances.ts';
+import { checkOutAll, reposOf } from '../workspace/workbench.ts';
 import {
   AUDIT_FILE,
   type Audit,
@@ -45,14 +47,26 @@ async function open(subject: Subject, executor: LocalExecutor, options: CheckOpt
       check: async (property) => (property === 'clarity' ? checkClarity(material) : { findings: [], unchecked }),
     };
   }
-  const bench = await executor.workbench(subject.instance);
-  const material = await materialOf(bench);
-  const broken = bench.repos.find((repo) => 'error' in repo.reference.applied || 'error' in repo.hiddenTests.applied);
+  const { instance } = subject;
+  const bench = options.execute === false ? undefined : await executor.workbench(instance);
+  const repos =
+    bench?.repos ?? (await reposOf(instance, await checkOutAll(instance, executor.prepareOptions(instance))));
+  const material = await materialOf({ instance, repos });
+  const broken = repos.find((repo) => 'error' in repo.reference.applied || 'error' in repo.hiddenTests.applied);
   const check = async (property: Property): Promise<Checked> => {
-    if (broken) return { findings: [], unchecked: `the reference or the hidden tests of ${broken.name} do not apply` };
-    return property === 'clarity' ? checkClarity(material) : runCoverage(bench, material, executor, options);
+    if (broken) {
+      const when = bench || !instance.manifest.environment.setup ? '' : ' before setup';
+      return { findings: [], unchecked: `the reference or the hidden tests of ${broken.name} do not apply${when}` };
+    }
+    if (property === 'clarity') return checkClarity(material);
+    return runCoverage(bench ?? (await executor.workbench(instance)), material, executor, options);
   };
   return { material, check };
+}
+
+/** Of a task that need not be the one in the instance's folder. No audit is stored. */
+export async function clarityOf(instance: Instance, executor: LocalExecutor, options: CheckOptions): Promise<Checked> {
+  return (await open({ id: instance.id, digest: instance.digest, instance }, executor, options)).check('clarity');
 }
 
 async function storedAudit(subject: Subject): Promise<Audit | undefined> {

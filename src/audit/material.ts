@@ -2,7 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import { isGenerated } from '../analysis/file-roles.ts';
 import type { ChangedFile } from '../analysis/source.ts';
 import { MODE, readBlobs, type TreeEntry } from '../git/objects.ts';
-import { readSources } from '../workspace/sources.ts';
+import { textsOf } from '../workspace/sources.ts';
 import { changesOf, type Part, type RepoBase, type Workbench } from '../workspace/workbench.ts';
 
 export interface FileChange extends ChangedFile {
@@ -48,7 +48,7 @@ async function textChanges(repo: RepoBase, part: Part): Promise<FileChange[]> {
   });
 }
 
-export async function materialOf(bench: Workbench): Promise<Material> {
+export async function materialOf(bench: Pick<Workbench, 'instance' | 'repos'>): Promise<Material> {
   const { id, task, manifest } = bench.instance;
   const material: Material = { id, task, reference: [], tests: [], base: '', visible: [], fragments: false, repos: [] };
   for (const repo of bench.repos) {
@@ -57,7 +57,7 @@ export async function materialOf(bench: Workbench): Promise<Material> {
     material.reference.push(...(await textChanges(repo, repo.reference)));
     material.tests.push(...(await textChanges(repo, repo.hiddenTests)));
     if (access === 'hidden') continue;
-    for (const [file, text] of await readSources(bench, repo.name, undefined, (name) => !isGenerated(name))) {
+    for (const [file, text] of await textsOf(repo, (name) => !isGenerated(name))) {
       material.base += `${file}\n${text}\n`;
       material.visible.push({ repo: repo.name, file, text });
     }

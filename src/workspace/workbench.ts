@@ -72,7 +72,22 @@ export async function buildWorkbench(
   const baselines = instance.manifest.environment.setup
     ? await baselinesAfterSetup(environment, checkouts, options.signal)
     : {};
-  const repos = await Promise.all(
+  const repos = await reposOf(instance, checkouts, baselines);
+  const gaps = Object.entries(checkouts).flatMap(([name, { absent }]) =>
+    absent.length > 0
+      ? `The clone of ${name} lacks ${absent.join(', ')}, so its checkout has neither that nor any history.`
+      : [],
+  );
+  return { instance, environment, repos, warnings: [...gaps, ...(Object.values(baselines)[0]?.warnings ?? [])] };
+}
+
+/** Without `baselines`, the repositories as they are before any setup. */
+export function reposOf(
+  instance: Instance,
+  checkouts: Record<string, Checkout>,
+  baselines: Record<string, { tree: string }> = {},
+): Promise<RepoBase[]> {
+  return Promise.all(
     Object.entries(checkouts).map(async ([name, { store, commit }]): Promise<RepoBase> => {
       const base = { store, tree: baselines[name]?.tree ?? commit };
       const files = await listTree(store, base.tree);
@@ -88,12 +103,6 @@ export async function buildWorkbench(
       };
     }),
   );
-  const gaps = Object.entries(checkouts).flatMap(([name, { absent }]) =>
-    absent.length > 0
-      ? `The clone of ${name} lacks ${absent.join(', ')}, so its checkout has neither that nor any history.`
-      : [],
-  );
-  return { instance, environment, repos, warnings: [...gaps, ...(Object.values(baselines)[0]?.warnings ?? [])] };
 }
 
 export function changesOf({ applied }: Pick<Part, 'applied'>): Changes {

@@ -9,6 +9,8 @@ import { survivorFinder } from './evaluate.ts';
 
 export interface CheckOptions {
   budget?: Partial<Budget>;
+  /** If false, clarity is only read: it runs no setup and no test. */
+  execute?: boolean;
   /** Told what is being done for an instance. */
   onProgress?: (id: string, text: string) => void;
   onNotice?: (text: string) => void;
