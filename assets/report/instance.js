@@ -9,7 +9,7 @@ function passedCell(passed, total) {
   return h('td', {}, h('.passed', {}, meter, `${passed}/${total}`));
 }
 
-function necessityMatrix({ verdict, reason, changed, cells, targets, guards, joining, warnings }) {
+function necessityMatrix({ verdict, reason, changed, cells, targets, guards, joining, warnings, waived = {} }) {
   const rowOf = (cell) =>
     h(
       'tr',
@@ -30,6 +30,7 @@ function necessityMatrix({ verdict, reason, changed, cells, targets, guards, joi
     h('p.quiet', {}, reason),
     table('matrix', head, h('tbody', {}, cells.map(rowOf))),
     warnings.map((warning) => h('p.notice', {}, warning)),
+    Object.entries(waived).map(([id, why]) => h('p.quiet', {}, 'Waived: ', h('code', {}, id), ` (${why})`)),
     joining.length > 0 && fold(counted(joining.length, 'joining test'), false, () => h('ul', {}, joining.map(testOf))),
   );
 }

@@ -69,6 +69,10 @@ const suiteSchema = z.strictObject({
   format: z.enum(REPORT_FORMATS),
 });
 
+const NO_REASON = 'needs a reason';
+
+export const waiversSchema = z.record(z.string(), z.string(NO_REASON).regex(/\S/, NO_REASON));
+
 export const manifestSchema = z.strictObject({
   format: z.literal(1, 'this version of Lockstep reads format 1'),
   id: nameSchema,
@@ -92,6 +96,8 @@ export const manifestSchema = z.strictObject({
     .refine((suites) => new Set(suites.map((suite) => suite.name)).size === suites.length, 'names must differ'),
   /** Another benchmark's lists, in its spelling. With them, no other test is graded. */
   graded: z.strictObject({ failToPass: z.array(z.string()), passToPass: z.array(z.string()).default([]) }).optional(),
+  /** Tests that reject right solutions, by id, each with the reason. They count for nothing. */
+  waive: waiversSchema.optional(),
   protect: z.array(z.string().min(1)).default([]),
   limits: z
     .strictObject({
@@ -108,6 +114,7 @@ export const manifestSchema = z.strictObject({
 
 export type Manifest = z.output<typeof manifestSchema>;
 export type ManifestInput = z.input<typeof manifestSchema>;
+export type Waivers = z.output<typeof waiversSchema>;
 export type RepoSpec = z.output<typeof repoSchema>;
 export type Suite = z.output<typeof suiteSchema>;
 

@@ -13,7 +13,7 @@ const VERDICTS = [
 const RULES = ['lockstep', 'crossswe'] as const;
 
 const testRoleSchema = z.object({
-  role: z.enum(['target', 'guard', 'regressed', 'never-passes', 'flaky']),
+  role: z.enum(['target', 'guard', 'regressed', 'never-passes', 'flaky', 'waived']),
   needs: z.array(z.string()),
   /** With two or more, this is a joining test. */
   joins: z.array(z.string()),
@@ -35,6 +35,8 @@ export const verificationSchema = z.object({
   format: z.literal(1),
   id: z.string(),
   digest: z.string(),
+  /** Stays the same when only the task, the metadata or the waivers change. */
+  codeDigest: z.string().optional(),
   grader: z.number(),
   /** Null when no environment could be had. */
   environment: z.object({ sandbox: z.enum(['docker', 'local']), key: z.string() }).nullable(),
@@ -46,6 +48,8 @@ export const verificationSchema = z.object({
   sufficient: z.array(z.string()),
   redundant: z.array(z.string()),
   flaky: z.array(z.string()),
+  /** The manifest's waivers: the reason for each, by the test's id. */
+  waived: z.record(z.string(), z.string()).optional(),
   cells: z.array(cellSchema),
   tests: z.record(z.string(), testRoleSchema),
   warnings: z.array(z.string()),

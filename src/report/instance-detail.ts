@@ -5,7 +5,7 @@ import type { RunFolder } from '../store/run-folder.ts';
 import type { ReportInstance } from './results.ts';
 import { noting, patchTexts, type RepoPatch } from './trial-detail.ts';
 
-interface Necessity extends Pick<Verification, 'verdict' | 'reason' | 'changed' | 'warnings'> {
+interface Necessity extends Pick<Verification, 'verdict' | 'reason' | 'changed' | 'warnings' | 'waived'> {
   cells: Cell[];
   targets: number;
   guards: number;
@@ -20,11 +20,11 @@ export interface InstanceDetail {
   notices: string[];
 }
 
-function necessityOf({ verdict, reason, changed, warnings, cells, tests }: Verification): Necessity {
+function necessityOf({ verdict, reason, changed, warnings, cells, tests, waived }: Verification): Necessity {
   const graded = Object.entries(tests).filter(([, test]) => isGraded(test));
   const targets = graded.filter(([, test]) => test.role === 'target').length;
   const joining = graded.flatMap(([id, test]) => (isJoining(test) ? [{ id, joins: test.joins }] : []));
-  return { verdict, reason, changed, warnings, cells, targets, guards: graded.length - targets, joining };
+  return { verdict, reason, changed, warnings, cells, targets, guards: graded.length - targets, joining, waived };
 }
 
 export async function readInstanceDetail(folder: RunFolder, { id, audit }: ReportInstance): Promise<InstanceDetail> {

@@ -2,15 +2,13 @@ import path from 'node:path';
 import type { AgentSetup, Attempt } from '../attempt/job.ts';
 import { InfrastructureError } from '../instance/errors.ts';
 import type { Instance } from '../instance/instance.ts';
-import { gradedTests, isKept, type Verification } from '../instance/verification.ts';
+import { isKept, type Verification } from '../instance/verification.ts';
 import { mapLimited } from '../jobs/batch.ts';
 import type { Executor } from '../jobs/executor.ts';
 import { writeAtomically, writeJson } from '../store/files.ts';
 import { saveVerification } from '../verify/stored.ts';
+import { PROOFS, proofOf, solvesEveryTime, type Try, withTries } from '../verify/tries.ts';
 import { agentName, checkHasTask } from './agent-plan.ts';
-import { scoreOf } from './score.ts';
-
-const PROOFS = 'challenge';
 
 export interface ChallengeOptions extends AgentSetup {
   onNotice?: ((text: string) => void) | undefined;
@@ -21,8 +19,6 @@ export interface Challenged {
   /** Tries that the machine or a provider spoiled. They say nothing, and are not recorded. */
   errors: string[];
 }
-
-type Try = Verification['challenges'][number];
 
 /**
  * Lets an agent try to solve a kept instance in each repository alone, with the hidden tests in view.
@@ -44,7 +40,7 @@ export async function challenge(
   const outcomes = await mapLimited(repos, executor.concurrency, async ([repo]): Promise<Try[]> => {
     try {
       const attempt = await executor.attempt({ ...setup, instance, focus: { mode: 'challenge', repo } });
-      const solved = await solvesEveryTime(instance, verification, attempt, executor);
+      const solved = await solvesEveryTime(instance, verification, attempt.patches, executor);
       const { stopReason, costUsd } = attempt.effort;
       const facts = [stopReason, ...(costUsd === null ? [] : [`$${costUsd.toFixed(2)}`])].join(', ');
       onNotice?.(`${instance.id}: ${agent} ${solved ? 'solved' : 'did not solve'} it in ${repo} alone (${facts}).`);
@@ -60,41 +56,9 @@ export async function challenge(
   return { verification: challenged, errors };
 }
 
-/** No verdict rests on a single run. */
-async function solvesEveryTime(
-  instance: Instance,
-  verification: Verification,
-  { patches }: Attempt,
-  executor: Executor,
-): Promise<boolean> {
-  if (Object.keys(patches).length === 0) return false;
-  for (let repeat = 1; repeat <= verification.repeat; repeat++) {
-    const evaluation = await executor.evaluate({ instance, patches, repeat, graded: gradedTests(verification) });
-    if (scoreOf(verification, evaluation).status !== 'resolved') return false;
-  }
-  return true;
-}
-
 async function keepProof({ dir }: Instance, repo: string, { patches, trajectory }: Attempt): Promise<string> {
-  const proof = `${PROOFS}/${repo}.patch`;
+  const proof = proofOf(repo);
   await writeAtomically(path.join(dir, proof), patches[repo] ?? '');
   if (trajectory) await writeJson(path.join(dir, PROOFS, `${repo}.trajectory.json`), trajectory);
   return proof;
-}
-
-function withTries(verification: Verification, tries: readonly Try[]): Verification {
-  const repeated = ({ repo, agent }: Try): boolean => tries.some((now) => now.repo === repo && now.agent === agent);
-  const challenges = [...verification.challenges.filter((earlier) => !repeated(earlier)), ...tries];
-  const solved = tries.filter((each) => each.solved);
-  if (solved.length === 0) return { ...verification, challenges };
-  const reason = solved
-    .map(({ agent, repo, proof }) => `The agent ${agent} solved it in ${repo} alone: see ${proof}.`)
-    .join(' ');
-  return {
-    ...verification,
-    verdict: 'single-repo',
-    reason,
-    sufficient: solved.map(({ repo }) => repo).sort(),
-    challenges,
-  };
 }

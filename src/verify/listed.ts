@@ -25,7 +25,14 @@ export function decideListed(
   });
   const narrowed = new Map([...runs].map(([cell, repeats]) => [cell, repeats.map(narrow)]));
   const findings = decide(question, (patched) => narrowed.get(cellKey(patched)) ?? []);
-  return findings.verdict === 'broken-reference' ? findings : withLosses(findings, lists, ids, solved);
+  if (findings.verdict === 'broken-reference') return findings;
+  // A waived test is no loss, and neither is a name that stands for no other.
+  for (const [name, own] of ids) {
+    const left = own.filter((id) => !question.waived?.includes(id));
+    if (left.length === 0 && own.length > 0) ids.delete(name);
+    else ids.set(name, left);
+  }
+  return withLosses(findings, { ...lists, failToPass: lists.failToPass.filter((name) => ids.has(name)) }, ids, solved);
 }
 
 /** Says where the tests do otherwise than the lists claim. Without a FAIL_TO_PASS test it is another task. */

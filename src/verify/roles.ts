@@ -11,10 +11,16 @@ export function passesIn(matrix: Matrix, patched: readonly string[], test: strin
   return matrix(patched).some(({ tests }) => tests[test]?.status === 'passed');
 }
 
-export function assignRoles(changed: readonly string[], matrix: Matrix): Record<string, TestRole> {
+export function assignRoles(
+  changed: readonly string[],
+  matrix: Matrix,
+  waived: readonly string[] = [],
+): Record<string, TestRole> {
   const ids = new Set([...matrix(changed), ...matrix([])].flatMap(({ tests }) => Object.keys(tests)));
   const isSteady = steadyIn(matrix(changed));
-  return Object.fromEntries([...ids].sort().map((id) => [id, roleOf(id, changed, matrix, isSteady(id))]));
+  const role = (id: string): TestRole =>
+    waived.includes(id) ? { role: 'waived', needs: [], joins: [] } : roleOf(id, changed, matrix, isSteady(id));
+  return Object.fromEntries([...ids].sort().map((id) => [id, role(id)]));
 }
 
 /** A steady test passes in every repeat that reached it, and not in just one of several. */

@@ -1,12 +1,14 @@
 import path from 'node:path';
+import { InfrastructureError } from '../instance/errors.ts';
 import { GRADER_VERSION } from '../instance/evaluation.ts';
 import type { Instance } from '../instance/instance.ts';
-import { gradedTests, isKept, type Verification, verificationSchema } from '../instance/verification.ts';
+import { gradedTests, type Verification, verificationSchema } from '../instance/verification.ts';
 import type { Executor } from '../jobs/executor.ts';
 import { readJsonIfPresent } from '../store/input.ts';
 import { saveBeside } from '../store/instances.ts';
 import { describeDrift, driftBetween } from './drift.ts';
-import { type VerifyOptions, verifyInstance } from './verify.ts';
+import { withEarlierTries } from './tries.ts';
+import { errorVerification, type VerifyOptions, verifyInstance } from './verify.ts';
 
 const FILE = 'verification.json';
 
@@ -27,7 +29,10 @@ function readStored({ dir }: Instance): Promise<Verification | undefined> {
 /** A broken reference has no graded tests, so it hands on those of the verification before it. */
 function withDrift(verification: Verification, earlier: Verification | undefined): Verification {
   const before = earlier?.verdict === 'broken-reference' ? earlier.drift?.dropped : earlier && gradedTests(earlier);
-  const drift = before?.length ? driftBetween(before, gradedTests(verification)) : undefined;
+  // To waive a test, or to take that back, is no drift.
+  const waived = { ...earlier?.waived, ...verification.waived };
+  const unwaived = (ids: string[]): string[] => ids.filter((id) => !Object.hasOwn(waived, id));
+  const drift = before?.length ? driftBetween(unwaived(before), unwaived(gradedTests(verification))) : undefined;
   return drift ? { ...verification, drift } : verification;
 }
 
@@ -55,10 +60,11 @@ export async function verifyAndSave(
     options.onNotice?.(`${instance.id}: the ${changed}`);
     verification.warnings.push(`The ${changed}`);
   }
-  if (earlier?.digest === instance.digest) {
-    const { verdict, reason, sufficient, challenges } = earlier;
-    const refuted = challenges.some(({ solved }) => solved) && isKept(verification.verdict);
-    verification = { ...verification, challenges, ...(refuted ? { verdict, reason, sufficient } : {}) };
+  try {
+    if (earlier) verification = await withEarlierTries(instance, verification, earlier, executor);
+  } catch (error) {
+    if (error instanceof InfrastructureError) return errorVerification(instance, error.message, options);
+    throw error;
   }
   await saveVerification(instance, verification, options.onNotice);
   return verification;

@@ -16,6 +16,8 @@ export interface Question {
   kind: Kind;
   rule: Rule;
   changed: readonly string[];
+  /** The ids of tests that the verdict is decided without. */
+  waived?: readonly string[];
 }
 
 export const NO_FINDINGS = { sufficient: [], redundant: [], flaky: [], cells: [], tests: {}, warnings: [] };
@@ -51,7 +53,7 @@ export function decide(question: Question, matrix: Matrix): Findings {
     return { ...NO_FINDINGS, verdict: 'broken-reference', reason, cells: [cell] };
   }
 
-  const tests = assignRoles(changed, matrix);
+  const tests = assignRoles(changed, matrix, question.waived);
   const withRole = (role: TestRole['role']): string[] => Object.keys(tests).filter((id) => tests[id]?.role === role);
   const [targets, guards] = [withRole('target'), withRole('guard')];
   const cellOf = (patched: string[]): Cell => {

@@ -1,6 +1,7 @@
+import { firstFew } from '../common/text.ts';
 import { hunksOf, readDiff } from '../git/diff.ts';
 import { cellKey, planCells } from '../instance/cells.ts';
-import { InfrastructureError } from '../instance/errors.ts';
+import { InfrastructureError, InputError } from '../instance/errors.ts';
 import { type Evaluation, GRADER_VERSION } from '../instance/evaluation.ts';
 import { changedRepos, type Instance, type Patches, referenceFor } from '../instance/instance.ts';
 import { isKept, type Rule, type Verification } from '../instance/verification.ts';
@@ -31,10 +32,13 @@ export async function verifyInstance(
     const runs = await evaluateCells(instance, executor, repeat, options.onProgress);
     const changed = changedRepos(instance);
     const { kind, graded } = instance.manifest;
+    const question = { kind, rule, changed, waived: Object.keys(instance.manifest.waive ?? {}) };
     const findings = graded
-      ? decideListed({ kind, rule, changed }, runs, graded, instance.manifest.suites)
-      : decide({ kind, rule, changed }, (patched) => runs.get(cellKey(patched)) ?? []);
+      ? decideListed(question, runs, graded, instance.manifest.suites)
+      : decide(question, (patched) => runs.get(cellKey(patched)) ?? []);
     if (environment.sandbox === 'local') checkPortsWereFree(instance, runs.get(cellKey(changed)) ?? []);
+    // A broken reference leaves tests unreported.
+    if (!referenceFault(runs.get(cellKey(changed)) ?? [])) checkWaiversMatch(instance, [...runs.values()].flat());
     const single = repeat === 1 ? ['Each cell ran once, so a flaky test cannot be told from a real one.'] : [];
     const failures = failuresOf(runs.get(cellKey(changed)) ?? []);
     const failing = failingOf(
@@ -60,6 +64,13 @@ export async function verifyInstance(
   }
 }
 
+function checkWaiversMatch({ dir, manifest }: Instance, runs: readonly Evaluation[]): void {
+  const unknown = Object.keys(manifest.waive ?? {}).filter((id) => !runs.some(({ tests }) => Object.hasOwn(tests, id)));
+  if (unknown.length === 0) return;
+  const named = firstFew(unknown.map((id) => JSON.stringify(id)));
+  throw new InputError(`${dir}/instance.yaml: waive: no test has the id ${named}. \`verify --json\` lists the ids.`);
+}
+
 function describeUnchecked(suites: readonly string[]): string[] {
   const why = 'Lockstep could not make their tests fail, as when it does not know their language';
   return suites.length > 0 ? [`A forged report would be believed in these suites: ${suites.join(', ')}. ${why}.`] : [];
@@ -82,11 +93,13 @@ function record(
     verdict,
     reason,
     digest: instance.digest,
+    codeDigest: instance.codeDigest,
     grader: GRADER_VERSION,
     environment,
     rule: options.rule ?? 'lockstep',
     repeat: options.repeat ?? DEFAULT_REPEAT,
     changed: changedRepos(instance),
+    ...(instance.manifest.waive && { waived: instance.manifest.waive }),
     ...rest,
     challenges: [],
   };

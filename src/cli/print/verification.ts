@@ -12,6 +12,7 @@ export function formatVerification(verification: Verification): string {
     reason,
     ...flaky.slice(0, MAX_FLAKY_SHOWN).map((test) => `Flaky, and used for nothing: ${test}`),
     flaky.length > MAX_FLAKY_SHOWN ? `${flaky.length - MAX_FLAKY_SHOWN} more are flaky.` : '',
+    ...Object.entries(verification.waived ?? {}).map(([test, why]) => `Waived: ${test} (${why.trim()})`),
     ...verification.challenges
       .filter(({ solved }) => !solved)
       .map(({ agent, repo }) => `Challenged: ${agent} found no solution in ${repo} alone.`),
