@@ -26,7 +26,7 @@ function copy(original: string, suffix: string, label: object): string {
   const dir = path.join(out, id);
   cpSync(packagePath(`instances/${original}`), dir, {
     recursive: true,
-    filter: (file) => !/(submissions|(verification|audit)\.json)$/.test(file),
+    filter: (file) => !/(submissions|(verification|audit|blind-trials)\.json)$/.test(file),
   });
   rewrite(path.join(dir, 'instance.yaml'), (text) => text.replace(/^id: .*/m, `id: ${id}`));
   labels.push({ instance_id: id, group: original, ...label });

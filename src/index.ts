@@ -13,6 +13,7 @@ import type {
   Options,
   PortOptions,
   ReportOptions,
+  ReviewerOptions,
   RunOptions,
   SpecOptions,
   VerifyOptions,
@@ -51,6 +52,7 @@ export type {
   PortOptions,
   PortResult,
   ReportOptions,
+  ReviewerOptions,
   RunOptions,
   SpecOptions,
   SpecResult,
@@ -95,7 +97,7 @@ export async function verify(paths: Paths, options: VerifyOptions = {}): Promise
   return job.verify(pathsOf(paths), optionsFor('verify', options));
 }
 
-/** As `lockstep audit`: checks that each task is clear, and that its tests are adequate. */
+/** As `lockstep audit`: checks that each task is clear and solvable, and that its tests are adequate. */
 export async function audit(paths: Paths, options: AuditOptions = {}): Promise<Audit[]> {
   const [{ optionsFor, pathsOf }, job] = await Promise.all([checks(), import('./api/audit.ts')]);
   return job.audit(pathsOf(paths), optionsFor('audit', options));

@@ -85,6 +85,7 @@ function board(rows) {
 }
 
 function sliceName({ by, group }) {
+  if (by === 'solvable') return `solvable: ${group}`;
   if (by !== 'repositories') return group;
   return `${group} ${group === '1' ? 'repository' : 'repositories'}`;
 }

@@ -1,5 +1,7 @@
+import type { Judge } from '../classify/judge.ts';
 import { type ClassifiedRun, classifyRun } from '../classify/stored-run.ts';
 import type { Run } from '../instance/run.ts';
+import type { Executor } from '../jobs/executor.ts';
 import { type Summary, summarize } from '../run/summary.ts';
 import { RunFolder } from '../store/run-folder.ts';
 import { localExecutorFor } from './execution.ts';
@@ -12,13 +14,24 @@ export interface ClassifyResult extends ClassifiedRun {
 }
 
 export async function classify(dir: string, options: ClassifyOptions): Promise<ClassifyResult> {
-  const { sandbox = 'auto', model: name } = options;
+  const { sandbox = 'auto', reviewer } = options;
   const folder = new RunFolder(dir);
   const run = await folder.readRun();
-  const model = name === undefined ? undefined : await (await import('../model/client.ts')).checkedClient(name);
-  const executor = localExecutorFor({ ...options, sandbox: sandbox === 'auto' ? sandboxOf(run) : sandbox });
+  const settings = { ...options, sandbox: sandbox === 'auto' ? sandboxOf(run) : sandbox };
+  const executor = localExecutorFor(settings, { onTurn: reviewer?.onTurn });
+  const model = await judgeFor(options, executor);
   const { trials, unclassified } = await classifyRun(folder, { ...options, executor, model });
   return { summary: summarize(trials), trials, skipped: run.skipped, unclassified };
+}
+
+async function judgeFor(options: ClassifyOptions, executor: Executor): Promise<Judge | undefined> {
+  const { model, reviewer } = options;
+  if (!reviewer) return model === undefined ? undefined : (await import('../model/client.ts')).checkedClient(model);
+  const [{ reviewerOf }, { agentJudge }] = await Promise.all([
+    import('./reviewer.ts'),
+    import('../run/agent-judge.ts'),
+  ]);
+  return agentJudge(await reviewerOf(reviewer, options), executor);
 }
 
 /** Swapped patches must run where the trial's own did. */

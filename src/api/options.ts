@@ -83,6 +83,12 @@ export interface AgentOptions {
   onTurn?: (turn: OpenTurn) => void;
 }
 
+/** An agent that is asked for its judgement. */
+export interface ReviewerOptions extends AgentOptions {
+  /** Its name in what is stored. */
+  label?: string;
+}
+
 export interface MineOptions extends BaseOptions {
   /** On GitHub, each as `OWNER/REPO`. */
   repos?: readonly string[];
@@ -121,12 +127,14 @@ export interface VerifyOptions extends Options, ClusterOptions, BatchOptions<Ver
   challenge?: AgentOptions;
 }
 
-export interface AuditOptions extends Options, BatchOptions<Audit> {
-  /** Also ask this model to judge. */
+export interface AuditOptions extends Options, BatchOptions<Audit>, Partial<ReviewerOptions> {
+  /** Runs whose blind trials say whether each task is solvable. With them, `agent` reviews the failures. */
+  runs?: readonly string[];
+  /** Also ask this model to judge. Where an agent reviews, it is that agent's model, and there is no judge. */
   model?: string;
   /** The file of the judge's lessons. */
   bank?: string;
-  only?: 'clarity' | 'coverage';
+  only?: 'clarity' | 'coverage' | 'solvable';
   mutations?: number;
   pieces?: number;
 }
@@ -157,6 +165,8 @@ export interface RunOptions extends Omit<GradeOptions, 'skipUnknown'>, AgentOpti
 export interface ClassifyOptions extends Options {
   /** Judges what execution leaves open. */
   model?: string;
+  /** An agent that does so, in place of `model`. */
+  reviewer?: ReviewerOptions;
   /** Where the instances are now, if they have moved. */
   instances?: readonly string[];
   onTrial?: (trial: Trial) => void;

@@ -3,7 +3,9 @@ import { z } from 'zod';
 import { InputError } from '../instance/errors.ts';
 import type { Instance } from '../instance/instance.ts';
 import { readJsonIfPresent } from '../store/input.ts';
+import { solvableSchema, untried } from './solvable/record.ts';
 
+/** Those that an instance's own files decide. `solvable` needs trials too. */
 export const PROPERTIES = ['clarity', 'coverage'] as const;
 export const LABELS = ['ok', 'fault'] as const;
 
@@ -48,6 +50,7 @@ export const auditSchema = z.object({
   checks: z.number(),
   clarity: propertySchema,
   coverage: propertySchema,
+  solvable: solvableSchema.default(untried),
 });
 
 export type Property = (typeof PROPERTIES)[number];
@@ -83,12 +86,21 @@ export function verdictOf({ ok, judge }: PropertyAudit): 'ok' | 'fault' | 'unjud
   return judge?.label === 'unjudged' ? 'unjudged' : 'unchecked';
 }
 
-/** Such as "clarity fault", for each property that has not passed. */
-export function shortfalls(audit: Audit): string[] {
-  return PROPERTIES.flatMap((property) => (audit[property].ok ? [] : `${property} ${verdictOf(audit[property])}`));
+/** Such as "clarity fault", for each property that has not passed. A task that nobody has tried is not at fault. */
+export function shortfalls(audit: Pick<Audit, Property | 'solvable'>): string[] {
+  return [
+    ...PROPERTIES.flatMap((property) => (audit[property].ok ? [] : `${property} ${verdictOf(audit[property])}`)),
+    ...(audit.solvable.ok === false ? [audit.solvable.basis] : []),
+  ];
 }
 
-/** Keeps the instances whose present files have passed an audit of both properties, and says why of the others. */
+/** False for any fault, and otherwise null unless clarity and coverage have both passed. */
+export function outcomeOf(audit: Audit): boolean | null {
+  if ([audit.clarity, audit.coverage, audit.solvable].some(({ ok }) => ok === false)) return false;
+  return shortfalls(audit).length === 0 || null;
+}
+
+/** Keeps the instances whose present files have passed an audit, and says why of the others. */
 export async function keepAudited(instances: readonly Instance[], onSkip: (text: string) => void): Promise<Instance[]> {
   const kept: Instance[] = [];
   for (const instance of instances)

@@ -22,6 +22,7 @@ import { type Case, judge, unjudged } from './judge/judge.ts';
 import { retrieve } from './judge/retrieve.ts';
 import { type Material, materialOf } from './material.ts';
 import { materialOfRow } from './rows.ts';
+import { untried } from './solvable/record.ts';
 import type { Subject } from './subjects.ts';
 
 export interface AuditOptions extends CheckOptions {
@@ -76,7 +77,7 @@ async function storedAudit(subject: Subject): Promise<Audit | undefined> {
 
 export function undecidedAudit({ id, digest }: Subject, reason: string): Audit {
   const property = conclude({ findings: [], unchecked: reason });
-  return { format: 1, id, digest, checks: CHECKS_VERSION, clarity: property, coverage: property };
+  return { format: 1, id, digest, checks: CHECKS_VERSION, clarity: property, coverage: property, solvable: untried() };
 }
 
 /** A machine's or a provider's failure costs only the part that met it. */

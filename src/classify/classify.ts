@@ -1,12 +1,11 @@
 import { oneLine } from '../common/text.ts';
 import type { Evidence, Failure } from '../instance/failure.ts';
 import { isJoining } from '../instance/verification.ts';
-import type { ModelClient } from '../model/client.ts';
 import { type Blame, blameEvidence, type Submission, Swaps } from './blame.ts';
 import { type Boundary, examineBoundary } from './boundary/boundary.ts';
 import { type Breakage, breakageOf, showsBreakage, unparsedFiles } from './broken-build.ts';
 import { loadVersions, type Versions } from './codebase.ts';
-import { judge } from './judge.ts';
+import { type Judge, judge } from './judge.ts';
 import {
   brokenGuards,
   type FailingTest,
@@ -20,7 +19,7 @@ import { type Output, outputsOf } from './outputs.ts';
 
 export interface ClassifyOptions extends Submission {
   /** Asked only where execution leaves open whether the repositories disagree. */
-  model?: ModelClient;
+  model?: Judge;
 }
 
 type Finding = Pick<Failure, 'mode' | 'basis' | 'evidence'>;

@@ -4,17 +4,17 @@ import type { Run } from '../instance/run.ts';
 import type { Trial } from '../instance/trial.ts';
 import { mapLimited } from '../jobs/batch.ts';
 import type { Executor } from '../jobs/executor.ts';
-import type { ModelClient } from '../model/client.ts';
 import { exists } from '../store/files.ts';
 import { type LoadOptions, loadInstance, loadInstances } from '../store/instances.ts';
 import { withLock } from '../store/lock.ts';
 import type { RunFolder } from '../store/run-folder.ts';
 import { FailingReferenceError } from './blame.ts';
 import { classify } from './classify.ts';
+import type { Judge } from './judge.ts';
 
 export interface ClassifyRunOptions extends LoadOptions {
   executor: Executor;
-  model?: ModelClient;
+  model?: Judge;
   /** Where the instances are now, if not where the run found them. */
   instances?: readonly string[];
   onTrial?(trial: Trial): void;
@@ -22,7 +22,7 @@ export interface ClassifyRunOptions extends LoadOptions {
 
 export interface ClassifiedRun {
   trials: Trial[];
-  /** Trials that keep their earlier mode, because the machine or the model's provider failed. */
+  /** Trials that keep their earlier mode, because the machine or the judge failed. */
   unclassified: { trial: string; reason: string }[];
 }
 

@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { DEFAULT_MAX_STEPS, DEFAULT_RETRIES, EFFORTS } from '../api/agent-defaults.ts';
-import type { AgentOptions } from '../api/options.ts';
+import type { AgentOptions, ReviewerOptions } from '../api/options.ts';
 import { InputError } from '../instance/errors.ts';
 import { outliveTerminal } from './interrupt.ts';
 import { positiveInteger, positiveNumber, repeated, wholeNumber } from './options.ts';
@@ -13,6 +13,35 @@ export interface AgentFlags extends Omit<AgentOptions, 'agent' | 'env' | 'onTurn
 export function agentOptionsOf({ agent = '', env, ...flags }: AgentFlags): AgentOptions {
   const onTurn: AgentOptions['onTurn'] = ({ state }) => state === 'waiting' && outliveTerminal();
   return { ...flags, agent, env: env && Object.fromEntries(env.map(variableOf)), onTurn };
+}
+
+export interface ReviewerFlags extends AgentFlags {
+  label?: string;
+}
+
+const REVIEWER_GROUP = 'The reviewing agent:';
+
+/** For a command that has a `--model` of its own, which an agent takes over. */
+export function withReviewerFlags(command: Command, modelHelp: string): Command {
+  withAgentFlags(command.optionsGroup(REVIEWER_GROUP), { required: false })
+    .option('--label <name>', "the agent's name in what is stored")
+    .hook('preAction', () => {
+      const own = command.options.filter(
+        ({ long, helpGroupHeading }) => helpGroupHeading === REVIEWER_GROUP && long !== '--model',
+      );
+      const given = own.find((option) => command.getOptionValue(option.attributeName()) !== undefined);
+      if (given && !command.getOptionValue('agent')) throw new InputError(`${given.long} goes with --agent`);
+    });
+  for (const option of command.options) {
+    if (option.long === '--model') option.description = modelHelp;
+    if (option.long === '--prompt') option.hideHelp();
+    if (option.long === '--agent') option.description = option.description.replace(' reference, none,', '');
+  }
+  return command;
+}
+
+export function reviewerOptionsOf(flags: ReviewerFlags): ReviewerOptions | undefined {
+  return flags.agent ? { ...agentOptionsOf(flags), label: flags.label } : undefined;
 }
 
 function variableOf(flag: string): [string, string | null] {

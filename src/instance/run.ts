@@ -7,6 +7,8 @@ const runInstanceSchema = z.object({
   id: z.string(),
   dir: z.string(),
   digest: z.string(),
+  /** With the run's copy of task.md, it tells whether a trial still counts once a test is waived. */
+  codeDigest: z.string().optional(),
   kind: z.enum(KINDS),
   category: z.enum(CATEGORIES).nullable(),
   repos: z.array(z.string()),

@@ -1,4 +1,5 @@
-import { PROPERTIES, remarksOn, verdictOf } from '../audit/audit-record.ts';
+import { type Audit, PROPERTIES, remarksOn, verdictOf } from '../audit/audit-record.ts';
+import { remarksOnSolvable } from '../audit/solvable/remarks.ts';
 import { type Cell, isGraded, isJoining, type Verification } from '../instance/verification.ts';
 import { readIfPresent } from '../store/files.ts';
 import type { RunFolder } from '../store/run-folder.ts';
@@ -27,6 +28,13 @@ function necessityOf({ verdict, reason, changed, warnings, cells, tests, waived 
   return { verdict, reason, changed, warnings, cells, targets, guards: graded.length - targets, joining, waived };
 }
 
+function propertiesOf(audit: Audit): InstanceDetail['audit'] {
+  return [
+    ...PROPERTIES.map((name) => ({ name, verdict: verdictOf(audit[name]), findings: remarksOn(audit[name]) })),
+    { name: 'solvable', verdict: audit.solvable.basis, findings: remarksOnSolvable(audit.solvable) },
+  ];
+}
+
 export async function readInstanceDetail(folder: RunFolder, { id, audit }: ReportInstance): Promise<InstanceDetail> {
   const notices: string[] = [];
   const optional = noting(notices);
@@ -39,9 +47,7 @@ export async function readInstanceDetail(folder: RunFolder, { id, audit }: Repor
     task: task?.toString() ?? '',
     reference: patchTexts(reference),
     verification: verification ? necessityOf(verification) : null,
-    audit: audit
-      ? PROPERTIES.map((name) => ({ name, verdict: verdictOf(audit[name]), findings: remarksOn(audit[name]) }))
-      : [],
+    audit: audit ? propertiesOf(audit) : [],
     notices,
   };
 }

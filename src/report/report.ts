@@ -34,7 +34,7 @@ export interface Report {
   sides: ({ agent: string } & SideFigures)[];
   comparisons: Comparison[];
   /** Of the instances that have one. */
-  audits: Pick<Audit, 'id' | 'clarity' | 'coverage'>[];
+  audits: Pick<Audit, 'id' | 'clarity' | 'coverage' | 'solvable'>[];
 }
 
 const SETTINGS: Setting[] = ['joint', 'single-side'];
@@ -114,7 +114,7 @@ export function buildReport(results: Results, compare?: readonly string[]): Repo
     agents,
     sides,
     audits: [...results.instances.values()].flatMap(({ id, audit }) =>
-      audit ? [{ id, clarity: audit.clarity, coverage: audit.coverage }] : [],
+      audit ? [{ id, clarity: audit.clarity, coverage: audit.coverage, solvable: audit.solvable }] : [],
     ),
     comparisons: compare ? comparisonsOf(results, compare) : [],
   };

@@ -1,4 +1,6 @@
-import { PROPERTIES, verdictOf } from '../audit/audit-record.ts';
+import { shortfalls as auditShortfalls, PROPERTIES, verdictOf } from '../audit/audit-record.ts';
+import { tallyOf } from '../audit/solvable/remarks.ts';
+import { oneLine } from '../common/text.ts';
 import type { Flip } from './compare.ts';
 import { type Figures, type KnownMean, REPORTED_MODES } from './figures.ts';
 import { EARLY_STEPS } from './generation.ts';
@@ -170,11 +172,25 @@ function comparison(pair: Comparison): Section[] {
 }
 
 function audits(report: Report): Section[] {
-  const failed = report.audits.filter((audit) => PROPERTIES.some((property) => !audit[property].ok));
-  const rows = failed.map((audit) => [audit.id, ...PROPERTIES.map((property) => verdictOf(audit[property]))]);
-  const [count, head] = [report.audits.length, ['Instance', 'Clarity', 'Coverage']];
+  const failed = report.audits.filter((audit) => auditShortfalls(audit).length > 0);
+  const rows = failed.map((audit) => [
+    audit.id,
+    ...PROPERTIES.map((property) => verdictOf(audit[property])),
+    audit.solvable.basis,
+  ]);
+  const [count, head] = [report.audits.length, ['Instance', 'Clarity', 'Coverage', 'Solvable']];
   const title = `Audit: ${count - failed.length} of ${count} audited instances passed`;
-  return count === 0 ? [] : section(title, 3, head, rows.length > 0 ? rows : [['all', 'ok', 'ok']]);
+  const bases = [...new Set(report.audits.map(({ solvable }) => solvable.basis))].sort().join(', ');
+  return count === 0 ? [] : section(title, 4, head, rows.length > 0 ? rows : [['all', 'ok', 'ok', bases]]);
+}
+
+function blindFindings(report: Report): Section[] {
+  const rows = report.audits.flatMap(({ id, solvable }) =>
+    solvable.findings.flatMap(({ kind, text }) =>
+      kind === 'unfair' || kind === 'fewer-repositories' ? [[id, tallyOf(solvable), oneLine(text, 1000)]] : [],
+    ),
+  );
+  return section('Findings from blind trials', 3, ['Instance', 'Resolved', 'Finding'], rows);
 }
 
 function skipped({ runs }: Report): Section[] {
@@ -196,6 +212,7 @@ export function furtherSections(report: Report): Section[] {
     ...rounds(report),
     ...sides(report),
     ...audits(report),
+    ...blindFindings(report),
     ...skipped(report),
   ];
 }

@@ -1,12 +1,12 @@
-import { type Audit, PROPERTIES } from '../audit/audit-record.ts';
+import { type Audit, outcomeOf } from '../audit/audit-record.ts';
 import { groupBy } from '../common/collections.ts';
 import type { Trial } from '../instance/trial.ts';
 import { type Figures, figuresOf } from './figures.ts';
 import type { ReportInstance } from './results.ts';
 
 function auditGroup(audit: Audit | undefined): string {
-  const answers = PROPERTIES.map((property) => audit?.[property].ok);
-  return answers.includes(false) ? 'failed audit' : answers.every(Boolean) ? 'passed audit' : 'not audited';
+  const outcome = audit ? outcomeOf(audit) : null;
+  return outcome === null ? 'not audited' : outcome ? 'passed audit' : 'failed audit';
 }
 
 /** The ways to break figures down. Each gives an instance's group, or null to leave it out. */
@@ -17,6 +17,7 @@ const DIMENSIONS = {
   kind: (instance) => instance.kind,
   difficulty: ({ metadata }) => (typeof metadata.difficulty === 'string' ? metadata.difficulty : null),
   audit: (instance) => auditGroup(instance.audit),
+  solvable: ({ audit }) => audit?.solvable.basis ?? 'untried',
 } satisfies Record<string, (instance: ReportInstance) => string | null>;
 
 export type Dimension = keyof typeof DIMENSIONS;
@@ -28,14 +29,27 @@ export interface Slice extends Figures {
 
 export const DIMENSION_NAMES = Object.keys(DIMENSIONS) as Dimension[];
 
+const ORDER = [
+  'same-language',
+  'cross-language',
+  'easy',
+  'medium',
+  'hard',
+  'solved',
+  'reviewed',
+  'unreviewed',
+  'untried',
+  'unfair',
+];
+
 /** By name, but the plain case before the hard one. */
 function compareGroups(a: string, b: string): number {
-  const rank = (group: string): number => ['same-language', 'cross-language', 'easy', 'medium', 'hard'].indexOf(group);
-  return rank(a) - rank(b) || a.localeCompare(b, 'en', { numeric: true });
+  return ORDER.indexOf(a) - ORDER.indexOf(b) || a.localeCompare(b, 'en', { numeric: true });
 }
 
 export function slicesOf(trials: readonly Trial[], instances: ReadonlyMap<string, ReportInstance>): Slice[] {
-  return DIMENSION_NAMES.flatMap((by) => {
+  const anyAudit = [...instances.values()].some(({ audit }) => audit);
+  return DIMENSION_NAMES.filter((by) => by !== 'solvable' || anyAudit).flatMap((by) => {
     const groups = groupBy(trials, (trial) => {
       const instance = instances.get(trial.instance);
       return instance ? DIMENSIONS[by](instance) : null;

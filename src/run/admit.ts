@@ -54,13 +54,14 @@ export async function admit(
 }
 
 function entryOf(instance: Instance, preparation: Preparation | undefined): RunInstance {
-  const { id, dir, digest, manifest } = instance;
+  const { id, dir, digest, codeDigest, manifest } = instance;
   const changed = changedRepos(instance);
   const languages = Object.fromEntries(changed.map((repo) => [repo, preparation?.languages[repo] ?? UNKNOWN_LANGUAGE]));
   return {
     id,
     dir,
     digest,
+    codeDigest,
     kind: manifest.kind,
     category: manifest.category ?? null,
     repos: Object.keys(manifest.repos),

@@ -47,7 +47,10 @@ export async function copyDemoInstances(dir: string, all: boolean): Promise<Demo
     else if (!demo && !all) result.slower++;
     else {
       const copy = path.join(dir, bundled.id);
-      await cp(bundled.dir, copy, { recursive: true, filter: (file) => !/(verification|audit)\.json$/.test(file) });
+      await cp(bundled.dir, copy, {
+        recursive: true,
+        filter: (file) => !/(verification|audit|blind-trials)\.json$/.test(file),
+      });
       result.instances.push(await loadInstance(copy));
     }
   }

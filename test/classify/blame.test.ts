@@ -168,6 +168,19 @@ describe('lockstep classify', () => {
     }
   });
 
+  test('puts the same question to an agent, and sends back an answer that does not fit', async () => {
+    const { out, trialFile } = await gradedRun();
+    const answer = (mode) => `echo '{"mode":"${mode}","reason":"units"}' >"$LOCKSTEP_ANSWERS/answer.json"`;
+    const ask = (command) => lockstep(['classify', out, '--agent', 'command', '--agent-command', command, ...LOCAL]);
+    expect(await ask(answer('typo'))).toMatchObject({ status: 3, stderr: expect.stringContaining('in 3 tries') });
+    expect(stored(trialFile).failure.basis).toBe('heuristic');
+
+    const { stdout } = await ask(
+      `grep -q submittedPatches "$LOCKSTEP_PROMPT" && ${answer('cross-repo-inconsistency')}`,
+    );
+    expect(stdout).toContain('cross-repo-inconsistency (model), blame app\n  command judges: units');
+  });
+
   test('refuses a folder that is no run, and an instance that has changed or gone', async () => {
     const { instance, out } = await gradedRun();
     const refusal = async (dir) => {

@@ -18,6 +18,7 @@ const SAMPLES = {
   audit: '**/audit.json',
   'audit-bank': 'bank.yaml',
   'audit-label': 'labels.jsonl',
+  'blind-trials': 'blind-trials.json',
   build: 'build.json',
   candidate: 'plain-candidates.jsonl',
   case: 'cases.jsonl',
@@ -59,7 +60,8 @@ it.for(Object.keys(schemas))('every stored %s is read whole', (name) => {
   for (const record of records) expect(schemas[name].parse(record)).toMatchObject(record);
 });
 
-describe.for(readdirSync(FIXTURES))('what %s stored', (release) => {
+// next/ holds only the formats that no release has stored yet.
+describe.for(readdirSync(FIXTURES).filter((name) => name !== 'next'))('what %s stored', (release) => {
   const cwd = folder();
   cpSync(path.join(FIXTURES, release), cwd, { recursive: true });
   const succeeds = async (...args) => {

@@ -2,6 +2,7 @@ import * as job from '../../api/classify.ts';
 import { EXIT } from '../../instance/errors.ts';
 import { FAILURE_MODES } from '../../instance/failure.ts';
 import type { Trial } from '../../instance/trial.ts';
+import { reviewerOptionsOf } from '../agent-options.ts';
 import type { ClassifyFlags } from '../commands/classify.ts';
 import { optionsOf } from '../execution.ts';
 import { describeTrial } from '../print/run.ts';
@@ -9,7 +10,7 @@ import { note, print, printJson, status, table } from '../terminal.ts';
 
 export async function classify(dir: string, flags: ClassifyFlags): Promise<void> {
   const onTrial = (trial: Trial): void => (trial.status === 'error' ? note : status)(describeTrial(trial));
-  const result = await job.classify(dir, { ...(await optionsOf(flags)), onTrial });
+  const result = await job.classify(dir, { ...(await optionsOf(flags)), reviewer: reviewerOptionsOf(flags), onTrial });
   const { summary, trials, unclassified } = result;
   for (const { trial, reason } of unclassified) note(`${trial} is left as it was: ${reason}`);
   if (unclassified.length + summary.errors > 0) process.exitCode = EXIT.infrastructure;

@@ -1,15 +1,23 @@
 import { type Audit, type Property, remarksOn, verdictOf } from '../../audit/audit-record.ts';
 import type { Learning } from '../../audit/judge/learn.ts';
 import type { Scores } from '../../audit/score.ts';
+import { remarksOnSolvable, tallyOf } from '../../audit/solvable/remarks.ts';
 import { table } from '../terminal.ts';
 
-export function formatAudit(audit: Audit, properties: readonly Property[]): string {
+const indented = (remark: string): string => `    ${remark.replaceAll('\n', '\n      ')}`;
+
+function solvableLines({ solvable }: Audit): string[] {
+  const tally = solvable.trials.length > 0 ? ` (${tallyOf(solvable)} blind trials resolved)` : '';
+  return [`  solvable: ${solvable.basis}${tally}`, ...remarksOnSolvable(solvable).map(indented)];
+}
+
+export function formatAudit(audit: Audit, properties: readonly Property[], withSolvable: boolean): string {
   const lines = properties.flatMap((property) => {
     const tried = Object.entries(audit[property].tried ?? {}).map(([name, n]) => `${n.evaluated} of ${n.of} ${name}`);
     const head = `  ${property}: ${verdictOf(audit[property])}${tried.length > 0 ? ` (tried ${tried.join(', ')})` : ''}`;
-    return [head, ...remarksOn(audit[property]).map((remark) => `    ${remark.replaceAll('\n', '\n      ')}`)];
+    return [head, ...remarksOn(audit[property]).map(indented)];
   });
-  return [audit.id, ...lines].join('\n');
+  return [audit.id, ...lines, ...(withSolvable ? solvableLines(audit) : [])].join('\n');
 }
 
 export function formatLearning(

@@ -87,7 +87,7 @@ export async function exportSft(runs: readonly string[], options: SftOptions): P
   return { kept: kept.length, dropped, weights, instances };
 }
 
-/** As `run --audited`: only instances that passed an audit of both properties, in the version that was run. */
+/** As `run --audited`: only instances that passed an audit, in the version that was run. */
 function auditedOnly(instances: Iterable<ReportInstance>, onSkip: SftOptions['onSkip']): Set<string> {
   const passed = [...instances].filter(({ id, audit }) => passesAudit(id, audit, onSkip));
   return new Set(someAudited(passed).map(({ id }) => id));
