@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 
 /** A folder of src/ may import only from the folders after it. */
-const LAYERS = `cli index.ts api derive exchange build mine report audit run classify verify jobs
+const LAYERS = `cli index.ts api author derive exchange build mine report audit run classify verify jobs
   attempt evaluate workspace analysis sandbox languages model suites git store instance common`.split(/\s+/);
 
 const root = process.argv[2] ?? 'src';

@@ -6,6 +6,7 @@ import type { ClassifyResult } from './api/classify.ts';
 import type {
   AgentOptions,
   AuditOptions,
+  AuthorOptions,
   BuildOptions,
   ClassifyOptions,
   GradeOptions,
@@ -19,6 +20,7 @@ import type {
   VerifyOptions,
 } from './api/options.ts';
 import type { Audit } from './audit/audit-record.ts';
+import type { AuthorResult } from './author/author.ts';
 import type { BuildResult } from './build/build.ts';
 import type { PortResult } from './derive/port/port.ts';
 import type { SpecResult } from './derive/spec/spec.ts';
@@ -39,6 +41,8 @@ export type {
   AgentOptions,
   Audit,
   AuditOptions,
+  AuthorOptions,
+  AuthorResult,
   BuildOptions,
   BuildResult,
   Candidate,
@@ -95,6 +99,12 @@ export async function build(
 export async function verify(paths: Paths, options: VerifyOptions = {}): Promise<Verification[]> {
   const [{ optionsFor, pathsOf }, job] = await Promise.all([checks(), import('./api/verify.ts')]);
   return job.verify(pathsOf(paths), optionsFor('verify', options));
+}
+
+/** As `lockstep author`: has an agent write each task, and keeps it if it passes the checks. */
+export async function author(paths: Paths, options: AuthorOptions): Promise<AuthorResult[]> {
+  const [{ optionsFor, pathsOf }, job] = await Promise.all([checks(), import('./api/author.ts')]);
+  return job.author(pathsOf(paths), optionsFor('author', options));
 }
 
 /** As `lockstep audit`: checks that each task is clear and solvable, and that its tests are adequate. */

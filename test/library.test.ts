@@ -25,6 +25,7 @@ it('exports what it has promised to keep, and nothing else', () => {
     'InputError',
     'LockstepError',
     'audit',
+    'author',
     'build',
     'classify',
     'derive',

@@ -100,6 +100,15 @@ const OPTIONS = {
     host: text,
     setup: flag,
   } satisfies Shape<Api.BuildOptions>,
+  author: {
+    ...execution,
+    ...agent,
+    ...batch,
+    rounds: wholeNumber,
+    again: flag,
+    label: text,
+    maxCost: amount,
+  } satisfies Shape<Api.AuthorOptions>,
   verify: {
     ...execution,
     ...cluster,

@@ -1,5 +1,6 @@
 import type { OpenTurn } from '../attempt/outside/protocol.ts';
 import type { Audit } from '../audit/audit-record.ts';
+import type { AuthorResult } from '../author/author.ts';
 import type { BuildResult } from '../build/build.ts';
 import type { PortResult } from '../derive/port/port.ts';
 import type { SpecResult } from '../derive/spec/spec.ts';
@@ -118,6 +119,19 @@ export interface BuildOptions extends Options, Pick<BatchOptions<BuildResult>, '
   host?: string;
   /** False writes the instances without trying their setup. */
   setup?: boolean;
+}
+
+export interface AuthorOptions extends Options, AgentOptions, Pick<BatchOptions<AuthorResult>, 'onResult'> {
+  /** How often a draft may be sent back. */
+  rounds?: number;
+  /** Also write the tasks that are authored already. */
+  again?: boolean;
+  /** The author's name in the instance's metadata. */
+  label?: string;
+  /** For all the instances, in US dollars. */
+  maxCost?: number;
+  /** Told why an instance's status is `error`. The rest go on either way. */
+  onError?: BatchOptions<AuthorResult>['onError'];
 }
 
 export interface VerifyOptions extends Options, ClusterOptions, BatchOptions<Verification> {

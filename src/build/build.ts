@@ -7,6 +7,7 @@ import { mainLanguage } from '../languages/index.ts';
 import type { ModelClient } from '../model/client.ts';
 import { writeAtomically } from '../store/files.ts';
 import { validate } from '../store/input.ts';
+import { keepingAuthored } from './authored.ts';
 import { type Design, type Draft, type DraftOptions, draftInstance } from './draft.ts';
 import type { PullRequestOptions } from './from-pull-requests/index.ts';
 import { writeInstance } from './instance-folder.ts';
@@ -71,7 +72,7 @@ async function build(candidate: Candidate, options: BuildOptions): Promise<Build
   const draft = await workingDraft({ id, parts, recipes: options.recipes, ...description }, options);
   const warnings = options.executor ? await trySetup(draft, { ...options, executor: options.executor }) : [];
   const dir = path.resolve(options.out, id);
-  await during('write', () => writeInstance(dir, draft.files));
+  await during('write', async () => writeInstance(dir, await keepingAuthored(dir, draft.files)));
   return { id, status: 'built', dir, notes: [...draft.notes, ...warnings, ...notes] };
 }
 

@@ -41,6 +41,19 @@ export async function writeInstance(dir: string, files: InstanceFiles): Promise<
   await writeJson(path.join(dir, RECORD), { format: 1, files: digests });
 }
 
+/** Writes an author's task and manifest. No build replaces that task; a manifest that was unedited still counts so. */
+export async function writeAuthored(dir: string, task: string, manifest: string): Promise<void> {
+  const record = await readJsonIfPresent(path.join(dir, RECORD), buildRecordSchema).catch(() => undefined);
+  const before = sha256((await readIfPresent(path.join(dir, 'instance.yaml'))) ?? '');
+  await writeAtomically(path.join(dir, 'task.md'), task);
+  // Second, so that after a kill the instance does not count as authored, and is taken again.
+  await writeAtomically(path.join(dir, 'instance.yaml'), manifest);
+  if (!record) return;
+  delete record.files['task.md'];
+  if (record.files['instance.yaml'] === before) record.files['instance.yaml'] = sha256(manifest);
+  await writeJson(path.join(dir, RECORD), record);
+}
+
 /** The text of instance.yaml. Scripts keep their lines, so that they can be read and edited. */
 export function manifestText(manifest: ManifestInput): string {
   validate(manifestSchema, manifest, `the instance ${manifest.id}`);

@@ -2,6 +2,7 @@ import { Command, CommanderError } from 'commander';
 import { codeOf, EXIT, LockstepError, MAKE_ROOM, messageOf } from '../instance/errors.ts';
 import { packageVersion } from '../store/package.ts';
 import { register as audit } from './commands/audit.ts';
+import { register as author } from './commands/author.ts';
 import { register as build } from './commands/build.ts';
 import { register as classify } from './commands/classify.ts';
 import { register as clean } from './commands/clean.ts';
@@ -33,6 +34,7 @@ const COMMANDS = [
   derive,
   init,
   verify,
+  author,
   audit,
   run,
   turn,

@@ -24,6 +24,8 @@ export interface Instance {
   digest: string;
   /** The same, less what no test can see: the task, the metadata and the waivers. */
   codeDigest?: string;
+  /** It differs from its folder, so no result of it is stored there. */
+  isDraft?: boolean;
 }
 
 /** What evaluations are cached by, so that a reworded task runs no test again. */

@@ -4,7 +4,7 @@ import path from 'node:path';
 
 const NOT_CONTENT = new Set(['.git', '.DS_Store']);
 const ANSWERS =
-  /^(solution|tests|submissions|workaround|challenge|instance\.ya?ml|task\.md|cases\.jsonl|(verification|audit|blind-trials)\.json)(\/|$)/;
+  /^(solution|tests|submissions|workaround|challenge|instance\.ya?ml|task(\.(earlier(\.\d+)?|draft|findings))?\.md|cases\.jsonl|(verification|audit|blind-trials)\.json)(\/|$)/;
 
 export function isContent(name: string): boolean {
   return !NOT_CONTENT.has(name);

@@ -123,11 +123,12 @@ async function findOverlays(part: string, manifest: Manifest, paths: InstancePat
 
 /** Stores a result in the instance's folder. Where that is read-only, as in an installed package, it only says so. */
 export async function saveBeside(
-  { dir }: Instance,
+  { dir, isDraft }: Instance,
   name: string,
   result: unknown,
   onNotice: ((text: string) => void) | undefined,
 ): Promise<void> {
+  if (isDraft) return;
   await writeJson(path.join(dir, name), result).catch((error: unknown) => {
     if (!['EACCES', 'EROFS', 'EPERM'].includes(codeOf(error) ?? '')) throw error;
     onNotice?.(`${dir} is read-only, so its ${name} was not saved.`);

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { InfrastructureError } from '../instance/errors.ts';
 import { GRADER_VERSION } from '../instance/evaluation.ts';
-import type { Instance } from '../instance/instance.ts';
+import { codeDigestOf, type Instance } from '../instance/instance.ts';
 import { gradedTests, type Verification, verificationSchema } from '../instance/verification.ts';
 import type { Executor } from '../jobs/executor.ts';
 import { readJsonIfPresent } from '../store/input.ts';
@@ -81,5 +81,8 @@ export async function currentVerification(
     // Which tests pass can depend on the image or the machine.
     if (stored.environment?.key === (await executor.prepare(instance)).environment.key) return stored;
   }
-  return verifyAndSave(instance, executor, { rule: stored?.rule, repeat: stored?.repeat, ...options });
+  // After a new task or waiver, the same rule and repeats find their evaluations cached.
+  const earlier = stored ?? (await readStored(instance));
+  const like = stored || instance.isDraft || earlier?.codeDigest === codeDigestOf(instance) ? earlier : undefined;
+  return verifyAndSave(instance, executor, { rule: like?.rule, repeat: like?.repeat, ...options });
 }

@@ -1,11 +1,10 @@
 import path from 'node:path';
-import type { AttemptWatcher } from '../../attempt/job.ts';
 import { InfrastructureError } from '../../instance/errors.ts';
 import type { Instance } from '../../instance/instance.ts';
 import { contentText } from '../../instance/trajectory.ts';
 import { mapLimited } from '../../jobs/batch.ts';
-import type { Allowance } from '../../model/allowance.ts';
 import { tagged } from '../../model/quoting.ts';
+import { chargedTo } from '../../run/consult.ts';
 import { blocks, codeList } from '../markdown.ts';
 import { installedOriginal } from '../plan.ts';
 import { withDraft } from '../publish.ts';
@@ -68,18 +67,6 @@ async function answer(
   const text = contentText(trajectory?.steps.findLast(({ source }) => source === 'agent')?.message).trim();
   if (effort.stopReason === 'finished' && text) return text;
   throw new InfrastructureError(`${model} gave no answer about ${instance.id} (${effort.stopReason})`);
-}
-
-/** Charges each call as it is made, since several questions are open at once, and a turn that fails has cost money too. */
-function chargedTo(allowance: Allowance): AttemptWatcher {
-  const charged = new Map<string | undefined, number>();
-  return {
-    onProgress({ turn, effort: { costUsd } }) {
-      allowance.spend(costUsd === null ? null : costUsd - (charged.get(turn) ?? 0));
-      charged.set(turn, costUsd ?? 0);
-    },
-    runIsSpent: () => allowance.left === 0,
-  };
 }
 
 function splitQuestion(modules: readonly Module[]): string {

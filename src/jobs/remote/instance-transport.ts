@@ -14,7 +14,7 @@ import { getBlob, putBlob, type SharedStore } from '../../store/shared-store.ts'
 import type { PackedInstance } from './protocol.ts';
 
 /** These change while the instance stays the same, and its archive must not. */
-const RESULTS = /^((verification|audit|blind-trials)\.json$|challenge\/|\.\w+\.tmp$)/;
+const RESULTS = /^((verification|audit|blind-trials)\.json$|task\.(draft|findings)\.md$|challenge\/|\.\w+\.tmp$)/;
 
 export async function sendInstance(store: SharedStore, { dir, digest }: Instance): Promise<PackedInstance> {
   const files: SandboxFile[] = [];
