@@ -99,6 +99,7 @@ const OPTIONS = {
     model: text,
     host: text,
     setup: flag,
+    probe: flag,
   } satisfies Shape<Api.BuildOptions>,
   author: {
     ...execution,

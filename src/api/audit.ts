@@ -1,7 +1,7 @@
 import { auditSubject, undecidedAudit } from '../audit/audit.ts';
 import { type Audit, PROPERTIES } from '../audit/audit-record.ts';
-import type { CheckOptions } from '../audit/coverage/run.ts';
 import { type Bank, readBank } from '../audit/judge/bank.ts';
+import type { CheckOptions } from '../audit/run-checks.ts';
 import { auditSoFar, auditSolvable } from '../audit/solvable/audit.ts';
 import type { StoredRun } from '../audit/solvable/blind.ts';
 import { loadSubjects } from '../audit/subjects.ts';

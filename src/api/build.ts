@@ -17,6 +17,7 @@ export async function build(sources: readonly (string | Candidate)[], options: B
     image,
     host,
     tests,
+    probe: options.probe,
     clones: await openClones(options.clones ?? []),
     recipes: recipes === undefined ? {} : await readRecipes(recipes),
     model: model === undefined ? undefined : await checkedClient(model),

@@ -119,6 +119,8 @@ export interface BuildOptions extends Options, Pick<BatchOptions<BuildResult>, '
   host?: string;
   /** False writes the instances without trying their setup. */
   setup?: boolean;
+  /** False runs no test to learn what the task must state. */
+  probe?: boolean;
 }
 
 export interface AuthorOptions extends Options, AgentOptions, Pick<BatchOptions<AuthorResult>, 'onResult'> {

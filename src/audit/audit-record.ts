@@ -10,7 +10,7 @@ export const PROPERTIES = ['clarity', 'coverage'] as const;
 export const LABELS = ['ok', 'fault'] as const;
 
 /** Raise it when the same instance could get other findings. */
-export const CHECKS_VERSION = 3;
+export const CHECKS_VERSION = 4;
 
 const findingSchema = z.object({
   kind: z.string(),
@@ -22,6 +22,8 @@ const findingSchema = z.object({
   repo: z.string().optional(),
   file: z.string(),
   line: z.number().optional(),
+  /** The id of a graded test that showed it. */
+  test: z.string().optional(),
 });
 
 const judgementSchema = z.object({

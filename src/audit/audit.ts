@@ -16,12 +16,12 @@ import {
   readAudit,
 } from './audit-record.ts';
 import { checkClarity } from './clarity/check.ts';
-import { type CheckOptions, runCoverage } from './coverage/run.ts';
 import type { Bank } from './judge/bank.ts';
 import { type Case, judge, unjudged } from './judge/judge.ts';
 import { retrieve } from './judge/retrieve.ts';
 import { type Material, materialOf } from './material.ts';
 import { materialOfRow } from './rows.ts';
+import { type CheckOptions, runClarity, runCoverage } from './run-checks.ts';
 import { untried } from './solvable/record.ts';
 import type { Subject } from './subjects.ts';
 
@@ -59,7 +59,7 @@ async function open(subject: Subject, executor: LocalExecutor, options: CheckOpt
       const when = bench || !instance.manifest.environment.setup ? '' : ' before setup';
       return { findings: [], unchecked: `the reference or the hidden tests of ${broken.name} do not apply${when}` };
     }
-    if (property === 'clarity') return checkClarity(material);
+    if (property === 'clarity') return bench ? runClarity(bench, material, executor, options) : checkClarity(material);
     return runCoverage(bench ?? (await executor.workbench(instance)), material, executor, options);
   };
   return { material, check };

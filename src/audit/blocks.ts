@@ -1,6 +1,6 @@
 import { diffLines } from 'diff';
+import type { ChangedFile } from '../analysis/source.ts';
 import type { Edit } from '../languages/shared/syntax.ts';
-import type { FileChange } from './material.ts';
 
 /** Past this many changed lines a diff takes too long, and the file counts as rewritten. */
 export const LONGEST_DIFF = 4000;
@@ -18,7 +18,7 @@ export interface Block extends Span {
   gap: number;
 }
 
-export function blocksOf({ before = '', after = '' }: FileChange): Block[] {
+export function blocksOf({ before = '', after = '' }: ChangedFile): Block[] {
   const parts = diffLines(before, after, { maxEditLength: LONGEST_DIFF });
   if (!parts) return [{ start: 0, end: after.length, removed: before, gap: 0 }];
   const blocks: Block[] = [];

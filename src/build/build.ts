@@ -2,7 +2,7 @@ import { rm } from 'node:fs/promises';
 import path from 'node:path';
 import type { Candidate } from '../instance/candidate.ts';
 import { nameSchema } from '../instance/manifest.ts';
-import type { Executor } from '../jobs/executor.ts';
+import type { LocalExecutor } from '../jobs/local-executor.ts';
 import { mainLanguage } from '../languages/index.ts';
 import type { ModelClient } from '../model/client.ts';
 import { writeAtomically } from '../store/files.ts';
@@ -15,13 +15,15 @@ import { draftWithModel } from './model/assisted.ts';
 import { type BuildStep, during, StepFailure } from './outcome.ts';
 import { type Part, readParts, type Sources } from './read-change.ts';
 import { type Description, describeChange } from './task/index.ts';
-import { trySetup } from './try-out.ts';
+import { NOT_TRIED, trySetup, tryTask } from './try-out.ts';
 
 export interface BuildOptions extends Sources, DraftOptions, PullRequestOptions {
   /** The instance is written to a folder in this one, named by its id. */
   out: string;
   /** Runs the setup. Without it the instance is written untried, and a model only words the task. */
-  executor?: Executor;
+  executor?: LocalExecutor;
+  /** False leaves the task as reading the change gave it. */
+  probe?: boolean;
   model?: ModelClient;
 }
 
@@ -68,9 +70,22 @@ async function build(candidate: Candidate, options: BuildOptions): Promise<Build
   if (parts.every(({ solution }) => solution.length === 0)) {
     throw new StepFailure('split', 'nothing is changed but tests, so there is nothing to solve');
   }
-  const { notes, ...description } = await during('task', () => describe(candidate, parts, options));
-  const draft = await workingDraft({ id, parts, recipes: options.recipes, ...description }, options);
-  const warnings = options.executor ? await trySetup(draft, { ...options, executor: options.executor }) : [];
+  const description = await during('task', () => describe(candidate, parts, options));
+  const { task, category, metadata, notes } = description;
+  const draft = await workingDraft({ id, parts, recipes: options.recipes, task, category, metadata }, options);
+  const { executor, cacheDir, probe = true } = options;
+  const warnings = executor ? await trySetup(draft, { cacheDir, executor }) : [];
+
+  if (
+    executor &&
+    probe &&
+    draft.files.get('task.md') === task &&
+    !warnings.some((text) => text.startsWith(NOT_TRIED))
+  ) {
+    const tried = await tryTask(draft, description, { cacheDir, executor });
+    draft.files.set('task.md', tried.task);
+    warnings.push(...tried.notes);
+  }
   const dir = path.resolve(options.out, id);
   await during('write', async () => writeInstance(dir, await keepingAuthored(dir, draft.files)));
   return { id, status: 'built', dir, notes: [...draft.notes, ...warnings, ...notes] };

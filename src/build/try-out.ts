@@ -1,18 +1,29 @@
+import { reliancesOf } from '../analysis/reliances/index.ts';
+import { sourcesOf } from '../audit/clarity/check.ts';
+import { proberOn, probesOf } from '../audit/clarity/probes/index.ts';
+import type { Probe } from '../audit/clarity/probes/probe.ts';
+import { materialOf } from '../audit/material.ts';
+import { evaluateReference } from '../audit/trying.ts';
 import { LockstepError } from '../instance/errors.ts';
-import { changedRepos, type Instance, referenceFor } from '../instance/instance.ts';
+import type { Instance } from '../instance/instance.ts';
 import type { Verification } from '../instance/verification.ts';
 import type { Executor } from '../jobs/executor.ts';
+import type { LocalExecutor } from '../jobs/local-executor.ts';
 import { SetupError } from '../sandbox/setup.ts';
 import { referenceFault } from '../verify/verdict.ts';
 import { verifyInstance } from '../verify/verify.ts';
 import type { Draft } from './draft.ts';
 import { withInstance } from './instance-folder.ts';
 import { during, StepFailure } from './outcome.ts';
+import { guessesIn, lists, withEvidence, withoutGuesses } from './task/evidence.ts';
+import type { Description } from './task/index.ts';
 
 export interface TryOptions {
   cacheDir: string;
   executor: Executor;
 }
+
+export const NOT_TRIED = 'its setup was not tried';
 
 /** Runs the draft's setup, and gives its warnings. A machine that has no sandbox for it can still write the instance. */
 export function trySetup(draft: Draft, { cacheDir, executor }: TryOptions): Promise<string[]> {
@@ -21,16 +32,48 @@ export function trySetup(draft: Draft, { cacheDir, executor }: TryOptions): Prom
       return (await executor.prepare(instance)).warnings;
     } catch (error) {
       if (error instanceof SetupError || !(error instanceof LockstepError)) throw error;
-      return [`its setup was not tried: ${error.message}`];
+      return [`${NOT_TRIED}: ${error.message}`];
     }
   };
   return during('setup', () => withInstance(draft.files, cacheDir, prepare));
 }
 
+/** The task, with its interface made to agree with what the tests do on altered references. */
+export function tryTask(
+  draft: Draft,
+  { task, sections, render }: Description,
+  { cacheDir, executor }: TryOptions & { executor: LocalExecutor },
+): Promise<{ task: string; notes: string[] }> {
+  const unchecked = (why: string) => ({ task, notes: [`task.md was not checked by running the tests: ${why}`] });
+  const check = async (instance: Instance) => {
+    const bench = await executor.workbench(instance);
+    const material = await materialOf(bench);
+    const sources = await sourcesOf(material);
+    const reading = { task: render(withoutGuesses(sections)), base: material.base };
+    const probes = await probesOf(reading, sources, reliancesOf(sources.reference, sources.tests));
+    if (probes.length === 0) return { task, notes: [] };
+    const { tests } = await evaluateReference(instance, executor);
+    const passing = Object.keys(tests).filter((id) => tests[id]?.status === 'passed');
+    if (passing.length === 0) return unchecked('none passes with all patches');
+    const isListed = (probe: Probe): boolean => guessesIn(sections).some((listed) => lists(listed, probe));
+    const { outcomes } = await proberOn(bench, material, passing, executor)(probes, isListed);
+    const untried = [...outcomes.values()].filter(({ is }) => is === 'untried').length;
+    const notes =
+      untried > 0 ? [`${untried} names and values that the tests may rely on went untried: see "lockstep audit"`] : [];
+    return { task: render(withEvidence(sections, outcomes)), notes };
+  };
+  return during('task', () =>
+    withInstance(draft.files, cacheDir, check).catch((error: unknown) => {
+      if (!(error instanceof LockstepError)) throw error;
+      return unchecked(error.message);
+    }),
+  );
+}
+
 /** Fails unless the reference builds and its suites report. */
 export function tryReference(draft: Draft, { cacheDir, executor }: TryOptions): Promise<void> {
   const evaluate = async (instance: Instance): Promise<void> => {
-    const evaluation = await executor.evaluate({ instance, patches: referenceFor(changedRepos(instance)), repeat: 1 });
+    const evaluation = await evaluateReference(instance, executor);
     const fault = referenceFault([evaluation]);
     if (fault) throw new StepFailure('verify', `with all patches, ${fault.summary}`, fault.detail);
   };

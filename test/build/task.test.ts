@@ -281,3 +281,19 @@ test.each([
   const { url, base } = changed('acme/a', files, { 'b.js': '' });
   expect(await licenceAt(path.join(url, '.git'), base)).toBe(expected);
 });
+
+test('the examples that the change adds to its manual are kept', async () => {
+  const task = await taskOf(
+    { 'a.js': '', 'README.md': '```js\nold(1);\n```\n', 'docs/use.rst': '' },
+    {
+      'a.js': 'exports.many = (text) => text.split(";");\n',
+      'README.md':
+        "```js\nold(1);\n```\n\nSeveral cookies can be read at once:\n\n```js\nmany('a;b');\n\n// ['a', 'b']\n```\n",
+      'docs/use.rst':
+        "An empty header gives one cookie::\n\n    >>> many('')\n    ['']\n\nThat is all there is to it.\n",
+    },
+  );
+  expect(task).toContain("> ```js\n> many('a;b');\n> \n> // ['a', 'b']\n> ```");
+  expect(task).toContain("> ```\n> >>> many('')\n> ['']\n> ```\n>\n> That is all");
+  expect(task).not.toContain('old(1)');
+});

@@ -2,7 +2,8 @@ import { distinct } from '../../common/collections.ts';
 import { mentions } from '../../common/text.ts';
 import { routeOf } from '../../languages/shared/literals.ts';
 import type { Source } from '../source.ts';
-import { fragmentsOf, PLACEHOLDER, patternOf, phrase, quotedIn, wordsOf } from '../wording.ts';
+import { hasTemplateOf } from '../stated.ts';
+import { fragmentsOf, PLACEHOLDER, patternOf, wordsOf } from '../wording.ts';
 import type { Finder, Reliance } from './reliance.ts';
 
 interface Fragment {
@@ -19,7 +20,6 @@ const ASSERTION = /assert|expect|match|contains|includes|raises|throws|rejects|g
 /** Strings that the platform dictates. */
 const STANDARD =
   /^(utf-?8|ascii|latin1|hex|base64(url)?|sha\d+|md5|string|number|object|function|boolean|undefined|bigint|symbol|true|false|null|none|data|end|error|close|finish|get|post|put|patch|delete|head|options|use strict|__main__|localhost|127\.0\.0\.1|https?:(\/\/)?|SIG[A-Z]+|E[A-Z]{4,}|content-(type|length)|accept|(application|text)\/[\w+-]+(; ?charset=utf-8)?)$/i;
-const TASK_PLACEHOLDER = /<[^<>]*>|\$?\{[^{}]*\}|\b[A-Z][A-Z_]*\b|…|\.{3}|%[sd]/;
 
 function fragmentsIn(source: Source): Fragment[] {
   return source.literals.flatMap((literal) => {
@@ -61,15 +61,6 @@ function wordingOf(written: Fragment, expected: Fragment): string | undefined {
   return isAsserted && letters >= 4 && isOneWord ? run[0] : undefined;
 }
 
-/** For a task that gives a message with placeholders, such as `<name> must be positive`. */
-function templatesIn(task: string): RegExp[] {
-  return quotedIn(task).flatMap((quoted) => {
-    const parts = quoted.split(TASK_PLACEHOLDER).map((part) => phrase(part).trim());
-    if (parts.length < 2 || parts.length > 6 || wordsOf(parts.join(' ')).length < 2) return [];
-    return [new RegExp(`^ ${parts.map((part) => part && `${part} `).join('(?:\\S+ ){0,2}')}$`, 'u')];
-  });
-}
-
 /** Whether the fixed parts of a template, with values between them, make this text or a part of it. */
 function makes(fixed: readonly string[], text: string): boolean {
   if (fixed.length < 2 || fixed.join('').length < SHORTEST_TEMPLATE) return false;
@@ -92,7 +83,7 @@ function relianceOn(identifier: string, written: Fragment, expected: Fragment, i
     ...{ kind: isMessage ? 'message' : 'value', identifier, isDoubtful, origin: written.source },
     ...{ test: expected.source, line: expected.literal.line },
     literal: written.literal.isPattern ? undefined : written.literal.text,
-    isStatedIn: (task) => isIn(task) || (isMessage && templatesIn(task).some((one) => one.test(phrase(identifier)))),
+    isStatedIn: (task) => isIn(task) || (isMessage && hasTemplateOf(task, identifier)),
     isKnownFrom: isIn,
   };
 }

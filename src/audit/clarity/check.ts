@@ -8,8 +8,10 @@ import { remember } from '../../common/memory.ts';
 import { oneLine } from '../../common/text.ts';
 import type { Checked, Finding } from '../audit-record.ts';
 import type { Material } from '../material.ts';
+import { withExecution } from './executed.ts';
 import { pastedSolution, solutionInSiblings } from './leaks.ts';
 import { linksToSolution } from './links.ts';
+import { type Prober, probesOf, type Sources } from './probes/index.ts';
 
 /** Whether the evidence is enough to fault a task. With only fragments of the base, a key or a value may well be an old one. */
 function isSure({ kind, identifier, offer, origin, isDoubtful }: Reliance, fragments: boolean): boolean {
@@ -62,12 +64,20 @@ function findingOf({ kind, identifier, test, line, origin }: Reliance, task: str
   };
 }
 
-/** Whether the task says all that the hidden tests demand, and no more than that. Nothing is run. */
-export async function checkClarity(material: Material): Promise<Checked> {
-  const reference = await Promise.all(material.reference.filter(({ file }) => holdsBehaviour(file)).map(sourceOf));
-  const tests = await Promise.all(material.tests.filter(({ file }) => !isGenerated(file)).map(sourceOf));
+export async function sourcesOf({ reference, tests }: Material): Promise<Sources> {
+  return {
+    reference: await Promise.all(reference.filter(({ file }) => holdsBehaviour(file)).map(sourceOf)),
+    tests: await Promise.all(tests.filter(({ file }) => !isGenerated(file)).map(sourceOf)),
+  };
+}
+
+/** Whether the task says all that the hidden tests demand, and no more than that. Without a prober, nothing is run. */
+export async function checkClarity(material: Material, prober?: Prober): Promise<Checked> {
+  const sources = await sourcesOf(material);
+  const { reference, tests } = sources;
+  const reliances = reliancesOf(reference, tests);
   const findings = [
-    ...unstated(reliancesOf(reference, tests), material).map((each) => findingOf(each, material.task)),
+    ...unstated(reliances, material).map((each) => findingOf(each, material.task)),
     ...reference.flatMap((source) => pastedSolution(source, material.task)),
     ...solutionInSiblings(reference, material),
     ...linksToSolution(material),
@@ -75,5 +85,5 @@ export async function checkClarity(material: Material): Promise<Checked> {
   if (material.task.trim() === '') {
     findings.unshift({ kind: 'no-task', severity: 'fault', text: 'The task is empty.', file: 'task.md' });
   }
-  return { findings };
+  return prober ? withExecution(findings, await probesOf(material, sources, reliances), prober) : { findings };
 }

@@ -30,6 +30,9 @@ export interface Description {
   category: Category;
   metadata: Manifest['metadata'];
   notes: string[];
+  /** What `task` was rendered from, and how. */
+  sections: Section[];
+  render(sections: readonly Section[]): string;
 }
 
 /** Writes what the agent is told, and what is recorded of where it came from. */
@@ -67,8 +70,12 @@ export async function describeChange({
   if (!written && description.split(/\s+/).length < MIN_INTENT_WORDS) {
     notes.push('the authors said little about this change: read task.md, or have a model write it with --model');
   }
+  const render: Description['render'] = (listed) =>
+    renderTask(written?.title || title, written?.description ?? description, listed);
   return {
-    task: written ? renderTask(written.title || title, written.description, sections) : draft,
+    task: render(sections),
+    sections,
+    render,
     category: candidate.category ?? written?.category ?? categoryOf(traitsOf(materials, interfaces)),
     metadata: { ...(await provenanceOf(candidate, materials)), taskWrittenBy: (written && model?.model) ?? 'template' },
     notes,

@@ -1,17 +1,15 @@
-import { isCode, roleOf } from '../../analysis/file-roles.ts';
-import type { Source } from '../../analysis/source.ts';
 import { isRelease } from '../../mine/screen.ts';
+import { documentationOf } from './documentation.ts';
 import type { Material } from './material.ts';
 import { type Secrets, scrub } from './scrub.ts';
 
 const MAX_PASSAGE = 3000;
-const MAX_DOCS = 1500;
+const MAX_DOCS = 3000;
 const MAX_COMMENTS = 3;
 const MAX_MESSAGES = 15;
 
 const PREFIX =
   /^(#+ )?[^\p{L}\p{N}`'"@#<[(_.-]*(:\w+: *)?((feat|fix|chore|refactor|perf|build|update|new|breaking|upgrade)(\([^)]*\))?!?: *|\[(feat|fix|chore)\] *)?/iu;
-const BULLET = /^\s*[-*+] +/;
 const HOUSEKEEPING = new RegExp(
   [
     String.raw`^(tests?|docs?|style|ci|fixup|squash)(\([^)]*\))?[:!]`,
@@ -84,38 +82,4 @@ export function shortened(text: string, limit: number): string {
   const cut = text.slice(0, limit);
   const whole = cut.slice(0, Math.max(cut.lastIndexOf('\n\n'), 0) || cut.lastIndexOf(' '));
   return (whole.split('```').length % 2 === 0 ? whole.slice(0, whole.lastIndexOf('```')) : whole).trim();
-}
-
-/** The paragraphs of prose that are mostly new, changelogs first. */
-function documentationOf(docs: readonly Source[]): string {
-  const isLog = ({ file }: Source): number => Number(roleOf(file) === 'changelog');
-  const isProse = (text: string): boolean =>
-    text.split(' ').length >= 5 &&
-    !/^(#|\.\. |<|\||@|\[.*\]\(#)|\w\(|[={]/.test(text.replace(/`+[^`]*`+|\(http\S*/g, 'code'));
-  return docs
-    .filter(
-      ({ file }) =>
-        !isCode(file) && !/authors|contribut|credits|thanks|licen[cs]e|\.(svg|css|html|json|ya?ml)$/i.test(file),
-    )
-    .sort((a, b) => isLog(b) - isLog(a))
-    .flatMap(newParagraphsOf)
-    .filter(isProse)
-    .join('\n\n');
-}
-
-function newParagraphsOf({ text, added }: Source): string[] {
-  const paragraphs: { lines: string[]; added: number }[] = [];
-  let [inCode, isOpen] = [false, false];
-  for (const [index, line] of text.split('\n').entries()) {
-    const isFence = /^\s*(```|~~~)/.test(line);
-    inCode = inCode !== isFence;
-    const isText = !inCode && !isFence && /\p{L}/u.test(line) && !line.startsWith('#');
-    if (isText && (!isOpen || BULLET.test(line))) paragraphs.push({ lines: [], added: 0 });
-    isOpen = isText;
-    const paragraph = paragraphs.at(-1);
-    if (!isText || !paragraph) continue;
-    paragraph.lines.push(line.replace(BULLET, '').trim());
-    paragraph.added += Number(added.has(index + 1));
-  }
-  return paragraphs.filter((each) => each.added * 2 >= each.lines.length).map(({ lines }) => lines.join(' '));
 }

@@ -15,6 +15,15 @@ export interface Entry {
   isNew: boolean;
 }
 
+/** Something that only running the tests showed them to need. A `line` of code stands for the number in it. */
+export interface Proven {
+  as: 'name' | 'text' | 'line';
+  text: string;
+  path: string;
+  /** The public class or function that has it. */
+  within: string | undefined;
+}
+
 /** What the hidden tests rely on in one repository, and that nobody could guess. */
 export interface Interface {
   definitions: Entry[];
@@ -27,6 +36,7 @@ export interface Interface {
   literals: string[];
   /** Files, routes and statuses. */
   addresses: Pick<Reliance, 'kind' | 'identifier'>[];
+  proven?: Proven[];
 }
 
 export async function interfacesOf(materials: readonly Material[]): Promise<Interface[]> {

@@ -1,6 +1,6 @@
 import { PLACEHOLDER } from '../../analysis/wording.ts';
 import type { Intent } from './intent.ts';
-import type { Entry, Interface } from './interface.ts';
+import type { Entry, Interface, Proven } from './interface.ts';
 
 export interface Section {
   /** The repository's folder. */
@@ -89,6 +89,12 @@ function entryLine({ path, definition, isNew }: Entry): string {
   return `${isNew ? 'New' : 'Changed'} ${kind}${details.filter(Boolean).join('')} in ${code(path)}: ${code(shown)}`;
 }
 
+function provenLine({ as, text, path, within }: Proven): string {
+  const place = `in ${within ? `${code(within)} of ` : ''}${code(path)}`;
+  if (as === 'text') return `${literalLine(text)}, ${place}`;
+  return `${as === 'name' ? 'New name' : 'The value of this line,'} ${place}: ${code(text)}`;
+}
+
 function renderInterface(sections: readonly Section[]): string {
   const lists = sections.flatMap(({ name, needs }) => {
     const items = [
@@ -98,6 +104,7 @@ function renderInterface(sections: readonly Section[]): string {
       ...needs.addresses.map(({ kind, identifier }) => `New ${kind}: ${code(identifier)}`),
       ...errorLines(needs.errors),
       ...needs.literals.map(literalLine),
+      ...(needs.proven ?? []).map(provenLine),
     ];
     return items.length > 0 ? [`In ${code(name)}:`, [...new Set(items)].map((item) => `- ${item}`).join('\n')] : [];
   });

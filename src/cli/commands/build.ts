@@ -9,6 +9,7 @@ export interface BuildFlags extends ExecutionFlags {
   model?: string;
   host?: string;
   setup: boolean;
+  probe: boolean;
 }
 
 const EXAMPLES = `
@@ -32,7 +33,8 @@ export function register(program: Command): void {
     )
     .option('--model <model>', 'word the task, repair a failed environment, and write tests for a change with none')
     .option('--host <url>', 'the GitHub Enterprise Server that holds the pull requests')
-    .option('--no-setup', 'write the instances without trying their setup');
+    .option('--no-setup', 'write the instances without trying their setup')
+    .option('--no-probe', 'run no test to learn what the task must state');
   withExecutionFlags(command)
     .addHelpText('after', EXAMPLES)
     .action(async (sources: string[], flags: BuildFlags) =>

@@ -108,6 +108,7 @@ export const go: Syntax = {
     [(expression_statement) (assignment_statement) (defer_statement) (expression_case) (keyed_element)] @removable
     (binary_expression) @operation
     [(true) (false)] @boolean
+    [(interpreted_string_literal_content) (raw_string_literal_content) (escape_sequence)] @text
     [(int_literal) (float_literal)] @number`,
   emptied: (node, body) => startingWith(body, `if true { ${field(node, 'result') ? 'panic(0)' : 'return'} };`),
   never: (condition) => `false && (${condition})`,

@@ -108,6 +108,7 @@ export const java: Syntax = {
     [(expression_statement) (throw_statement) (switch_rule) (switch_block_statement_group)] @removable
     (binary_expression) @operation
     [(true) (false)] @boolean
+    [(string_fragment) (multiline_string_fragment) (escape_sequence)] @text
     (decimal_integer_literal) @number`,
   emptied(node, body) {
     const type = field(node, 'type')?.type;

@@ -202,6 +202,8 @@ export const javascript: Syntax = {
     [(expression_statement) (throw_statement) (switch_case) (pair)] @removable
     (binary_expression) @operation
     [(true) (false)] @boolean
+    [(string_fragment) (escape_sequence) (regex_pattern)] @text
+    [(shorthand_property_identifier) (shorthand_property_identifier_pattern)] @shorthand
     (number) @number`,
   emptied: emptiedWith('return;', 'undefined'),
   never: (condition) => `(false && (${condition}))`,

@@ -152,6 +152,7 @@ export const python: Syntax = {
     [(expression_statement) (raise_statement) (case_clause) (pair)] @removable
     [(comparison_operator) (boolean_operator) (binary_operator)] @operation
     [(true) (false)] @boolean
+    (string_content) @text
     [(integer) (float)] @number`,
   emptied: (_, body) => (parts(body).every(({ text }) => STUB.test(text)) ? undefined : inPlaceOf(body, 'return None')),
   never: (condition) => `(False and (${condition}))`,

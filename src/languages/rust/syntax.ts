@@ -126,6 +126,8 @@ export const rust: Syntax = {
     [(expression_statement ";") (match_arm)] @removable
     (binary_expression) @operation
     ["true" "false"] @boolean
+    [(string_content) (escape_sequence)] @text
+    [(shorthand_field_initializer) (shorthand_field_identifier)] @shorthand
     [(integer_literal) (float_literal)] @number`,
   emptied: (node, body) => startingWith(body, `if true { ${field(node, 'return_type') ? 'panic!()' : 'return'} }`),
   never: (condition) => `false && (${condition})`,

@@ -5,8 +5,12 @@ import type { Visitors } from './nodes.ts';
 /** How a name is offered by code, or asked for by a test. */
 export type Way = 'top-level' | 'member' | 'key' | 'parameter' | 'read';
 
-/** What a syntax's query marks. `inert` has no bearing on what the program does, and neither has an `import` as a rule. */
-export type Mark = 'inert' | 'import' | 'function' | 'branch' | 'removable' | 'operation' | 'boolean' | 'number';
+/**
+ * What a syntax's query marks. `inert` has no bearing on what the program does, and neither has an `import` as a rule.
+ * `text` is the fixed part of a string or pattern. A `shorthand` is a key and a variable at once, as in `{ size }`.
+ */
+export type Mark =
+  'inert' | 'import' | 'function' | 'branch' | 'removable' | 'operation' | 'boolean' | 'number' | 'text' | 'shorthand';
 
 /** Puts `text` in place of a stretch of a file, by offsets. */
 export interface Edit {
