@@ -111,7 +111,10 @@ export async function auditSubject(
   const stored = (await storedAudit(subject)) ?? undecidedAudit(subject, 'not audited');
   const audit = { ...stored };
   for (const property of properties) {
-    const checked = await unlessFailing<Checked | string>(check(property), String, options);
+    const { ok: _, judge: __, ...known } = stored[property];
+    // Reading alone must not undo what running the tests has shown.
+    const isKnown = property === 'clarity' && options.execute === false && known.tried !== undefined;
+    const checked = isKnown ? known : await unlessFailing<Checked | string>(check(property), String, options);
     if (typeof checked === 'string') {
       audit[property] = conclude({ findings: [], unchecked: checked });
       continue;

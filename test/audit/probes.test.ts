@@ -177,6 +177,8 @@ test('a property that the task has only as a word is found by renaming it in bot
       test: expect.stringContaining('counts empty'),
     },
   ]);
+  const read = await lockstep(['audit', dir, '--only', 'clarity', '--json', ...LOCAL]);
+  expect(read.json.instances[0].clarity).toEqual(clarity);
 
   const instance = await loadInstance(dir);
   const stated = await clarityOf({ ...instance, task: `${instance.task}That is its rows property.` }, executor(), {});
