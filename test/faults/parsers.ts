@@ -1,6 +1,7 @@
 // Every parser of our own that reads what users, repositories or agents wrote, with pieces of what it looks for.
 import { readTable } from '../../src/audit/label-table.ts';
 import { faultOfQuotation } from '../../src/audit/solvable/quotation.ts';
+import { copiedRuns } from '../../src/author/copies.ts';
 import { scrub } from '../../src/build/task/scrub.ts';
 import { reachesFurther } from '../../src/evaluate/forgery/suspicion.ts';
 import { submoduleUrls } from '../../src/git/gitmodules.ts';
@@ -39,6 +40,7 @@ export const PARSERS = {
     (text) => splitByRepo(restorePatch(Buffer.from(text)), ['a', 'lib']),
     ['diff --git a/lib/x b/lib/x\n', '--- a/lib/x\n', '+++ b/lib/x\n', '@@ -1,2 +1 @@\n', '-x\n', 'rename to lib/'],
   ],
+  'a drafted task': [(text) => copiedRuns(text, 'a '.repeat(40)), ['a ', '`', '``', '\n```\n', '\n~~~', '\n\n']],
   'a quoted task': [
     (text) => faultOfQuotation('one two three four five', text),
     ['**', '_a', '`', '[a](', '\n> ', '- '],

@@ -41,6 +41,10 @@ it('lists a waived test, grades without it, and runs no test again for a waiver 
 
   const { trials } = await run(dir, { ...options, cacheDir, agent: { command: SOLVE }, out: folder() });
   expect(trials).toMatchObject([{ status: 'resolved', score: 1 }]);
+
+  const rows = `${folder()}/rows.jsonl`;
+  await lockstep(['export', 'jsonl', dir, '--out', rows, ...LOCAL], { env: { LOCKSTEP_CACHE: cacheDir } });
+  expect(JSON.parse(readFileSync(rows, 'utf8')).FAIL_TO_PASS).toBe('["checks::both changed"]');
 });
 
 it('decides the verdict without waived tests, and refuses an unknown id or an empty reason', async () => {
