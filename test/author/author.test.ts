@@ -50,7 +50,7 @@ it('sends a draft back with all its faults, and adopts the mended one with its w
   const provider = await startProvider([
     bash(answer('task.md', SENTENCE) + answer('waive.json', '{"app::counts": "Hard."}')),
     'Done.',
-    bash(answer('task.md', 'Add `countStates()` and `innerHelper()`.') + answer('waive.json', JSON.stringify(waive))),
+    bash(answer('task.md', 'Add `countStates()`, which is truthy.') + answer('waive.json', JSON.stringify(waive))),
     'Done.',
   ]);
   const args = ['author', dir, '--agent', 'builtin', '--model', 'openai/m', '--rounds', '1', '--json', ...LOCAL];
@@ -64,7 +64,7 @@ it('sends a draft back with all its faults, and adopts the mended one with its w
   for (const finding of [/copied from the earlier task/, /verdict is single-repo/, /relies on the name \\"countStates/])
     expect(second).toMatch(finding);
 
-  expect(read(dir, 'task.md')).toBe('Add `countStates()` and `innerHelper()`.\n');
+  expect(read(dir, 'task.md')).toBe('Add `countStates()`, which is truthy.\n');
   expect(read(dir, 'task.earlier.md')).toBe(`${SENTENCE}\n`);
   expect(read(dir, 'instance.yaml').startsWith(before)).toBe(true);
   const instance = await loadInstance(dir);
