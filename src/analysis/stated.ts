@@ -14,7 +14,7 @@ export function statesName(task: string, name: string): boolean {
   if (looksLikeCode(name) || /^_|\d|^[A-Z]{2}/.test(name)) return true;
   const examples = [...quotedIn(task), ...(task.match(/^(?: {4}|\t).*/gm) ?? [])];
   // A quoted sentence is prose like any other.
-  const isCode = (text: string): boolean => /^\S+$|[^\w\s,.'-]|\w\.\w/.test(text.trim());
+  const isCode = (text: string): boolean => !/^(?:[\p{L}',]+\s+){2,}[\p{L}']+[.!?]?$/u.test(text.trim());
   const word = escaped(name);
   const forms = [
     String.raw`(?:\w\.|\s\.|::|--|\*|[{,] ?(?=\w+ ?[:}])|\()${word}\b(?! \w)`,
@@ -41,8 +41,10 @@ export function hasTemplateOf(task: string, message: string): boolean {
   });
 }
 
-/** A message is stated by its words. In anything shorter the punctuation counts too, since it may be a format. */
+/** A message is stated by its words. In anything shorter but a key of JSON, the punctuation counts too. */
 export function statesText(task: string, text: string): boolean {
+  const key = /^[",{}[\] ]*"(\w+)" ?:[ "{[]*$/.exec(text)?.[1];
+  if (key) return statesName(task, key);
   const words = wordsOf(text);
   if (words.length >= 2 && hasTemplateOf(task, text)) return true;
   if (words.length >= 3 || /^[\p{L}\p{N}_ ]+[.!?]?$/u.test(text)) return patternOf(words).test(task);

@@ -27,6 +27,7 @@ describe('what a task states', () => {
     'It gives { rows: 2 } back.',
     'For example:\n\n    load(rows=2)\n',
     'Add a --rows switch.',
+    'A new command, `python3 -m jar rows`, lists them.',
   ])('a plain word is a name in: %s', (task) => expect(statesName(task, 'rows')).toBe(true));
 
   test.each([
@@ -38,6 +39,7 @@ describe('what a task states', () => {
 
   test('a format needs its punctuation, a message only its words, and a number may be in other units', () => {
     expect(statesText('It prints as `<Ping data:7>`.', '<Ping data:')).toBe(true);
+    expect(statesText('It prints JSON with the fields `line` and `column`.', ',"column":')).toBe(true);
     expect(statesText('A `Ping` shows its data.', '<Ping data:')).toBe(false);
     expect(statesText('Fail with "Limit must be\npositive."', 'limit must be positive')).toBe(true);
     expect(
@@ -109,6 +111,19 @@ describe('what is altered', () => {
     expect(await altered({ reference, tests })).toEqual(expected);
     const task = Object.keys(expected).map((text) => `\`${text}\``);
     expect(await altered({ reference, tests, task: `Use ${task.join(' and ')}.` })).toEqual({});
+  });
+
+  test.each([
+    [
+      'is only moved',
+      'function a() {\n return { start: 0 };\n}\n',
+      'const a = b;\nfunction b(n) {\n n++;\n n++;\n return Object({ end: 1,\n start: n });\n}\n',
+    ],
+    ['is only read', 'save({ start: 0 });\n', 'save({ start: 0 });\nfunction b(old) { return old.start; }\n'],
+  ])('but not a key that %s', async (_, before, after) => {
+    const tests = { 'a.test.js': 'equal(b({ start: 1 }).start, 1);\n' };
+    expect(await altered({ reference: { 'a.js': [before, after] }, tests })).toEqual({});
+    expect(Object.keys(await altered({ reference: { 'a.js': ['', after] }, tests }))).toEqual(['start']);
   });
 });
 

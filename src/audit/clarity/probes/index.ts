@@ -1,5 +1,5 @@
 import type { Reliance } from '../../../analysis/reliances/index.ts';
-import type { Source } from '../../../analysis/source.ts';
+import { type Source, sourceOf } from '../../../analysis/source.ts';
 import { InfrastructureError } from '../../../instance/errors.ts';
 import type { Executor } from '../../../jobs/executor.ts';
 import type { Workbench } from '../../../workspace/workbench.ts';
@@ -36,7 +36,11 @@ export async function probesOf(
   reliances: readonly Reliance[],
 ): Promise<Probe[]> {
   const [reference, tests] = [await tokensBySource(sources, 'reference'), await tokensBySource(sources, 'tests')];
-  const reading: Reading = { task, base, reference, tests };
+  const earlier: Token[][] = [];
+  for (const { repo, file, before, after } of sources.reference) {
+    earlier.push(await tokensOf(await sourceOf({ repo, file, before: after, after: before }), 'reference'));
+  }
+  const reading: Reading = { task, base, reference, tests, earlier: earlier.flat() };
   const names = nameProbes(reading, reliances);
   const isName = ({ identifier }: Probe): boolean => names.some((name) => name.identifier === identifier);
   return [...names, ...textProbes(reading).filter((probe) => !isName(probe)), ...numberProbes(reading)];

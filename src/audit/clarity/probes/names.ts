@@ -88,14 +88,30 @@ function isIntroduced({ identifier, offer, origin }: Offered): boolean {
   return !offer.isDoubtful || !origin.outline || (offer.as === 'key' && /^[a-z]{2}/i.test(identifier));
 }
 
+/** The solver has seen what the change only moves, and a key that it only reads and that its files had already. */
+function isInherited(offers: readonly Offered[], earlier: readonly Token[]): boolean {
+  const [areMembers, isRead] = [['member', 'key', 'read'], ['read']].map((ways) =>
+    offers.every(({ offer, origin }) => ways.includes(offer.as) || !origin.added.has(offer.line)),
+  );
+  const isOthers = (token: Token): boolean => ![undefined, ...OWN].includes(receiverOf(token));
+  return earlier.some((token) =>
+    areMembers ? isMember(token) && !isOthers(token) && (token.isNew || isRead) : token.isNew && token.place !== 'text',
+  );
+}
+
 /** Functions, types, members, keys and options. */
-export function nameProbes({ task, base, reference, tests }: Reading, reliances: readonly Reliance[]): Probe[] {
+export function nameProbes(
+  { task, base, reference, tests, earlier }: Reading,
+  reliances: readonly Reliance[],
+): Probe[] {
   const offered = reliances.filter((each): each is Offered => each.kind === 'name' && each.offer !== undefined);
+  const had = groupBy(earlier, ({ text }) => text);
   const [written, asked] = [reference, tests].map((files) => groupBy(allTokens(files), ({ text }) => text));
   return [...groupBy(offered.filter(isIntroduced), ({ identifier }) => identifier)].flatMap(
     ([name, offers]): Probe[] => {
       const [here, there] = [written?.get(name) ?? [], asked?.get(name) ?? []];
       if (statesName(task, name) || !there.some(({ isNew }) => isNew)) return [];
+      if (isInherited(offers, had.get(name) ?? [])) return [];
       const everywhere = renaming(here, there, false);
       const careful = carefulRenamings(offers, here, there, base);
       const [first, ...others] = (mentions(base, name) ? careful : [everywhere, ...careful.slice(0, 1)]).filter(

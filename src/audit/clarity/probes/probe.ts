@@ -30,6 +30,8 @@ export interface Reading {
   base: string;
   reference: Map<Source, Token[]>;
   tests: Map<Source, Token[]>;
+  /** The reference's files as they were. Here a token is new if the change takes it out. */
+  earlier: Token[];
 }
 
 /** Of the same length and style, and no longer found by a search for the word. */
