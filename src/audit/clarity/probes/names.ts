@@ -2,6 +2,7 @@ import type { Offer } from '../../../analysis/defines.ts';
 import type { Reliance } from '../../../analysis/reliances/index.ts';
 import type { Source } from '../../../analysis/source.ts';
 import { statesName } from '../../../analysis/stated.ts';
+import { looksLikeCode } from '../../../analysis/wording.ts';
 import { isBuiltIn } from '../../../classify/spelling.ts';
 import { groupBy } from '../../../common/collections.ts';
 import { mentions } from '../../../common/text.ts';
@@ -88,11 +89,15 @@ function isIntroduced({ identifier, offer, origin }: Offered): boolean {
   return !offer.isDoubtful || !origin.outline || (offer.as === 'key' && /^[a-z]{2}/i.test(identifier));
 }
 
-/** The solver has seen what the change only moves, and a key that it only reads and that its files had already. */
-function isInherited(offers: readonly Offered[], earlier: readonly Token[]): boolean {
+/**
+ * The solver has seen what the change only moves. So it has a key that the change only reads, if its files had that
+ * already, or if the base has it and it is no common word.
+ */
+function isInherited(name: string, offers: readonly Offered[], earlier: readonly Token[], base: string): boolean {
   const [areMembers, isRead] = [['member', 'key', 'read'], ['read']].map((ways) =>
     offers.every(({ offer, origin }) => ways.includes(offer.as) || !origin.added.has(offer.line)),
   );
+  if (isRead && looksLikeCode(name) && mentions(base, name)) return true;
   const isOthers = (token: Token): boolean => ![undefined, ...OWN].includes(receiverOf(token));
   return earlier.some((token) =>
     areMembers ? isMember(token) && !isOthers(token) && (token.isNew || isRead) : token.isNew && token.place !== 'text',
@@ -111,7 +116,7 @@ export function nameProbes(
     ([name, offers]): Probe[] => {
       const [here, there] = [written?.get(name) ?? [], asked?.get(name) ?? []];
       if (statesName(task, name) || !there.some(({ isNew }) => isNew)) return [];
-      if (isInherited(offers, had.get(name) ?? [])) return [];
+      if (isInherited(name, offers, had.get(name) ?? [], base)) return [];
       const everywhere = renaming(here, there, false);
       const careful = carefulRenamings(offers, here, there, base);
       const [first, ...others] = (mentions(base, name) ? careful : [everywhere, ...careful.slice(0, 1)]).filter(

@@ -57,7 +57,9 @@ export async function search(
       if (failures.size === 0) break;
       const broken = isSure(probe) ? new Map() : await counted(trials.agreeing(alteration));
       const tests = [...failures.keys()].filter((test) => !broken.has(test));
-      if (tests.length > 0) return { is: 'needed', tests, alteration };
+      // A text can be altered in too few of the tests' places. A rename that leaves any test failing is no rename.
+      const isShown = probe.kind === 'name' ? tests.length === failures.size : tests.length > 0;
+      if (isShown) return { is: 'needed', tests, alteration };
     }
     return { is: 'fixed' };
   };
