@@ -41,14 +41,7 @@ test.skipIf(SANDBOXES.length === 0)(
       resolved: 1,
     });
 
-    await run(
-      'build',
-      `${github.url}/acme/wire/pull/12`,
-      `${github.url}/acme/gateway/pull/40`,
-      '--no-setup',
-      '--out',
-      'again',
-    );
+    await run('build', `${github.url}/acme/wire/pull/12`, `${github.url}/acme/gateway/pull/40`, '--out', 'again');
     expect(taskIn('again')).toBe(taskIn('instances'));
   },
 );
