@@ -7,13 +7,14 @@ import { mainLanguage } from '../languages/index.ts';
 import type { ModelClient } from '../model/client.ts';
 import { writeAtomically } from '../store/files.ts';
 import { validate } from '../store/input.ts';
-import { keepingAuthored } from './authored.ts';
+import { keepingAuthored, withRow } from './authored.ts';
 import { type Design, type Draft, type DraftOptions, draftInstance } from './draft.ts';
 import type { PullRequestOptions } from './from-pull-requests/index.ts';
 import { writeInstance } from './instance-folder.ts';
 import { draftWithModel } from './model/assisted.ts';
 import { type BuildStep, during, StepFailure } from './outcome.ts';
 import { type Part, readParts, type Sources } from './read-change.ts';
+import type { Row } from './rows.ts';
 import { type Description, describeChange } from './task/index.ts';
 import { NOT_TRIED, trySetup, tryTask } from './try-out.ts';
 
@@ -34,7 +35,7 @@ export type BuildResult = { id: string } & (
 );
 
 /** Turns one candidate into an instance. It rejects only when interrupted: any failure is the candidate's result. */
-export async function buildCandidate(candidate: Candidate, options: BuildOptions): Promise<BuildResult> {
+export async function buildCandidate(candidate: Row, options: BuildOptions): Promise<BuildResult> {
   const { id } = candidate;
   // Beside the instances and not among them, so that `verify` on the folder passes over it.
   const log = nameSchema.safeParse(id).success ? path.resolve(options.out, `${id}.log`) : null;
@@ -51,8 +52,8 @@ export async function buildCandidate(candidate: Candidate, options: BuildOptions
   }
 }
 
-async function build(candidate: Candidate, options: BuildOptions): Promise<BuildResult> {
-  const { id } = candidate;
+async function build(candidate: Row, options: BuildOptions): Promise<BuildResult> {
+  const { id, ready } = candidate;
   const parts = await during('fetch', () => {
     validate(nameSchema, id, `the id ${JSON.stringify(id)}`);
     return readParts(candidate, options);
@@ -70,8 +71,11 @@ async function build(candidate: Candidate, options: BuildOptions): Promise<Build
   if (parts.every(({ solution }) => solution.length === 0)) {
     throw new StepFailure('split', 'nothing is changed but tests, so there is nothing to solve');
   }
-  const description = await during('task', () => describe(candidate, parts, options));
-  const { task, category, metadata, notes } = description;
+  const description = await during('task', () =>
+    describe(candidate, parts, ready ? { ...options, model: undefined } : options),
+  );
+  const { task, category, metadata } = description;
+  const notes = ready ? [`its task is ${ready.from}`] : description.notes;
   const draft = await workingDraft({ id, parts, recipes: options.recipes, task, category, metadata }, options);
   const { executor, cacheDir, probe = true } = options;
   const warnings = executor ? await trySetup(draft, { cacheDir, executor }) : [];
@@ -79,6 +83,7 @@ async function build(candidate: Candidate, options: BuildOptions): Promise<Build
   if (
     executor &&
     probe &&
+    !ready &&
     draft.files.get('task.md') === task &&
     !warnings.some((text) => text.startsWith(NOT_TRIED))
   ) {
@@ -87,7 +92,7 @@ async function build(candidate: Candidate, options: BuildOptions): Promise<Build
     warnings.push(...tried.notes);
   }
   const dir = path.resolve(options.out, id);
-  await during('write', async () => writeInstance(dir, await keepingAuthored(dir, draft.files)));
+  await during('write', async () => writeInstance(dir, await keepingAuthored(dir, withRow(draft.files, candidate))));
   return { id, status: 'built', dir, notes: [...draft.notes, ...warnings, ...notes] };
 }
 

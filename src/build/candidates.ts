@@ -1,7 +1,8 @@
-import { type Candidate, candidateSchema } from '../instance/candidate.ts';
+import type { Candidate } from '../instance/candidate.ts';
 import { InputError } from '../instance/errors.ts';
-import { type Located, readRecords } from '../store/records.ts';
+import type { Located } from '../store/records.ts';
 import type { PullRequestOptions } from './from-pull-requests/index.ts';
+import { type Row, readRows } from './rows.ts';
 
 const URL_LIKE = /^https?:\/\//;
 
@@ -9,13 +10,13 @@ const URL_LIKE = /^https?:\/\//;
 export async function readCandidates(
   given: readonly (string | Candidate)[],
   options: PullRequestOptions,
-): Promise<Candidate[]> {
+): Promise<Row[]> {
   const sources = given.filter((source) => typeof source === 'string');
-  const records: Located<Candidate>[][] = [
+  const records: Located<Row>[][] = [
     given.flatMap((value, at) => (typeof value === 'string' ? [] : { value, where: `sources[${at}]` })),
   ];
   for (const file of sources.filter((source) => !URL_LIKE.test(source))) {
-    records.push(await readRecords(file, candidateSchema, 'id'));
+    records.push(await readRows(file));
   }
   const urls = sources.filter((source) => URL_LIKE.test(source));
   if (urls.length > 0) {
@@ -26,8 +27,8 @@ export async function readCandidates(
 }
 
 /** One that is listed twice counts once. */
-function distinct(records: readonly Located<Candidate>[]): Candidate[] {
-  const byId = new Map<string, Located<Candidate>>();
+function distinct(records: readonly Located<Row>[]): Row[] {
+  const byId = new Map<string, Located<Row>>();
   for (const record of records) {
     const { id, repos } = record.value;
     // Ids become folder names, which some file systems compare without case.

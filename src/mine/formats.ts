@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { candidateSchema, repoNameSchema } from '../instance/candidate.ts';
+import { waiversSchema } from '../instance/manifest.ts';
 import { CLUE_KINDS } from './change.ts';
 import { discussionSchema } from './github/discussion.ts';
 import { journalEntrySchema } from './github/journal.ts';
@@ -32,6 +33,12 @@ export const catalogueEntrySchema = z.strictObject({
   verdict: z.literal('joint'),
   /** How often each cell ran. */
   repeat: z.number().int().positive(),
+  /** Added and removed, in the reference's source files. */
+  changedLines: z.number().int().nonnegative().optional(),
+  /** What `audit` made of the blind trials of its task, which is tasks/ID.md. */
+  solvable: z.enum(['unfair', 'solved', 'reviewed', 'untried', 'unreviewed']).optional(),
+  blind: z.strictObject({ attempts: z.number().int().positive(), resolved: z.number().int().nonnegative() }).optional(),
+  waive: waiversSchema.optional(),
 });
 
 export const ownerNameSchema = z.string().regex(/^[\w.-]+$/, 'must be the name of an organisation or a user');

@@ -1,4 +1,4 @@
-import { appendFileSync, existsSync, readdirSync, readFileSync } from 'node:fs';
+import { appendFileSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { lockstep } from '../support/command.ts';
@@ -68,6 +68,40 @@ test('building again replaces its own files, and never an edited one', async () 
     reason: expect.stringContaining('task.md was edited'),
   });
   expect(readFileSync(path.join(dir, 'task.md'), 'utf8')).toContain('My own words');
+});
+
+test('a row takes its waivers, and the task beside its file, and follows them when built again', async () => {
+  const waive = { 'gateway::splits cookies': 'It calls a private helper.' };
+  const rows = [
+    { id: 'written', repos, waive },
+    { id: 'plain', repos },
+  ];
+  const home = folder({
+    'rows.jsonl': rows.map((row) => JSON.stringify(row)).join('\n'),
+    'tasks/written.md': '\uFEFF# Cookies\r\n\r\nSplit them.',
+  });
+  const [out, task] = [folder(), path.join(home, 'tasks/written.md')];
+  const again = () => lockstep(['build', path.join(home, 'rows.jsonl'), '--out', out, '--no-setup']);
+  const taskOf = (id) => readFileSync(path.join(out, id, 'task.md'), 'utf8');
+
+  expect((await again()).status).toBe(0);
+  expect(taskOf('written')).toBe('# Cookies\n\nSplit them.\n');
+  expect(manifestIn(path.join(out, 'written'))).toMatchObject({
+    waive,
+    metadata: { taskWrittenBy: 'tasks/written.md' },
+  });
+  expect(manifestIn(path.join(out, 'plain'))).not.toHaveProperty('waive');
+
+  writeFileSync(task, 'Mended.');
+  await again();
+  expect(taskOf('written')).toBe('Mended.\n');
+
+  writeFileSync(task, ' \n');
+  expect(await again()).toMatchObject({ status: 2, stderr: expect.stringContaining('written.md: the task is empty') });
+
+  rmSync(task);
+  await again();
+  expect(taskOf('written')).toBe(taskOf('plain'));
 });
 
 test('an unknown key of a recipe, and one id for two changes, stop the command', async () => {
