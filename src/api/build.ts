@@ -25,6 +25,7 @@ export async function build(sources: readonly (string | Candidate)[], options: B
     cacheDir: cacheOf(options),
     signal: executor.signal,
     onWarning: onNotice,
+    onProgress: options.onProgress,
   };
   const candidates = await readCandidates(sources, how);
   await makeOutFolder(out);

@@ -26,6 +26,7 @@ export interface BuildOptions extends Sources, DraftOptions, PullRequestOptions 
   /** False leaves the task as reading the change gave it. */
   probe?: boolean;
   model?: ModelClient;
+  onProgress?: (text: string) => void;
 }
 
 export type BuildResult = { id: string } & (
@@ -87,7 +88,7 @@ async function build(candidate: Row, options: BuildOptions): Promise<BuildResult
     draft.files.get('task.md') === task &&
     !warnings.some((text) => text.startsWith(NOT_TRIED))
   ) {
-    const tried = await tryTask(draft, description, { cacheDir, executor });
+    const tried = await tryTask(draft, description, { ...options, executor });
     draft.files.set('task.md', tried.task);
     warnings.push(...tried.notes);
   }

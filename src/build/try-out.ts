@@ -5,7 +5,8 @@ import type { Probe } from '../audit/clarity/probes/probe.ts';
 import { materialOf } from '../audit/material.ts';
 import { evaluateReference } from '../audit/trying.ts';
 import { LockstepError } from '../instance/errors.ts';
-import type { Instance } from '../instance/instance.ts';
+import { statusOf } from '../instance/evaluation.ts';
+import { changedRepos, type Instance, referenceFor } from '../instance/instance.ts';
 import type { Verification } from '../instance/verification.ts';
 import type { Executor } from '../jobs/executor.ts';
 import type { LocalExecutor } from '../jobs/local-executor.ts';
@@ -42,7 +43,7 @@ export function trySetup(draft: Draft, { cacheDir, executor }: TryOptions): Prom
 export function tryTask(
   draft: Draft,
   { task, sections, render }: Description,
-  { cacheDir, executor }: TryOptions & { executor: LocalExecutor },
+  { cacheDir, executor, onProgress }: TryOptions & { executor: LocalExecutor; onProgress?: (text: string) => void },
 ): Promise<{ task: string; notes: string[] }> {
   const unchecked = (why: string) => ({ task, notes: [`task.md was not checked by running the tests: ${why}`] });
   const check = async (instance: Instance) => {
@@ -52,11 +53,17 @@ export function tryTask(
     const reading = { task: render(withoutGuesses(sections)), base: material.base };
     const probes = await probesOf(reading, sources, reliancesOf(sources.reference, sources.tests));
     if (probes.length === 0) return { task, notes: [] };
-    const { tests } = await evaluateReference(instance, executor);
-    const passing = Object.keys(tests).filter((id) => tests[id]?.status === 'passed');
+    // Twice, since a test that is flaky, or has the time in its name, would seem to need everything.
+    const patches = referenceFor(changedRepos(instance));
+    const runs = await Promise.all([1, 2].map((repeat) => executor.evaluate({ instance, patches, repeat })));
+    const passing = Object.keys(runs[0]?.tests ?? {}).filter((id) =>
+      runs.every((run) => statusOf(run, id) === 'passed'),
+    );
     if (passing.length === 0) return unchecked('none passes with all patches');
     const isListed = (probe: Probe): boolean => guessesIn(sections).some((listed) => lists(listed, probe));
-    const { outcomes } = await proberOn(bench, material, passing, executor)(probes, isListed);
+    let done = 0;
+    const report = (): void => onProgress?.(`${instance.id}: checking the task, ${++done} evaluations`);
+    const { outcomes } = await proberOn(bench, material, passing, executor, report)(probes, isListed);
     const untried = [...outcomes.values()].filter(({ is }) => is === 'untried').length;
     const notes =
       untried > 0 ? [`${untried} names and values that the tests may rely on went untried: see "lockstep audit"`] : [];

@@ -213,7 +213,12 @@ test('build states what running the tests shows them to need, and drops what it 
   const repo = changed(
     'acme/lib',
     { 'package.json': manifest, 'index.js': PARSE },
-    { 'index.js': STRICT, 'test/parse.test.js': nodeTest('counts', `${expects} assert.fail();`) },
+    {
+      'index.js': STRICT,
+      'test/parse.test.js': nodeTest('counts', `${expects} assert.fail();`),
+      // Under another name in each run, so that it seems to fail whatever is altered.
+      'test/clock.test.js': "require('node:test')('at ' + process.hrtime.bigint(), () => {});",
+    },
     { message: 'Refuse empty rows' },
   );
   const taskWith = async (...flags) => {
