@@ -103,10 +103,11 @@ async function nextDraft(
   const unfinished = stopReason === 'finished' ? [] : [`The turn ended unfinished (${stopReason ?? 'cost-limit'}).`];
   if (earlier && !written[TASK_ANSWER]?.trim())
     return { ...earlier, findings: [...new Set([...earlier.findings, ...unfinished])] };
-  onProgress('checking');
   const answers = Object.fromEntries(
     Object.entries(written).filter(([name]) => name === TASK_ANSWER || name === WAIVERS_ANSWER),
   );
+  await saveDraft(subject.instance, { answers, findings: ['Its checks did not end.'] });
+  onProgress('checking');
   const draft = await checkDraft(answers, subject, executor, onProgress);
   return { ...draft, findings: [...unfinished, ...draft.findings] };
 }

@@ -22,7 +22,10 @@ export async function originalTask({ dir, task, manifest }: Instance): Promise<s
   return isAuthored(manifest) ? ((await readIfPresent(path.join(dir, earlierFile(1))))?.toString() ?? '') : task;
 }
 
-export async function saveDraft({ dir }: Instance, { answers, findings }: Draft): Promise<void> {
+export async function saveDraft(
+  { dir }: Instance,
+  { answers, findings }: Pick<Draft, 'answers' | 'findings'>,
+): Promise<void> {
   const waivers = answers[WAIVERS_ANSWER] ? `\nThe waivers that it proposed:\n\n${answers[WAIVERS_ANSWER]}` : '';
   await writeAtomically(path.join(dir, DRAFT_FILE), answers[TASK_ANSWER] ?? '');
   await writeAtomically(path.join(dir, FINDINGS_FILE), listOf(findings) + waivers);

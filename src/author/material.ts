@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { isGenerated } from '../analysis/file-roles.ts';
+import { evaluateReference } from '../audit/trying.ts';
 import { shorten } from '../common/text.ts';
 import { readDiff, writeDiff } from '../git/diff.ts';
 import type { Instance, Patches } from '../instance/instance.ts';
@@ -33,6 +34,7 @@ export async function readMaterial(
 ): Promise<Material> {
   const { reference, hiddenTests } = await executor.prepare(instance);
   const { tests: atBase } = await executor.evaluate({ instance, patches: {}, repeat: 1 });
+  const { tests: withChange } = await evaluateReference(instance, executor);
   const mined = Object.values(minedSchema.safeParse(instance.manifest.metadata).data?.repos ?? {});
   const discussions = await Promise.all(mined.map(({ repo, head }) => loadDiscussion(cacheDir, repo, head)));
   const said = discussions.flatMap((each) => (each ? textOf(each) : [])).join('\n\n');
@@ -45,7 +47,7 @@ export async function readMaterial(
     exhibits: [
       whole('discussion.md', `${instance.task}\n\n${said}`.trim()),
       ...patches,
-      whole('graded.md', describeTests(instance, verification)),
+      whole('graded.md', describeTests(instance, verification, Object.keys(withChange))),
       { file: 'failures.txt', content: failures.join('\n') },
       { file: 'guards.txt', content: idsOf(verification, 'guard').join('\n') },
     ],
@@ -72,7 +74,7 @@ function idsOf({ tests }: Verification, role: TestRole['role']): string[] {
   return Object.keys(tests).filter((id) => tests[id]?.role === role);
 }
 
-function describeTests({ manifest }: Instance, verification: Verification): string {
+function describeTests({ manifest }: Instance, verification: Verification, reported: readonly string[]): string {
   const needsOf = (id: string): string[] => verification.tests[id]?.needs ?? [];
   const line = (id: string): string => `- ${JSON.stringify(id)} ${needsOf(id).join(', ')}`.trim();
   const sections: [string, string[]][] = [
@@ -84,12 +86,13 @@ function describeTests({ manifest }: Instance, verification: Verification): stri
         .map(line),
     ],
     ['Waived already', idsOf(verification, 'waived').map(line)],
-    ['Not graded, since they do not always pass even with the change', ungraded(verification).map(line)],
+    ['Not graded, since they do not always pass even with the change', ungraded(verification, reported).map(line)],
     ['Suites', manifest.suites.map(({ name, dir, run }) => `- ${name}, in ${dir}: ${run.trim()}`)],
   ];
   return sections.flatMap(([title, lines]) => (lines.length > 0 ? `${title}:\n${lines.join('\n')}` : [])).join('\n\n');
 }
 
-function ungraded(verification: Verification): string[] {
-  return (['flaky', 'regressed', 'never-passes'] as const).flatMap((role) => idsOf(verification, role));
+/** A file that does not load at the base is reported as a test there. To list it would hide that its tests are graded. */
+function ungraded(verification: Verification, reported: readonly string[]): string[] {
+  return reported.filter((id) => ['flaky', 'regressed', 'never-passes'].includes(verification.tests[id]?.role ?? ''));
 }

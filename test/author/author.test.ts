@@ -91,6 +91,16 @@ ${answer('task.md', 'Renew the states.')}${answer('waive.json', '{"checks::nothi
   ]);
 });
 
+it('keeps a draft whose checks end in an error', async () => {
+  const dir = await verified();
+  const onProgress = (text) => {
+    if (text.endsWith('checking')) throw new Error('the disk is full');
+  };
+  const results = await author(dir, { ...options, agent: { command: answer('task.md', 'Renew.') }, onProgress });
+  expect(results).toMatchObject([{ status: 'error', reason: 'the disk is full' }]);
+  expect([read(dir, 'task.draft.md'), read(dir, 'task.md')]).toEqual(['Renew.\n', 'Set every state to new.\n']);
+});
+
 it('goes on past an instance that cannot be authored, shows the discussion, and resumes', async () => {
   const thread = { name: 'acme/lib#1', title: 'Said in review', body: '', createdAt: '', comments: [] };
   const discussion = { format: 1, pull: thread, issues: [], reviews: [], labels: [], people: [] };
