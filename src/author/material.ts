@@ -9,6 +9,8 @@ import type { Executor } from '../jobs/executor.ts';
 import { type Discussion, loadDiscussion } from '../mine/github/discussion.ts';
 
 const FAILURE_CHARACTERS = 1500;
+/** Hundreds of ids would crowd the patches out of the brief. */
+const INLINE_GRADED_CHARACTERS = 12_000;
 
 /** A file that the author is given. */
 export interface Exhibit {
@@ -42,12 +44,13 @@ export async function readMaterial(
     (id) => `${id}\n${shorten(atBase[id]?.message ?? atBase[id]?.status ?? 'absent', FAILURE_CHARACTERS)}\n`,
   );
   const patches = [...exhibitsOf('change', reference), ...exhibitsOf('tests', hiddenTests)];
-  const whole = (file: string, content: string): Exhibit => ({ file, content, inline: content });
+  const discussion = `${instance.task}\n\n${said}`.trim();
+  const graded = describeTests(instance, verification, Object.keys(withChange));
   return {
     exhibits: [
-      whole('discussion.md', `${instance.task}\n\n${said}`.trim()),
+      { file: 'discussion.md', content: discussion, inline: discussion },
       ...patches,
-      whole('graded.md', describeTests(instance, verification, Object.keys(withChange))),
+      { file: 'graded.md', content: graded, inline: shorten(graded, INLINE_GRADED_CHARACTERS) },
       { file: 'failures.txt', content: failures.join('\n') },
       { file: 'guards.txt', content: idsOf(verification, 'guard').join('\n') },
     ],
