@@ -14,7 +14,7 @@ services:
     ports: ["${HEAD:-127.0.0.1}:7233:7233", "${HEAD:-127.0.0.1}:8233:8233"]
     volumes: [temporal:/data]
     healthcheck:
-      test: [CMD, temporal, operator, namespace, describe, --namespace, default]
+      test: [CMD, temporal, operator, namespace, describe, --namespace, default, --address, "127.0.0.1:7233"]
       interval: 2s
       retries: 60
     restart: unless-stopped
