@@ -1,5 +1,6 @@
 import { keepAudited } from '../audit/audit-record.ts';
 import { writeDataset } from '../exchange/dataset/write.ts';
+import { whyNotInHarbor } from '../exchange/harbor/compose.ts';
 import { writeHarborTask } from '../exchange/harbor/task.ts';
 import { type Sorted, sortByVerdict } from '../exchange/verified.ts';
 import { InfrastructureError, InputError } from '../instance/errors.ts';
@@ -36,15 +37,24 @@ export async function harbor(
 ): Promise<Sorted> {
   const executor = localExecutorFor(options, { scripted: true });
   const sorted = await select(paths, options, executor, (instance) => verifyHere(instance, executor, options));
+  const kept: Sorted['kept'] = [];
   for (const verified of sorted.kept) {
-    const { instance } = verified;
+    const { instance, verification } = verified;
+    const reason = whyNotInHarbor(instance);
+    if (reason) {
+      options.onNotice(`Skipping ${instance.id}: ${reason}`);
+      sorted.skipped.push({ id: instance.id, verdict: verification.verdict, reason });
+      continue;
+    }
+    kept.push(verified);
     await writeHarborTask(verified, await executor.workbench(instance), {
       ...options,
       ...executor.prepareOptions(instance),
       calibration: await executor.calibration(instance),
     });
   }
-  return sorted;
+  if (kept.length === 0) throw new InputError(`Harbor can run no instance, so ${options.out} was not written`);
+  return { ...sorted, kept };
 }
 
 function verifyHere(instance: Instance, executor: Executor, options: ExportOptions): Promise<Verification> {

@@ -1,7 +1,7 @@
 import { patchOf } from '../git/changes.ts';
 import { InputError } from '../instance/errors.ts';
 import type { Execution, SetAside } from '../instance/evaluation.ts';
-import { changedRepos, type Patches, referenceFor } from '../instance/instance.ts';
+import { changedRepos, hasServices, type Patches, referenceFor } from '../instance/instance.ts';
 import type { Restrictions, Session } from '../sandbox/sandbox.ts';
 import { runBuilds } from '../workspace/builds.ts';
 import { captureChanges } from '../workspace/capture.ts';
@@ -11,6 +11,7 @@ import { type Snapshot, type SnapshotSource, takeSnapshot } from '../workspace/s
 import { changesOf, type RepoBase, type Workbench } from '../workspace/workbench.ts';
 import type { AttemptJob } from './job.ts';
 import { watchOutside } from './outside-files.ts';
+import { offerServiceCommand } from './service-command.ts';
 
 /** For each repository. An agent that runs an installer changes thousands. */
 const MAX_IGNORED_LISTED = 50;
@@ -68,6 +69,7 @@ export async function openAgentWorkspace(bench: Workbench, signal: AbortSignal, 
     const builds = await runBuilds(instance, session);
     await session.restrict();
     await session.services.start();
+    const checkServices = hasServices(instance) ? await offerServiceCommand(session) : undefined;
     const writtenOutside = await watchOutside(session, Object.keys(instance.manifest.repos), MAX_IGNORED_LISTED);
     // Taken after the builds, so that their output is not mistaken for the agent's work.
     const starts: Start[] = [];
@@ -76,6 +78,7 @@ export async function openAgentWorkspace(bench: Workbench, signal: AbortSignal, 
       starts.push({ repo, source, before: await takeSnapshot(session, source) });
     }
     const capture = async (): Promise<Work> => {
+      checkServices?.();
       const outside = await writtenOutside();
       await session.halt();
       const { patches, setAside } = await readWork(session, starts);

@@ -46,7 +46,9 @@ async function runAgent(bench: Workbench, job: AttemptJob, options: AttemptOptio
   try {
     const copies = step ? await findCopies(session, changedRepos(job.instance)) : [];
     const before = { ...(step && { install }), environment: secondsSince(opening) };
-    const turn = await new Turn(session, job, {
+    // What a pinned repository's Compose file defines is known only once that is checked out.
+    const assigned = { ...job, instance: { ...job.instance, services: bench.instance.services } };
+    const turn = await new Turn(session, assigned, {
       signal,
       watcher,
       onTurn,

@@ -1,7 +1,8 @@
 import { type ToolSet, tool } from 'ai';
 import { z } from 'zod';
-import type { ServiceState, Session } from '../sandbox/sandbox.ts';
+import type { Session } from '../sandbox/sandbox.ts';
 import { quote } from '../sandbox/shell-words.ts';
+import { askAbout } from './service-command.ts';
 
 const DEFAULT_SECONDS = 120;
 const LONGEST_SECONDS = 3600;
@@ -68,15 +69,6 @@ async function runCommand(
   return `${shortenOutput(log.trimEnd(), OUTPUT_CHARACTERS)}\n${ending}`.trimStart();
 }
 
-async function useService(
-  { session, services }: Toolbox,
-  { name, action }: z.output<typeof serviceInput>,
-): Promise<string> {
-  if (!services.includes(name)) return `There is no such service. Services: ${services.join(', ')}.`;
-  const state: ServiceState | undefined =
-    action === 'restart'
-      ? await session.services.restart(name)
-      : (await session.services.states()).find((each) => each.name === name);
-  const health = state?.ok ? 'is healthy' : `is not healthy: ${state?.problem ?? 'it was not started'}`;
-  return `${name} ${health}. Its log:\n${shortenOutput(state?.log ?? '', OUTPUT_CHARACTERS)}`;
+async function useService({ session }: Toolbox, { name, action }: z.output<typeof serviceInput>): Promise<string> {
+  return shortenOutput((await askAbout(session.services, action, name)).text, OUTPUT_CHARACTERS);
 }

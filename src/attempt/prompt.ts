@@ -1,5 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { InputError } from '../instance/errors.ts';
+import { hasServices } from '../instance/instance.ts';
 import { hostVariable } from '../sandbox/session.ts';
 import { readText } from '../store/input.ts';
 import { packagePath } from '../store/package.ts';
@@ -8,6 +9,8 @@ import type { AttemptJob } from './job.ts';
 
 const FIELDS = ['task', 'workspace', 'repositories', 'services', 'leftOut'] as const;
 const FIELD = /\{\{\s*(\w+)\s*\}\}/g;
+const RESTARTING =
+  'To have a service run your edits, use `$LOCKSTEP_SERVICE restart NAME`. `$LOCKSTEP_SERVICE log NAME` shows its log.';
 
 type Assignment = Pick<AttemptJob, 'instance' | 'focus' | 'revealTests'>;
 
@@ -39,7 +42,8 @@ export function taskOf(job: Assignment): string {
   return additions.length === 0 ? instance.task : `${instance.task}\n---\n\n${additions.join('\n')}\n`;
 }
 
-export function renderPrompt(template: string, job: Assignment, workspace: string): string {
+/** `canRestart` is false where another harness runs the agent. */
+export function renderPrompt(template: string, job: Assignment, workspace: string, canRestart = true): string {
   const { readonly, hidden } = viewFor(job);
   const { manifest, services } = job.instance;
   const repositories = Object.entries(manifest.repos)
@@ -54,8 +58,10 @@ export function renderPrompt(template: string, job: Assignment, workspace: strin
     workspace,
     leftOut: leftOut(job, hidden),
     repositories: repositories.join('\n'),
-    services:
-      running.length > 0 ? `These services were started from the code as it is now:\n\n${running.join('\n')}` : '',
+    services: [
+      ...(running.length > 0 ? ['These services were started from the code as it is now:', running.join('\n')] : []),
+      ...(canRestart && hasServices(job.instance) ? [RESTARTING] : []),
+    ].join('\n\n'),
   };
   const trimmed = values.services ? template : template.replace(/^\{\{\s*services\s*\}\}\n\n/m, '');
   return trimmed.replace(FIELD, (field, name: string) => values[name] ?? field);

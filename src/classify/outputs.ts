@@ -19,10 +19,20 @@ const MOST_TESTS = 200;
 
 /** The repository whose code a service runs, as far as its command, folder or name tells. */
 export function repoOfService(instance: Instance, name: string): string | undefined {
-  const { workingDir = '', entrypoint = [], command = [] } = instance.services.find((one) => one.name === name) ?? {};
+  const {
+    workingDir = '',
+    entrypoint = [],
+    command = [],
+    build,
+    mounts = [],
+  } = instance.services.find((one) => one.name === name) ?? {};
+  const origins = [...(build?.parts.map(({ origin }) => origin) ?? []), ...mounts];
+  const used = new Set(origins.flatMap((origin) => (origin.kind === 'repo' ? origin.path.replace(/\/.*/, '') : [])));
   const words = [...entrypoint, ...command, workingDir, name].join(' ').split(/[\s/:='";]+/);
   const home = /^\/workspace\/([^/]+)/.exec(workingDir)?.[1] ?? '';
-  return [home, ...words].find((word) => Object.hasOwn(instance.manifest.repos, word));
+  return [home, ...(used.size === 1 ? used : []), ...words].find((word) =>
+    Object.hasOwn(instance.manifest.repos, word),
+  );
 }
 
 /** A service that a request brought down did start. Without a health check, only its stack can show that. */

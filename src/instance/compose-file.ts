@@ -7,7 +7,7 @@ const variables = z.union([z.record(text, text.nullable()), z.array(text)]);
 const size = z.union([z.number(), text]);
 
 /** Keys that begin with `x-` are the author's own. Any other unknown key is refused, since ignoring it could change a verdict. */
-function section<Shape extends z.ZodRawShape>(shape: Shape): z.ZodType<z.output<z.ZodObject<Shape>>> {
+export function section<Shape extends z.ZodRawShape>(shape: Shape): z.ZodType<z.output<z.ZodObject<Shape>>> {
   const withoutExtensions = (value: unknown): unknown =>
     value && typeof value === 'object' && !Array.isArray(value)
       ? Object.fromEntries(Object.entries(value).filter(([key]) => !key.startsWith('x-') || key in shape))
@@ -15,15 +15,15 @@ function section<Shape extends z.ZodRawShape>(shape: Shape): z.ZodType<z.output<
   return z.preprocess(withoutExtensions, z.strictObject(shape));
 }
 
-/** Accepted, and without effect on a throwaway project that nothing outside can reach. */
-const IGNORED = [
+/** These have no short form, so they go on to the model's schema as they are. */
+const AS_WRITTEN = [
   ...['container_name', 'init', 'labels', 'logging', 'stop_grace_period', 'stop_signal', 'pull_policy', 'platform'],
   ...['tty', 'stdin_open', 'cpus', 'cpu_shares', 'mem_reservation', 'pids_limit', 'ulimits', 'cap_drop', 'develop'],
 ];
 
 const volumeSchema = z.union([
   text,
-  z.object({
+  z.looseObject({
     type: z.enum(['volume', 'bind', 'tmpfs']),
     source: text.optional(),
     target: text,
@@ -32,7 +32,7 @@ const volumeSchema = z.union([
 ]);
 
 const serviceSchema = section({
-  ...Object.fromEntries(IGNORED.map((key) => [key, z.unknown().optional()])),
+  ...Object.fromEntries(AS_WRITTEN.map((key) => [key, z.unknown().optional()])),
   image: text.optional(),
   build: z
     .union([text, section({ context: text.optional(), dockerfile: text.optional(), args: variables.optional() })])
@@ -53,12 +53,14 @@ const serviceSchema = section({
     retries: z.number().optional(),
     disable: flag.optional(),
   }).optional(),
-  depends_on: z.union([z.array(text), z.record(text, z.object({ condition: text.optional() }).nullable())]).optional(),
+  depends_on: z
+    .union([z.array(text), z.record(text, z.looseObject({ condition: text.optional() }).nullable())])
+    .optional(),
   restart: z.union([text, flag]).optional(),
   expose: z.array(text).optional(),
   ports: z.array(z.union([text, z.object({ target: text })])).optional(),
   networks: z
-    .union([z.array(text), z.record(text, z.object({ aliases: z.array(text).optional() }).nullable())])
+    .union([z.array(text), z.record(text, z.looseObject({ aliases: z.array(text).optional() }).nullable())])
     .optional(),
   volumes: z.array(volumeSchema).optional(),
   tmpfs: words.optional(),
@@ -69,7 +71,7 @@ const serviceSchema = section({
   network_mode: z.enum(['host', 'bridge']).optional(),
 });
 
-/** The part of the Compose specification that Lockstep runs. */
+/** The part of the Compose specification that Lockstep can read without Compose. */
 export const composeFileSchema = section({
   version: z.unknown().optional(),
   name: text.optional(),
@@ -79,6 +81,7 @@ export const composeFileSchema = section({
   'x-lockstep': z.strictObject({ loopback: flag.optional() }).optional(),
 });
 
+export type ComposeFile = z.output<typeof composeFileSchema>;
 export type ComposeService = z.output<typeof serviceSchema>;
 export type ComposeVolume = z.output<typeof volumeSchema>;
 export type ComposeVariables = z.output<typeof variables>;

@@ -7,6 +7,20 @@ export interface Overlay {
   path: string;
 }
 
+/** What a Compose file may reach of the host: anything, nothing, or what is listed. */
+export type HostGrant = boolean | string[];
+
+/** A Compose file that a repository has a say in, and that is therefore read again in every environment. */
+export interface LiveCompose {
+  file: string;
+  /** Whether it is a repository's own. */
+  inWorkspace: boolean;
+  /** Once the file has been read, what it reached then. Until then, `services` is empty. */
+  grant: HostGrant;
+}
+
+export type Composition = Pick<Instance, 'services' | 'workspaceEnv' | 'loopbackServices' | 'liveCompose'>;
+
 /** A loaded instance folder. Plain data, so that it can travel with a job. */
 export interface Instance {
   id: string;
@@ -15,7 +29,9 @@ export interface Instance {
   task: string;
   solution: Record<string, Overlay>;
   tests: Record<string, Overlay>;
+  /** Before any patch. */
   services: Service[];
+  liveCompose?: LiveCompose;
   /** Variables that compose.yaml gives the `workspace` service. */
   workspaceEnv: Record<string, string>;
   /** Its tests find services through $LOCKSTEP_HOST_<NAME>, so it runs without name resolution. */
@@ -31,6 +47,10 @@ export interface Instance {
 /** What evaluations are cached by, so that a reworded task runs no test again. */
 export function codeDigestOf({ codeDigest, digest }: Instance): string {
   return codeDigest ?? digest;
+}
+
+export function hasServices({ services, liveCompose }: Composition): boolean {
+  return services.length > 0 || liveCompose !== undefined;
 }
 
 /** Git diffs by repository name. Bytes, since files need not be UTF-8. */

@@ -85,6 +85,10 @@ export const manifestSchema = z.strictObject({
       dockerfile: z.string().min(1).optional(),
       setup: shell.optional(),
       compose: z.string().min(1).optional(),
+      /** Of the image, such as linux/amd64. */
+      platform: z.string().min(1).optional(),
+      /** Further images, which a patch to a Compose file or a Dockerfile may name. */
+      images: z.array(z.string().min(1)).optional(),
       /** For setup, builds, services, suites and the agent. Values may use $WORKSPACE and $PATH. */
       env: environmentVariablesSchema.default({}),
     })

@@ -143,9 +143,12 @@ export class LocalExecutor implements Executor {
     return { cacheDir: this.cacheDir, secrets, signal: this.signal, onStep: (step) => onStep?.(instance, step) };
   }
 
-  private async build(instance: Instance): Promise<Workbench> {
-    const options = this.prepareOptions(instance);
-    const checkouts = await checkOutAll(instance, options);
+  private async build(loaded: Instance): Promise<Workbench> {
+    const options = this.prepareOptions(loaded);
+    const checkouts = await checkOutAll(loaded, options);
+    const instance = loaded.liveCompose
+      ? await (await import('../store/compose/read.ts')).withServices(loaded, checkouts)
+      : loaded;
     return buildWorkbench(instance, checkouts, await this.sandboxes.choose(instance, options), options);
   }
 

@@ -4,18 +4,20 @@ import type { SandboxFile } from './sandbox.ts';
 
 const BLOCK = 512;
 
-export function packFiles(files: readonly SandboxFile[]): Buffer {
+type PackedFile = SandboxFile & { folder?: boolean; mode?: number; uid?: number; gid?: number };
+
+export function packFiles(files: readonly PackedFile[]): Buffer {
   const blocks: Buffer[] = [];
-  for (const { path, content, kind = 'file' } of files) {
+  for (const { path, content, kind = 'file', folder, mode, uid = 0, gid = 0 } of files) {
     const link = kind === 'link';
     const names = { path, linkpath: link ? content.toString() : undefined };
     const header = new Header({
       ...names,
-      type: link ? 'SymbolicLink' : 'File',
-      mode: kind === 'file' ? 0o644 : 0o755,
+      type: link ? 'SymbolicLink' : folder ? 'Directory' : 'File',
+      mode: mode ?? (kind === 'file' && !folder ? 0o644 : 0o755),
       size: link ? 0 : content.length,
-      uid: 0,
-      gid: 0,
+      uid,
+      gid,
       mtime: new Date(0),
     });
     if (header.encode()) blocks.push(new Pax(names).encode());

@@ -1,8 +1,8 @@
-import { InputError, LockstepError } from '../instance/errors.ts';
+import { InfrastructureError, InputError } from '../instance/errors.ts';
 import type { Instance } from '../instance/instance.ts';
 import { isWithin } from '../store/files.ts';
 import { packagePath } from '../store/package.ts';
-import { EngineError } from './docker/engine.ts';
+import { UnavailableError } from './docker/engine.ts';
 import type { DockerSandbox } from './docker/sandbox.ts';
 import type { LocalSandbox } from './local/sandbox.ts';
 import type { PrepareOptions, Sandbox, SandboxKind } from './sandbox.ts';
@@ -16,6 +16,14 @@ export interface SandboxSettings {
   /** Nothing will run but the instances' own code, which makes the bundled ones safe without isolation. */
   scripted?: boolean;
   onNotice?: (text: string) => void;
+}
+
+/** Results differ between the sandboxes, so a failed pull or build must not move a run from one to the other. */
+function withWayOut(error: unknown): unknown {
+  if (error instanceof InfrastructureError) {
+    error.message += "\nTo use the host's toolchains instead, where results may differ, pass --sandbox local.";
+  }
+  return error;
 }
 
 /** Picks each instance's sandbox, and says so when it is not the one that the user may expect. */
@@ -37,9 +45,7 @@ export class SandboxChooser {
         await docker.imagesFor(instance, options);
         return docker;
       } catch (error) {
-        // An engine that stops answering in mid-run is waited for: the rest of the run must not move elsewhere.
-        const engineLost = error instanceof EngineError && error.status === undefined;
-        if (!(error instanceof LockstepError) || engineLost || options.signal.aborted) throw error;
+        if (!(error instanceof UnavailableError)) throw withWayOut(error);
         this.say(`Using the local sandbox: ${error.message.split(/\. |\n/)[0]?.replace(/\.$/, '')}.`);
       }
     }

@@ -4,7 +4,9 @@ import { promisify } from 'node:util';
 import { messageOf } from '../instance/errors.ts';
 import { allLanguages } from '../languages/index.ts';
 import { withScratch } from '../store/cache.ts';
-import { call, connect } from './docker/engine.ts';
+import { findCompose, INSTALL_COMPOSE } from '../store/compose/program.ts';
+import { connect, versionOf as engineVersion } from './docker/engine.ts';
+import { runTrialContainer } from './docker/trial-container.ts';
 import { probeIsolation } from './local/bubblewrap.ts';
 
 const LOW_DISK_GIB = 10;
@@ -24,6 +26,7 @@ export function diagnose(cacheDir: string): Promise<Check[]> {
     check('git', true, 'Install git.', () => versionOf('git', '--version')),
     check('cache', true, 'Set LOCKSTEP_CACHE to a folder that you can write to.', () => describeCache(cacheDir)),
     check('docker', false, 'Instances whose services have images of their own need it.', describeDocker),
+    check('compose', false, INSTALL_COMPOSE, describeCompose),
     check(
       'bubblewrap',
       false,
@@ -66,8 +69,16 @@ async function describeCache(cacheDir: string): Promise<string> {
 }
 
 async function describeDocker(): Promise<string> {
-  const { Version, Os, Arch } = await call('give its version', (await connect()).version());
-  return `engine ${Version}, ${Os}/${Arch}`;
+  const docker = await connect();
+  const { Version, Os, Arch } = await engineVersion(docker);
+  await runTrialContainer(docker);
+  return `engine ${Version}, ${Os}/${Arch}, ran a container`;
+}
+
+async function describeCompose(): Promise<string> {
+  const program = await findCompose();
+  if (!program) throw new Error('not found, so only plain Compose files are read');
+  return program;
 }
 
 async function describeBubblewrap(): Promise<string> {

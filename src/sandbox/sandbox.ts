@@ -98,11 +98,13 @@ export type ServiceState = Execution['services'][number];
 export interface Services {
   /** Resolves once each is healthy or has failed. */
   start(): Promise<void>;
+  /** From the files as they are now. */
   restart(name: string): Promise<ServiceState>;
+  state(name: string): Promise<ServiceState>;
   states(): Promise<ServiceState[]>;
 }
 
-/** One running copy of an environment. Its calls are served one at a time, in order. */
+/** One running copy of an environment. Its calls are served in order, but for an agent's `services` after `restrict`. */
 export interface Session {
   /** $WORKSPACE, as commands see it. */
   readonly workspace: string;

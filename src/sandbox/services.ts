@@ -1,11 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { InputError } from '../instance/errors.ts';
+import { InfrastructureError, InputError, UnsupportedError } from '../instance/errors.ts';
+import type { Instance } from '../instance/instance.ts';
 import type { HealthCheck, Service } from '../instance/service.ts';
+import type { RepoReader } from '../store/compose/tree.ts';
 import { secondsSince } from './deadline.ts';
 import type { ServiceState, Services } from './sandbox.ts';
 
 const MAX_RESTARTS = 5;
 const KILLED = 137;
+const REFUSED = 'its Compose file was refused';
+export const BUILD_TOO_SLOW = 'its image was not built in time';
 
 /** How one kind of sandbox runs a service. */
 export interface ServiceHost {
@@ -16,45 +20,117 @@ export interface ServiceHost {
   exitCode(service: Service): Promise<number | undefined>;
   probe(service: Service, check: HealthCheck): Promise<boolean>;
   log(service: Service): Promise<string>;
+  /** After the start, where an image can have a check of its own. */
+  healthOf?(service: Service): Service['health'];
+}
+
+export interface GroupOptions {
+  /** The environment's own copy of the repositories. */
+  readRepo: RepoReader;
+  /** Why this sandbox cannot run these, if it cannot. */
+  obstacle?(services: Service[]): string | undefined;
 }
 
 /** Starts services in dependency order and waits for their health, by the same rules in every sandbox. */
 export class ServiceGroup implements Services {
-  private readonly services: readonly Service[];
+  /** As they were last defined. */
+  services: readonly Service[];
+  private readonly instance: Instance;
   private readonly host: ServiceHost;
-  private readonly limitSeconds: number;
+  private readonly options: GroupOptions;
   private readonly late = new Set<string>();
   private readonly problems = new Map<string, Promise<string | undefined>>();
+  private queue: Promise<unknown> = Promise.resolve();
+  /** Why none was started: the Compose file, as the patches left it, was refused. */
+  private refusal: string | undefined;
 
-  constructor(services: readonly Service[], host: ServiceHost, limitSeconds: number) {
-    this.services = services;
+  constructor(instance: Instance, host: ServiceHost, options: GroupOptions) {
+    this.services = instance.services;
+    this.instance = instance;
     this.host = host;
-    this.limitSeconds = limitSeconds;
+    this.options = options;
   }
 
   async start(): Promise<void> {
-    // Every launch must end before an error leaves here, or teardown would miss a container still being made.
-    const launches = this.services.map(({ name }) => this.started(name));
-    await Promise.allSettled(launches);
-    await Promise.all(launches);
+    try {
+      this.refusal = await this.redefine();
+      if (this.refusal !== undefined) return;
+      // Every launch must end before an error leaves here, or teardown would miss a container still being made.
+      const launches = this.services.map(({ name }) => this.started(name));
+      await Promise.allSettled(launches);
+      await Promise.all(launches);
+    } catch (error) {
+      // The patch may be right, so this must not count against it.
+      throw error instanceof UnsupportedError ? new InfrastructureError(error.message, { lasting: true }) : error;
+    }
   }
 
-  async restart(name: string): Promise<ServiceState> {
-    const service = this.named(name);
-    await this.host.stop(service);
-    this.late.delete(name);
-    this.problems.set(name, this.launch(service));
-    return this.stateOf(service);
+  restart(name: string): Promise<ServiceState> {
+    return this.inTurn(async () => {
+      const refusal = await this.redefine();
+      if (refusal !== undefined) return { name, ok: false, problem: REFUSED, log: refusal };
+      this.refusal = undefined;
+      const service = this.named(name);
+      await this.stop(service);
+      await this.started(name).catch(async (error: unknown) => {
+        for (const [other, launch] of this.problems) await launch.catch(() => this.problems.delete(other));
+        throw error;
+      });
+      return this.stateOf(service);
+    });
+  }
+
+  state(name: string): Promise<ServiceState> {
+    return this.inTurn(async () => this.stateOf(this.named(name)));
   }
 
   states(): Promise<ServiceState[]> {
-    return Promise.all(this.services.map((service) => this.stateOf(service)));
+    return this.inTurn(async () => {
+      if (this.refusal === undefined || this.services.length > 0)
+        return Promise.all(this.services.map((it) => this.stateOf(it)));
+      return [{ name: 'compose', ok: false, problem: REFUSED, log: this.refusal }];
+    });
+  }
+
+  async idle(): Promise<void> {
+    await this.queue;
+  }
+
+  private inTurn<T>(work: () => Promise<T>): Promise<T> {
+    const result = this.queue.then(work);
+    this.queue = result.catch(() => {});
+    return result;
+  }
+
+  /** Reads a Compose file that patches and edits can change. Gives the reason if it is refused. */
+  private async redefine(): Promise<string | undefined> {
+    const { liveCompose } = this.instance;
+    if (!liveCompose) return undefined;
+    const { readServices } = await import('../store/compose/read.ts');
+    const services = await readServices(this.instance, liveCompose, this.options.readRepo).catch((error: unknown) => {
+      if (error instanceof InputError && !(error instanceof UnsupportedError)) return error.message;
+      throw error;
+    });
+    if (typeof services === 'string') return services;
+    const obstacle = this.options.obstacle?.(services);
+    if (obstacle) throw new UnsupportedError(obstacle);
+    for (const old of this.services) {
+      if (this.problems.has(old.name) && !services.some(({ name }) => name === old.name)) await this.stop(old);
+    }
+    this.services = services;
+    return undefined;
+  }
+
+  private async stop(service: Service): Promise<void> {
+    this.problems.delete(service.name);
+    await this.host.stop(service);
+    this.late.delete(service.name);
   }
 
   private named(name: string): Service {
     const service = this.services.find((candidate) => candidate.name === name);
-    if (!service) throw new InputError(`there is no service "${name}"`);
-    return service;
+    if (service) return service;
+    throw new InputError(`There is no such service. Services: ${this.services.map((it) => it.name).join(', ')}.`);
   }
 
   /** A failed dependency holds nothing back: one repository's failure must not hide another's tests. */
@@ -70,6 +146,7 @@ export class ServiceGroup implements Services {
   private async launch(service: Service): Promise<string | undefined> {
     for (let restarts = 0; ; restarts++) {
       const problem = (await this.host.start(service)) ?? (await this.awaitReady(service));
+      if (problem === BUILD_TOO_SLOW) this.late.add(service.name);
       if (!problem || !service.restart || restarts === MAX_RESTARTS) return problem;
       if ((await this.host.exitCode(service)) === undefined) return problem;
       await sleep(100 * 2 ** restarts);
@@ -78,9 +155,10 @@ export class ServiceGroup implements Services {
 
   /** Probes far more often than Compose would, so that suites start the moment they can. */
   private async awaitReady(service: Service): Promise<string | undefined> {
-    const health = service.runsToCompletion ? undefined : service.health;
+    const health = service.runsToCompletion ? undefined : (this.host.healthOf?.(service) ?? service.health);
     if (!health && !service.runsToCompletion) return undefined;
-    const patience = Math.min(health?.patienceSeconds ?? this.limitSeconds, this.limitSeconds);
+    const { testSeconds } = this.instance.manifest.limits;
+    const patience = Math.min(health?.patienceSeconds ?? testSeconds, testSeconds);
     const start = performance.now();
     for (let pause = 20; secondsSince(start) < patience; pause = Math.min(pause * 1.5, 1000)) {
       await sleep(pause);
@@ -93,7 +171,8 @@ export class ServiceGroup implements Services {
   }
 
   private async stateOf(service: Service): Promise<ServiceState> {
-    let problem = await this.problems.get(service.name);
+    if (this.refusal !== undefined) return { name: service.name, ok: false, problem: REFUSED, log: this.refusal };
+    let problem = await (this.problems.get(service.name) ?? 'it was not started');
     const exitCode = await this.host.exitCode(service);
     if (exitCode) problem ??= `exited with status ${exitCode}`;
     const exhausted = this.late.has(service.name) || exitCode === KILLED;

@@ -1,15 +1,19 @@
 import path from 'node:path/posix';
 import { type Duplex, Readable } from 'node:stream';
 import { InfrastructureError, MAKE_ROOM } from '../instance/errors.ts';
-import type { Instance } from '../instance/instance.ts';
+import { hasServices, type Instance } from '../instance/instance.ts';
 import { packFiles, readArchive } from './archive.ts';
 import type { Driver } from './driver.ts';
 import { makingWayFor, removing } from './removal.ts';
-import type { ExecOptions, ExecResult, SandboxFile, Services, Session } from './sandbox.ts';
+import type { ExecOptions, ExecResult, SandboxFile, Session } from './sandbox.ts';
+import type { ServiceGroup } from './services.ts';
 import { quote, quoteExpanding } from './shell-words.ts';
 
 export const WORKSPACE = '/workspace';
 export const SCRATCH = '/run/lockstep';
+
+/** In the scratch folder of an agent's session. */
+export const SERVICE_COMMAND = 'bin/lockstep-service';
 
 const MIN_FREE_KIB = 8 * 1024;
 
@@ -17,13 +21,20 @@ export function hostVariable(service: string): string {
   return `LOCKSTEP_HOST_${service.toUpperCase().replace(/\W/g, '_')}`;
 }
 
+/** Only an agent's session has the command. */
+function offering(command: string): string {
+  const [file, dir] = [quote(command), quote(path.dirname(command))];
+  return `[ ! -e ${file} ] || export LOCKSTEP_SERVICE=${file} PATH="$PATH":${dir}`;
+}
+
 /** What a session does through its driver, which is the same in every sandbox. */
 export abstract class DrivenSession implements Session {
-  abstract readonly services: Services;
+  abstract readonly services: ServiceGroup;
   protected abstract readonly driver: Driver;
   readonly workspace: string;
   readonly scratch: string;
   private readonly variables: string;
+  private readonly address: string | undefined;
   private readonly ownVariables: Record<string, string>;
   private memoryKillsSeen = 0;
 
@@ -31,15 +42,16 @@ export abstract class DrivenSession implements Session {
   protected constructor(instance: Instance, place: { workspace: string; scratch: string; address?: string }) {
     this.workspace = place.workspace;
     this.scratch = place.scratch;
-    const hosts = instance.services.map(({ name }) => [hostVariable(name), place.address ?? name]);
+    this.address = place.address;
     this.variables = [
-      exporting({ WORKSPACE: place.workspace, ...Object.fromEntries(hosts) }, quote),
+      exporting({ WORKSPACE: place.workspace }, quote),
       'export LANG="${LANG:-C.UTF-8}"',
       'export USER="${USER:-$(id -un 2>/dev/null)}"',
       'export LOGNAME="${LOGNAME:-$USER}"',
       // With this inherited, node:test runs nothing and exits 0.
       'unset NODE_TEST_CONTEXT',
       exporting(instance.manifest.environment.env, quoteExpanding),
+      ...(hasServices(instance) ? [offering(path.join(place.scratch, SERVICE_COMMAND))] : []),
     ].join('\n');
     this.ownVariables = instance.workspaceEnv;
   }
@@ -105,7 +117,9 @@ export abstract class DrivenSession implements Session {
 
   /** Shell text that enters `dir` and sets the instance's variables, then `env`. */
   protected prelude(dir: string | undefined, env: Record<string, string>): string {
-    return `${this.variables}\n${exporting(env, quote)}\ncd ${quote(path.resolve(this.workspace, dir ?? '.'))}`;
+    const hosts = this.services.services.map(({ name }) => [hostVariable(name), this.address ?? name]);
+    const entering = `cd ${quote(path.resolve(this.workspace, dir ?? '.'))}`;
+    return [exporting(Object.fromEntries(hosts), quote), this.variables, exporting(env, quote), entering].join('\n');
   }
 }
 

@@ -10,13 +10,14 @@ export class InstancePaths {
   readonly dir: string;
   readonly allowHostAccess: boolean;
   private readonly used = new Map<string, string>();
+  private readonly implied = new Map<string, string>();
 
   constructor(dir: string, allowHostAccess: boolean) {
     this.dir = dir;
     this.allowHostAccess = allowHostAccess;
   }
 
-  requireHostAccess(where: string, what: string): void {
+  private requireHostAccess(where: string, what: string): void {
     if (this.allowHostAccess) return;
     throw new InputError(`${where}: ${what} reaches outside the instance. If you trust it, pass --allow-host-access.`);
   }
@@ -27,14 +28,21 @@ export class InstancePaths {
     const real = await unlessMissing(realpath(named));
     if (!real) throw new InputError(`${where}: ${name} does not exist`);
     if (!isWithin(this.dir, real)) this.requireHostAccess(where, name);
-    this.used.set(name, real);
+    this.record(name, real);
     return real;
+  }
+
+  /** For a file that was checked elsewhere. One that is read without being named counts unless its folder does. */
+  record(name: string, real: string, isNamed = true): void {
+    (isNamed ? this.used : this.implied).set(name, real);
   }
 
   /** Of everything resolved so far, a name and a digest each. */
   async digests(): Promise<string[][]> {
     const parts: string[][] = [];
-    for (const [name, real] of [...this.used].sort(([a], [b]) => (a < b ? -1 : 1))) {
+    const named = [...this.used.values()];
+    const more = [...this.implied].filter(([, real]) => !named.some((dir) => isWithin(dir, real)));
+    for (const [name, real] of [...new Map([...this.used, ...more])].sort(([a], [b]) => (a < b ? -1 : 1))) {
       if ((await stat(real)).isDirectory()) {
         // The instance's own folder, as a build context, must not bring in the results stored there.
         const files = (await listFiles(real)).filter((file) => real !== this.dir || !isAnswerFile(file));

@@ -3,10 +3,9 @@ import path from 'node:path';
 import picomatch from 'picomatch';
 import { CASES_FILE } from '../instance/case.ts';
 import { codeOf, InputError } from '../instance/errors.ts';
-import type { Instance, Overlay } from '../instance/instance.ts';
+import type { Composition, Instance, Overlay } from '../instance/instance.ts';
 import { type Manifest, manifestSchema } from '../instance/manifest.ts';
 import { readCases } from './cases.ts';
-import { type Composition, readCompose } from './compose.ts';
 import { exists, keyOf, unlessMissing, writeJson } from './files.ts';
 import { readText } from './input.ts';
 import { InstancePaths } from './instance-paths.ts';
@@ -71,7 +70,7 @@ export async function loadInstance(folder: string, options: LoadOptions = {}): P
   const tests = await findOverlays('tests', manifest, paths);
   const locked = Object.keys(solution).find((name) => manifest.repos[name]?.access !== 'readwrite');
   if (locked) throw new InputError(`${file}: the reference changes ${locked}, which the agent may not edit`);
-  const composition = await compositionOf(manifest, paths, file);
+  const composition = await compositionOf(manifest, paths);
   const digests = digestsOf(await paths.digests(), manifest);
   return { id: manifest.id, dir, manifest, task, solution, tests, ...composition, ...digests };
 }
@@ -95,11 +94,12 @@ async function checkNamedFiles({ repos, environment }: Manifest, paths: Instance
   }
 }
 
-async function compositionOf({ environment }: Manifest, paths: InstancePaths, file: string): Promise<Composition> {
+async function compositionOf(manifest: Manifest, paths: InstancePaths): Promise<Composition> {
+  const { environment } = manifest;
   const name =
     environment.compose ?? ((await exists(path.join(paths.dir, 'compose.yaml'))) ? 'compose.yaml' : undefined);
   if (!name) return { services: [], workspaceEnv: {}, loopbackServices: false };
-  return readCompose(await paths.resolve(name, `${file}: environment.compose`), paths);
+  return (await import('./compose/read.ts')).readCompose(name, manifest, paths);
 }
 
 async function findOverlays(part: string, manifest: Manifest, paths: InstancePaths): Promise<Record<string, Overlay>> {

@@ -7,8 +7,11 @@ const MAX_YAML_BYTES = 4 * 1024 * 1024;
 
 /** Reads YAML (or JSON) against a schema. A message names the file, the line and the cause. */
 export async function readYaml<T>(file: string, schema: z.ZodType<T>): Promise<T> {
+  return parseYaml(await readText(file, MAX_YAML_BYTES), file, schema);
+}
+
+export function parseYaml<T>(text: string, file: string, schema: z.ZodType<T>): T {
   const lineCounter = new LineCounter();
-  const text = await readText(file, MAX_YAML_BYTES);
   const document = parseDocument(text, { lineCounter, merge: true, prettyErrors: false });
   const at = (offset: number): string => `${file}:${lineCounter.linePos(offset).line}`;
   const [syntaxError] = document.errors;

@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { promisify } from 'node:util';
 import { parse as parseToml } from 'smol-toml';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
@@ -63,6 +63,28 @@ it('gives the task a separate verifier with no route out, and the agent nothing 
     (await readEntries(`${task}/${side}`)).filter(({ content }) => /a-hidden-|checks\.sh/.test(content));
   expect(await holding('environment')).toEqual([]);
   expect(await holding('tests')).toHaveLength(1);
+});
+
+it('skips aloud an instance whose Compose file a patch can change', async () => {
+  const live = instanceFolder({
+    files: { 'repos/app/compose.yaml': 'x-lockstep: { loopback: true }\nservices: { api: { command: sleep 100 } }' },
+    manifest: { id: 'a-live-one', environment: { compose: 'repos/app/compose.yaml' } },
+  });
+  await lockstep(['verify', live, '--repeat', '1', ...LOCAL]);
+  const out = folder();
+  const { status, stderr } = await lockstep([
+    'export',
+    'harbor',
+    live,
+    dir,
+    '--out',
+    out,
+    '--tools-image',
+    IMAGE,
+    ...LOCAL,
+  ]);
+  expect([status, readdirSync(out)]).toEqual([0, ['example']]);
+  expect(stderr).toContain('Skipping a-live-one: Harbor would not see a patch');
 });
 
 it('replaces no folder but its own', async () => {

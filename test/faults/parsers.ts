@@ -18,7 +18,7 @@ import { commandsOf, differInCompilerArguments } from '../../src/languages/share
 import { floorOf, parseTag } from '../../src/mine/clones/versions.ts';
 import { referencesIn } from '../../src/mine/references.ts';
 import { isRelease } from '../../src/mine/screen.ts';
-import { interpolate, parseDuration, splitCommand } from '../../src/store/compose-values.ts';
+import { interpolate, parseDuration, splitCommand } from '../../src/store/compose/values.ts';
 import { parseJson } from '../../src/store/input.ts';
 import { parseReports } from '../../src/suites/parse.ts';
 

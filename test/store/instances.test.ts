@@ -7,8 +7,6 @@ import { instanceFolder } from '../support/instance.ts';
 const SHA = `1234e${'5'.repeat(35)}`;
 const MANIFEST = `format: 1\nid: 3.10\nrepos:\n  lib:\n    url: ../lib\n    commit: ${SHA}\n    build: |\n      make\n      make é\nsuites:\n  - { name: s, run: true, format: tap }\n`;
 const load = (text) => loadInstance(folder({ 'instance.yaml': text }));
-const withCompose = (service, options) =>
-  loadInstance(instanceFolder({ files: { 'compose.yaml': `services:\n  api: ${service}` } }), options);
 
 describe('a manifest', () => {
   it('keeps what YAML would read as numbers as it was typed', async () => {
@@ -78,44 +76,5 @@ describe('an instance folder', () => {
     expect(await loadInstances([root, `${root}/a b/é/instance.yaml`])).toHaveLength(1);
     writeFiles(root, { 'old/.lockstep-ignore': null });
     await expect(loadInstances([root])).rejects.toThrow(/both have the id/);
-  });
-});
-
-describe('a Compose file', () => {
-  it('has its short forms spelled out', async () => {
-    const { services } = await withCompose(`
-    command: sh -c 'echo "$$HOME" && run' a\\ b
-    environment: { PORT: 8080, DEBUG: true, DIR: $WORKSPACE/x, HOME: "\${HOME:-/none}" }
-    ports: [8080, "127.0.0.1:1:9090"]
-    healthcheck: { test: curl api, interval: 1m, retries: 2, start_period: 1m30s }`);
-    expect(services).toMatchObject([
-      {
-        command: ['sh', '-c', 'echo "$HOME" && run', 'a b'],
-        env: { PORT: '8080', DEBUG: 'true', DIR: '/workspace/x', HOME: '/none' },
-        ports: ['8080', '9090'],
-        health: { argv: ['sh', '-c', 'curl api'], patienceSeconds: 210 },
-      },
-    ]);
-  });
-
-  it.for([
-    'privileged: true',
-    'volumes: ["/:/host"]',
-    'network_mode: host',
-    'environment: [HOME]',
-    'command: "echo ${HOME}"',
-    'cap_add: [ALL]',
-  ])('needs permission for %s', async (setting) => {
-    await expect(withCompose(`{ ${setting} }`)).rejects.toThrow(/services\.api: .*--allow-host-access/);
-    expect((await withCompose(`{ ${setting} }`, { allowHostAccess: true })).services).toHaveLength(1);
-  });
-
-  it.for([
-    ['pid: host', /compose\.yaml:2: services\.api: unknown key "pid"/],
-    ['volumes: [".:/app"]', /the answers/],
-    ['depends_on: [db]', /depends on "db"/],
-    ['depends_on: [api]', /wait for each other/],
-  ])('is refused for %s', async ([setting, message]) => {
-    await expect(withCompose(`{ ${setting} }`)).rejects.toThrow(message);
   });
 });

@@ -1,7 +1,7 @@
 import { stringify } from 'yaml';
 import type { Instance } from '../../instance/instance.ts';
 import { memoryBytes } from '../../instance/manifest.ts';
-import type { Service } from '../../instance/service.ts';
+import { type Service, usesRepos } from '../../instance/service.ts';
 import type { BaseFile } from '../../sandbox/docker/project.ts';
 import { WORKSPACE } from '../../sandbox/session.ts';
 import { hasOwnImage, OURS, type Side, serviceStage } from './dockerfile.ts';
@@ -13,6 +13,29 @@ export function serviceContext(index: number): string {
   return `${OURS}/service-${index}`;
 }
 
+/** Harbor builds and mounts everything before any patch, so whatever would then run otherwise is refused. */
+export function whyNotInHarbor({ services, liveCompose }: Instance): string | undefined {
+  if (liveCompose) return 'Harbor would not see a patch to its Compose file, which a repository has a say in';
+  const copies = services.flatMap(({ name, mounts }) =>
+    mounts.flatMap((it) => (it.kind === 'copy' ? { name, ...it } : [])),
+  );
+  for (const service of services) {
+    const { name, build, mounts, readOnly } = service;
+    if (name.toLowerCase() === 'main') return 'Harbor keeps the service name "main" for the agent\'s container';
+    if (usesRepos(service))
+      return `in Harbor, the service ${name} would run unpatched code. Have it run from ${WORKSPACE}`;
+    const written = copies.filter((it) => it.name === name && !it.readOnly);
+    const lacking = [
+      build?.target && 'build.target',
+      readOnly && 'read_only',
+      mounts.some(({ kind }) => kind === 'text') && 'a secret or a config that is no file',
+      written.some(({ source }) => copies.some((it) => it.name !== name && it.source === source)) && 'a shared folder',
+    ].find(Boolean);
+    if (lacking) return `the service ${name} has ${lacking}, which an exported task cannot`;
+  }
+  return undefined;
+}
+
 /** Only the main container's image fills the volumes. */
 function sharedVolumes(nocopy: boolean): object[] {
   return Object.entries(VOLUMES).map(([source, target]) => ({ type: 'volume', source, target, volume: { nocopy } }));
@@ -20,13 +43,15 @@ function sharedVolumes(nocopy: boolean): object[] {
 
 function serviceOf({ manifest }: Instance, service: Service, index: number): object {
   const mounts = service.mounts.flatMap((mount): object[] => {
-    if (mount.kind === 'copy') return [];
-    if (mount.kind === 'tmpfs') return [{ type: 'tmpfs', target: mount.target }];
+    if (mount.kind !== 'host' && mount.kind !== 'volume') return [];
     const source = mount.kind === 'host' ? mount.source : mount.name;
     return [
       { type: mount.kind === 'host' ? 'bind' : 'volume', source, target: mount.target, read_only: mount.readOnly },
     ];
   });
+  const tmpfs = service.mounts.flatMap((it) =>
+    it.kind === 'tmpfs' ? [it.target, it.options].filter(Boolean).join(':') : [],
+  );
   const context = hasOwnImage(service) ? `./${serviceContext(index)}` : '.';
   const lib = `${TOOLS}/lib`;
   return {
@@ -48,12 +73,17 @@ function serviceOf({ manifest }: Instance, service: Service, index: number): obj
     mem_limit: service.memoryBytes ?? memoryBytes(manifest.limits.memory),
     shm_size: service.shmBytes,
     volumes: [...sharedVolumes(true), ...mounts],
+    platform: service.platform,
+    ...(tmpfs.length > 0 && { tmpfs }),
+    ...(service.groups.length > 0 && { group_add: service.groups }),
+    ...(service.extraHosts.length > 0 && { extra_hosts: service.extraHosts }),
+    ...(Object.keys(service.sysctls).length > 0 && { sysctls: service.sysctls }),
     ...(service.privileged && { privileged: true }),
     ...(service.capabilities.length > 0 && { cap_add: service.capabilities }),
     ...(service.hostNetwork
       ? { network_mode: 'host' }
       : {
-          hostname: service.name.slice(0, 63),
+          hostname: service.hostname ?? service.name.slice(0, 63),
           networks: { default: { aliases: [service.name, ...service.aliases] } },
         }),
   };

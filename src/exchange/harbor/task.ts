@@ -8,8 +8,9 @@ import type { Calibration } from '../../evaluate/forgery/decoys.ts';
 import { CASES_FILE } from '../../instance/case.ts';
 import { InputError } from '../../instance/errors.ts';
 import type { Instance, Overlay } from '../../instance/instance.ts';
-import type { Service } from '../../instance/service.ts';
+import type { Build, Service } from '../../instance/service.ts';
 import { packFiles } from '../../sandbox/archive.ts';
+import { ownFiles, readOrigin } from '../../sandbox/docker/build-context.ts';
 import { tarOf } from '../../sandbox/docker/images.ts';
 import { readBaseFile } from '../../sandbox/docker/project.ts';
 import { DockerSandbox } from '../../sandbox/docker/sandbox.ts';
@@ -19,8 +20,7 @@ import { WORKSPACE } from '../../sandbox/session.ts';
 import { quote } from '../../sandbox/shell-words.ts';
 import { withScratch } from '../../store/cache.ts';
 import { exists, makeOutFolder, readIfPresent, sha256 } from '../../store/files.ts';
-import { readText } from '../../store/input.ts';
-import { contextFiles, readDiskFile } from '../../store/instance-files.ts';
+import { readDiskFile } from '../../store/instance-files.ts';
 import { packagePath } from '../../store/package.ts';
 import { ignoreRules } from '../../workspace/ignored.ts';
 import { checkOutAll, type Workbench, type WorkbenchOptions } from '../../workspace/workbench.ts';
@@ -72,7 +72,7 @@ export async function writeHarborTask(verified: Verified, bench: Workbench, opti
     ]);
   const entries = [
     fileEntry('task.toml', taskToml(verified)),
-    fileEntry('instruction.md', renderPrompt(await defaultPrompt(), { instance }, WORKSPACE)),
+    fileEntry('instruction.md', renderPrompt(await defaultPrompt(), { instance }, WORKSPACE, false)),
     ...sideFiles('agent'),
     ...sideFiles('verifier'),
     ...under('tests', [
@@ -113,6 +113,7 @@ function script(name: string, lines: readonly string[]): Entry {
 }
 
 async function entriesAt(source: string, target: string): Promise<Entry[]> {
+  if (!(await exists(source))) throw new InputError(`${source} does not exist, so it cannot be copied into the task`);
   return (await stat(source)).isDirectory()
     ? readEntries(source, target)
     : [{ path: target, ...(await readDiskFile(source)) }];
@@ -120,14 +121,11 @@ async function entriesAt(source: string, target: string): Promise<Entry[]> {
 
 /** With what their images would have supplied, since our supervisor takes the place of the entry point. */
 async function resolvedServices({ instance, environment }: Workbench, options: HarborOptions): Promise<Service[]> {
-  if (instance.services.some(({ name }) => name.toLowerCase() === 'main')) {
-    throw new InputError(`${instance.dir}: Harbor keeps the service name "main" for the agent's container`);
-  }
   if (environment.sandbox !== 'docker' || instance.services.length === 0) return instance.services;
-  const { base, own } = await (await DockerSandbox.connect(options.image)).imagesFor(instance, options);
+  const supply = await (await DockerSandbox.connect(options.image)).imagesFor(instance, options);
   return instance.services.map((service) => ({
-    ...withImageHealth(service, own[service.name]?.Config),
-    entrypoint: serviceArgv(service, (own[service.name] ?? base).Config),
+    ...withImageHealth(service, supply.ownImage(service)?.Config),
+    entrypoint: serviceArgv(service, (supply.ownImage(service) ?? supply.base).Config),
     command: [],
   }));
 }
@@ -148,7 +146,12 @@ function withoutAnswers(instance: Instance): Instance {
   };
   const services = instance.services.map((service) => ({
     ...service,
-    build: service.build && { ...service.build, context: '' },
+    build: service.build && {
+      ...service.build,
+      parts: [],
+      ignoreFiles: [],
+      recipe: { kind: 'text', text: '' } as const,
+    },
     mounts: [],
   }));
   return {
@@ -174,11 +177,18 @@ async function neededThoughIgnored({ repos }: Workbench): Promise<string[]> {
   return needed;
 }
 
-type Source = Pick<Service, 'image' | 'build'>;
+type Source = { image?: string; build?: Pick<Build, 'parts' | 'recipe'> };
 
 function mainSource({ dir, manifest: { environment } }: Instance, options: HarborOptions): Source {
   const [image, dockerfile] = [options.image ?? environment.image, environment.dockerfile];
-  return image || !dockerfile ? { image } : { build: { context: dir, dockerfile, args: {} } };
+  return image || !dockerfile
+    ? { image }
+    : {
+        build: {
+          parts: [{ origin: { kind: 'copy', source: dir }, at: '' }],
+          recipe: { kind: 'copy', source: path.join(dir, dockerfile) },
+        },
+      };
 }
 
 async function baseOf(instance: Instance, { image, build }: Source): Promise<{ base: Base; context: Entry[] }> {
@@ -189,11 +199,15 @@ async function baseOf(instance: Instance, { image, build }: Source): Promise<{ b
     );
   }
   const context: Entry[] = [];
-  for (const file of await contextFiles(instance, build.context)) {
-    if (!NOT_COPIED.includes(file))
-      context.push({ path: file, ...(await readDiskFile(path.join(build.context, file))) });
+  for (const { origin, at } of build.parts) {
+    if (origin.kind !== 'copy') continue;
+    const { dir, names } = await ownFiles(instance.dir, origin.source);
+    for (const name of names) {
+      const file = dir === origin.source ? path.posix.join(at, name) : at;
+      if (!NOT_COPIED.includes(file)) context.push({ path: file, ...(await readDiskFile(path.join(dir, name))) });
+    }
   }
-  return { base: { dockerfile: await readText(path.join(build.context, build.dockerfile)) }, context };
+  return { base: { dockerfile: (await readOrigin(build.recipe, undefined)) ?? '' }, context };
 }
 
 async function serviceFiles(instance: Instance, tools: readonly Entry[], toolsImage: string): Promise<Entry[]> {

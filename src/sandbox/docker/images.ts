@@ -1,17 +1,11 @@
-import { readdir, readFile } from 'node:fs/promises';
-import path from 'node:path';
+import { readdir } from 'node:fs/promises';
 import type Docker from 'dockerode';
 import { create as createTar } from 'tar';
 import { InfrastructureError } from '../../instance/errors.ts';
-import type { Instance } from '../../instance/instance.ts';
-import type { Service } from '../../instance/service.ts';
-import { keyOf } from '../../store/files.ts';
-import { contextFiles, digestOfFiles } from '../../store/instance-files.ts';
-import { CappedLog } from '../capped-log.ts';
-import { proxySettings } from '../host-settings.ts';
 import type { PrepareOptions } from '../sandbox.ts';
-import { SetupError } from '../setup.ts';
-import { call, callUnless, IMAGE_LABEL } from './engine.ts';
+import { loginFor } from './client-config.ts';
+import { call, callUnless, dial, UnavailableError } from './engine.ts';
+import { architectureOf, isFor } from './image-name.ts';
 
 export type Image = Docker.ImageInspectInfo;
 
@@ -31,63 +25,49 @@ export function findImage(docker: Docker, name: string): Promise<Image | undefin
 
 export async function requireImage(docker: Docker, name: string): Promise<Image> {
   const image = await findImage(docker, name);
-  if (!image)
-    throw new InfrastructureError(`the image ${name} is missing. Pull or build it, or pass --image.`, {
-      lasting: true,
-    });
+  if (!image) throw new InfrastructureError(`the engine has lost the image ${name}`);
   return image;
 }
 
 export async function pullImage(
   docker: Docker,
-  name: string,
+  { name, platform }: { name: string; platform: string | undefined },
   seconds: number,
   options: PrepareOptions,
 ): Promise<Image> {
-  const present = await findImage(docker, name);
+  const present = await findFor(docker, name, platform);
   if (present) return present;
-  if (process.env.LOCKSTEP_PULL !== 'never') {
-    options.onStep?.(`pulling ${name}`);
-    const pulling = docker.pull(name, { abortSignal: options.signal }).then((events) => follow(docker, events));
-    await call(`pull the image ${name}`, pulling, seconds);
+  const wanted = platform ? `${name} for ${platform}` : name;
+  if (process.env.LOCKSTEP_PULL === 'never') {
+    throw new UnavailableError(`the image ${wanted} is missing. Pull or build it, or pass --image.`);
   }
-  return requireImage(docker, name);
+  options.onStep?.(`pulling ${name}`);
+  // A public image needs no login, so a helper's failure matters only if the pull fails too.
+  const login = await loginFor(name).catch((error: Error) => error);
+  const authconfig = login instanceof Error ? undefined : login;
+  const pulling = docker.pull(name, { abortSignal: options.signal, ...(platform && { platform }), authconfig });
+  await call(
+    `pull the image ${wanted}`,
+    pulling.then((events) => follow(docker, events)),
+    seconds,
+  ).catch((error: Error) => {
+    if (login instanceof Error) error.message += ` (${login.message})`;
+    throw error;
+  });
+  const image = await findFor(docker, name, platform);
+  if (image) return image;
+  const { Architecture } = await requireImage(docker, name);
+  throw new InfrastructureError(`the image ${name} is for ${Architecture}, not ${platform}`, { lasting: true });
 }
 
-/** Builds a Dockerfile of the instance, tagged by its inputs. Its context never holds the answers. */
-export async function buildImage(
-  docker: Docker,
-  instance: Instance,
-  build: NonNullable<Service['build']>,
-  options: PrepareOptions,
-): Promise<Image> {
-  const files = await contextFiles(instance, build.context);
-  const tag = `lockstep-build:${keyOf(await digestOfFiles(build.context, files), build.dockerfile, build.args)}`;
-  const present = await findImage(docker, tag);
-  if (present) return present;
-
-  options.onStep?.(`building ${build.dockerfile}`);
-  if (process.env.LOCKSTEP_PULL === 'never') {
-    for (const base of baseImages(await readFile(path.join(build.context, build.dockerfile), 'utf8'))) {
-      await requireImage(docker, base);
-    }
-  }
-  const log = new CappedLog();
-  const building = docker
-    .buildImage(tarOf(build.context, files), {
-      t: tag,
-      dockerfile: build.dockerfile,
-      buildargs: { ...proxySettings(), ...build.args },
-      labels: { [IMAGE_LABEL]: 'true' },
-      networkmode: setupNetwork(),
-      forcerm: true,
-      abortSignal: options.signal,
-    })
-    .then((events) => follow(docker, events, log));
-  await call(`build ${build.dockerfile}`, building, instance.manifest.limits.setupSeconds).catch((error: Error) => {
-    throw new SetupError(error.message, log.toString());
-  });
-  return requireImage(docker, tag);
+/** The containerd store keeps several platforms under one name and id, and describes the host's unless asked. */
+async function findFor(docker: Docker, name: string, platform: string | undefined): Promise<Image | undefined> {
+  const image = await findImage(docker, name);
+  if (!image || isFor(image, platform)) return image;
+  const options = { platform: JSON.stringify({ os: 'linux', architecture: architectureOf(platform) }) };
+  const asking = dial<Image>(docker, { method: 'GET', path: `/images/${name}/json?`, options });
+  const other = await callUnless([404], `look up the image ${name}`, asking);
+  return other && isFor(other, platform) ? { ...other, Id: image.Id } : undefined;
 }
 
 /** Owned by root, whoever owns the files here. */
@@ -101,22 +81,13 @@ export async function tarOfFolder(dir: string, prefix: string): Promise<NodeJS.R
   return tarOf(dir, names.length > 0 ? names : [''], prefix);
 }
 
-function baseImages(dockerfile: string): string[] {
-  const stages = [...dockerfile.matchAll(/^\s*FROM\s+(?:--\S+\s+)*(\S+)(?:\s+AS\s+(\S+))?/gim)];
-  const own = new Set(['scratch', ...stages.map(([, , name]) => name)]);
-  return stages.flatMap(([, image]) => (image && !own.has(image) && !image.includes('$') ? [image] : []));
-}
-
-/** The engine reports a failed pull or build as an event in a reply that succeeded. */
-function follow(docker: Docker, events: NodeJS.ReadableStream, log?: CappedLog): Promise<void> {
+/** The engine reports a failed pull as an event in a reply that succeeded. */
+function follow(docker: Docker, events: NodeJS.ReadableStream): Promise<void> {
   return new Promise((resolve, reject) => {
     docker.modem.followProgress(
       events,
       (error) => (error ? reject(error) : resolve()),
-      (event: { stream?: string; error?: string }) => {
-        log?.add(Buffer.from(event.stream ?? ''));
-        if (event.error) reject(new Error(event.error));
-      },
+      (event: { error?: string }) => event.error && reject(new Error(event.error)),
     );
   });
 }

@@ -1,6 +1,6 @@
 import type Docker from 'dockerode';
 import { isAbandoned } from '../../store/cache.ts';
-import { call, callUnless, IMAGE_LABEL, OWNER_LABEL, removeContainer } from './engine.ts';
+import { call, callUnless, IMAGE_LABEL, OWNER_LABEL, PROJECT_IMAGES, removeContainer, WARM_IMAGES } from './engine.ts';
 
 export interface Removed {
   containers: number;
@@ -19,6 +19,8 @@ export async function removeLeftovers(docker: Docker): Promise<Removed> {
     call('list volumes', docker.listVolumes({ filters })).then(({ Volumes }) => abandoned(Volumes)),
   ]);
   for (const { Id } of containers) await removeContainer(docker.getContainer(Id));
+  // A project's images go before its volumes, and listing images is slow.
+  if (volumes.length > 0) await removeNamed(docker, PROJECT_IMAGES, isAbandoned);
   for (const { Id } of networks) await callUnless([404], 'remove a network', docker.getNetwork(Id).remove());
   for (const { Name } of volumes) await callUnless([404], 'remove a volume', docker.getVolume(Name).remove());
   return { containers: containers.length, networks: networks.length, volumes: volumes.length };
@@ -26,14 +28,25 @@ export async function removeLeftovers(docker: Docker): Promise<Removed> {
 
 /** Removes the images that Lockstep made, but for those in use, and gives their number. */
 export async function removeImages(docker: Docker): Promise<number> {
+  let removed =
+    (await removeNamed(docker, PROJECT_IMAGES, isAbandoned)) + (await removeNamed(docker, WARM_IMAGES, () => true));
   const images = await call('list images', docker.listImages({ filters: { label: [IMAGE_LABEL] } }));
-  let removed = 0;
   // Newest first, since a layer cannot go before those on top of it. A user's image built on ours has the label too.
   for (const image of images.sort((a, b) => b.Created - a.Created)) {
     const tags = (image.RepoTags ?? []).filter((tag) => tag !== '<none>:<none>');
     for (const name of tags.length > 0 ? tags.filter((tag) => /^lockstep-(env|build):/.test(tag)) : [image.Id]) {
       if (await callUnless([404, 409], 'remove an image', docker.getImage(name).remove())) removed++;
     }
+  }
+  return removed;
+}
+
+async function removeNamed(docker: Docker, repo: string, isDue: (tag: string) => boolean): Promise<number> {
+  const images = await call('list images', docker.listImages({ filters: { reference: [repo] } }));
+  const names = images.sort((a, b) => b.Created - a.Created).flatMap(({ RepoTags }) => RepoTags ?? []);
+  let removed = 0;
+  for (const name of names.filter((each) => each.startsWith(`${repo}:`) && isDue(each.slice(repo.length + 1)))) {
+    if (await callUnless([404, 409], 'remove an image', docker.getImage(name).remove())) removed++;
   }
   return removed;
 }

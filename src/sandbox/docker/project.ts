@@ -1,13 +1,23 @@
 import { randomInt } from 'node:crypto';
 import type Docker from 'dockerode';
 import { z } from 'zod';
+import { once } from '../../common/memory.ts';
 import { OWNER } from '../../store/cache.ts';
 import { randomId } from '../../store/files.ts';
 import { packagePath } from '../../store/package.ts';
 import { readYaml } from '../../store/yaml.ts';
-import { call, callUnless, createContainer, EngineError, OWNER_LABEL, removeContainer } from './engine.ts';
+import {
+  call,
+  callUnless,
+  createContainer,
+  EngineError,
+  OWNER_LABEL,
+  PROJECT_IMAGES,
+  removeContainer,
+} from './engine.ts';
 
 const SUBNET_TRIES = 20;
+const DEFAULT_NETWORK = 'default';
 
 const baseFileSchema = z.object({
   'x-every-service': z.object({
@@ -36,7 +46,12 @@ export class Project {
   private readonly labels = { [OWNER_LABEL]: OWNER, 'com.docker.compose.project': this.name };
   private readonly containers = new Set<Docker.Container>();
   private readonly volumes = new Map<string, Promise<string>>();
-  private network: Docker.Network | undefined;
+  private readonly images: string[] = [];
+  private readonly working = new Set<Promise<unknown>>();
+  private paused: Promise<unknown> = Promise.resolve();
+  private readonly networks = new Map<string, Docker.Network>();
+  private readonly joined = new Map<string, Promise<Docker.Network>>();
+  private workspace: Docker.Container | undefined;
 
   constructor(docker: Docker, base: BaseFile) {
     this.docker = docker;
@@ -45,21 +60,26 @@ export class Project {
 
   /** Until this is called, containers have loopback alone. */
   async createNetwork(): Promise<void> {
-    for (let tries = 1; !this.network; tries++) {
-      const creating = this.docker.createNetwork({
-        Name: this.name,
-        Internal: true,
-        Labels: { ...this.labels, 'com.docker.compose.network': 'default' },
-        // With no address on the bridge the host cannot be reached, whatever its firewall does.
-        Options: { 'com.docker.network.bridge.inhibit_ipv4': 'true' },
-        // The engine's own pool holds only about 30 networks.
-        IPAM: { Driver: 'default', Config: [{ Subnet: `10.213.${randomInt(256)}.${randomInt(8) * 32}/27` }] },
+    this.networks.set(DEFAULT_NETWORK, await this.addNetwork(DEFAULT_NETWORK, this.name));
+  }
+
+  /** Takes a container that has not started off the project's one network, and puts it on these. */
+  async moveTo(keys: readonly string[], container: Docker.Container, Aliases: string[]): Promise<void> {
+    const join = async (network: Docker.Network, { id }: Docker.Container, Aliases: string[]): Promise<void> => {
+      await call('join a network', network.connect({ Container: id, EndpointConfig: { Aliases } }));
+    };
+    for (const key of keys.filter((each) => each !== DEFAULT_NETWORK)) {
+      const network = await once(this.joined, key, async () => {
+        const made = await this.addNetwork(key, `${this.name}_${randomId()}`);
+        this.networks.set(key, made);
+        // The tests and the agent reach every service.
+        if (this.workspace) await join(made, this.workspace, ['workspace']);
+        return made;
       });
-      this.network = await call('create a network', creating).catch((error: unknown) => {
-        if (tries < SUBNET_TRIES && error instanceof EngineError && /overlap/i.test(error.message)) return undefined;
-        throw error;
-      });
+      await join(network, container, Aliases);
     }
+    if (keys.includes(DEFAULT_NETWORK)) return;
+    await call('leave a network', this.docker.getNetwork(this.name).disconnect({ Container: container.id }));
   }
 
   /** The engine's name for a volume of this project, made on first use. */
@@ -74,7 +94,7 @@ export class Project {
 
   async create(service: string, aliases: string[], options: Docker.ContainerCreateOptions): Promise<Docker.Container> {
     const every = this.base['x-every-service'];
-    const network = options.HostConfig?.NetworkMode ?? (this.network ? this.name : 'none');
+    const network = options.HostConfig?.NetworkMode ?? (this.networks.size > 0 ? this.name : 'none');
     const own = network === this.name;
     const container = await createContainer(this.docker, {
       name: `${this.name}-${service}-${randomId().slice(0, 4)}`,
@@ -99,6 +119,7 @@ export class Project {
       },
     });
     this.containers.add(container);
+    if (service === 'workspace') this.workspace = container;
     return container;
   }
 
@@ -107,14 +128,82 @@ export class Project {
     this.containers.delete(container);
   }
 
+  /** A name for an image that goes with the project. */
+  imageName(key: string): string {
+    const name = `${PROJECT_IMAGES}:${OWNER}-${this.name}-${key}`;
+    this.images.push(name);
+    return name;
+  }
+
+  /** Runs `work` at a time when nothing is paused, and holds back any pause until it is done. */
+  whileRunning<T>(work: () => Promise<T>): Promise<T> {
+    const result = this.paused.then(work);
+    const done = result.catch(() => {}).finally(() => this.working.delete(done));
+    this.working.add(done);
+    return result;
+  }
+
+  /** Runs `work` while every process of the project stands still. */
+  whilePaused<T>(work: () => Promise<T>): Promise<T> {
+    const result = Promise.all([this.paused, ...this.working]).then(async () => {
+      const stilled: Docker.Container[] = [];
+      const pause = async (container: Docker.Container): Promise<void> => {
+        try {
+          stilled.push(
+            await call(
+              'pause a container',
+              container.pause().then(() => container),
+            ),
+          );
+        } catch (error) {
+          // Engines differ in what they answer for one that has ended.
+          if ((await callUnless([404], 'inspect a container', container.inspect()))?.State.Running) throw error;
+        }
+      };
+      try {
+        const pausing = [...this.containers].map(pause);
+        await Promise.allSettled(pausing);
+        await Promise.all(pausing);
+        return await work();
+      } finally {
+        await Promise.all(stilled.map((each) => callUnless([404, 409], 'resume a container', each.unpause())));
+      }
+    });
+    this.paused = result.catch(() => {});
+    return result;
+  }
+
   /** What a failure here leaves behind carries our label, so the next command or `clean` removes it. */
   async down(): Promise<void> {
     await Promise.allSettled([...this.containers].map((container) => this.remove(container)));
+    // Newest first, since an image cannot go before those on top of it.
+    for (const name of this.images.splice(0).reverse()) {
+      await call('remove an image', this.docker.getImage(name).remove()).catch(() => {});
+    }
     await Promise.allSettled([
-      this.network && callUnless([404], 'remove a network', this.network.remove()),
+      ...[...this.networks.values()].map((network) => callUnless([404], 'remove a network', network.remove())),
       ...[...this.volumes.values()].map(async (name) =>
         callUnless([404], 'remove a volume', this.docker.getVolume(await name).remove()),
       ),
     ]);
+  }
+
+  private async addNetwork(key: string, Name: string): Promise<Docker.Network> {
+    for (let tries = 1; ; tries++) {
+      const creating = this.docker.createNetwork({
+        Name,
+        Internal: true,
+        Labels: { ...this.labels, 'com.docker.compose.network': key },
+        // With no address on the bridge the host cannot be reached, whatever its firewall does.
+        Options: { 'com.docker.network.bridge.inhibit_ipv4': 'true' },
+        // The engine's own pool holds only about 30 networks.
+        IPAM: { Driver: 'default', Config: [{ Subnet: `10.213.${randomInt(256)}.${randomInt(8) * 32}/27` }] },
+      });
+      try {
+        return await call('create a network', creating);
+      } catch (error) {
+        if (!(tries < SUBNET_TRIES && error instanceof EngineError && /overlap/i.test(error.message))) throw error;
+      }
+    }
   }
 }

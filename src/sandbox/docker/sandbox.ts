@@ -1,16 +1,17 @@
-import path from 'node:path';
 import type Docker from 'dockerode';
 import { once } from '../../common/memory.ts';
-import { InputError } from '../../instance/errors.ts';
-import type { Instance } from '../../instance/instance.ts';
+import { hasServices, type Instance } from '../../instance/instance.ts';
+import { buildsFromRepos } from '../../instance/service.ts';
 import { keyOf } from '../../store/files.ts';
-import type { Environment, EnvironmentSpec, PrepareOptions, Sandbox, SetupStep } from '../sandbox.ts';
+import type { Environment, EnvironmentSpec, PrepareOptions, Sandbox, SessionOptions, SetupStep } from '../sandbox.ts';
 import { WORKSPACE } from '../session.ts';
 import { runSetupStep, setupStepOf } from '../setup.ts';
 import { call, connect, IMAGE_LABEL } from './engine.ts';
-import { buildImage, findImage, type Image, identityOf, pullImage, requireImage, tarOfFolder } from './images.ts';
+import { ImageSupply } from './image-supply.ts';
+import { findImage, type Image, identityOf, requireImage, tarOfFolder } from './images.ts';
 import { removeLeftovers } from './leftovers.ts';
 import { type BaseFile, Project, readBaseFile } from './project.ts';
+import type { WithBaseline } from './repo-builds.ts';
 import type { ServiceImages } from './service-host.ts';
 import { DockerSession } from './session.ts';
 import { addTimeZones } from './time-zones.ts';
@@ -23,6 +24,29 @@ interface Layer {
   /** Of everything that goes into it. */
   key: string;
   fill(session: DockerSession): Promise<void>;
+}
+
+interface DockerEnvironment extends Environment {
+  open(options: SessionOptions): Promise<DockerSession>;
+}
+
+function baselineOf(
+  environment: DockerEnvironment,
+  { instance }: EnvironmentSpec,
+  { signal }: PrepareOptions,
+): WithBaseline {
+  return async (use) => {
+    const session = await environment.open({ signal });
+    try {
+      const { repos, limits } = instance.manifest;
+      for (const [dir, { build }] of Object.entries(repos)) {
+        if (build) await session.exec(build, { dir, timeoutSeconds: limits.testSeconds });
+      }
+      return await use(session.files);
+    } finally {
+      await session.close();
+    }
+  };
 }
 
 export class DockerSandbox implements Sandbox {
@@ -47,36 +71,20 @@ export class DockerSandbox implements Sandbox {
   }
 
   /** Gets the instance's image and its services', pulling or building them if need be. */
-  async imagesFor(instance: Instance, options: PrepareOptions): Promise<Omit<ServiceImages, 'prepared'>> {
-    const { environment, limits } = instance.manifest;
-    const pull = (name: string): Promise<Image> =>
-      once(this.pulls, name, () => pullImage(this.docker, name, limits.setupSeconds, options));
-    const name = this.imageOverride ?? environment.image;
-    let base: Image;
-    if (name) base = await pull(name);
-    else if (environment.dockerfile) {
-      const build = { context: instance.dir, dockerfile: path.normalize(environment.dockerfile), args: {} };
-      base = await buildImage(this.docker, instance, build, options);
-    } else {
-      throw new InputError(
-        `${instance.dir}/instance.yaml: Docker needs environment.image or environment.dockerfile. ` +
-          'Add one, pass --image, or use --sandbox local.',
-      );
-    }
-    const own: Record<string, Image> = {};
-    for (const service of instance.services) {
-      if (service.build) own[service.name] = await buildImage(this.docker, instance, service.build, options);
-      else if (service.image) own[service.name] = await pull(service.image);
-    }
-    return { base, own };
+  imagesFor(instance: Instance, options: PrepareOptions): Promise<ImageSupply> {
+    const engine = { docker: this.docker, override: this.imageOverride, pulls: this.pulls };
+    return new ImageSupply(engine, instance, options).fill();
   }
 
-  async prepare({ instance, checkouts }: EnvironmentSpec, options: PrepareOptions): Promise<Environment> {
-    const images = await this.imagesFor(instance, options);
+  async prepare(spec: EnvironmentSpec, options: PrepareOptions): Promise<Environment> {
+    const { instance, checkouts } = spec;
+    const supply = await this.imagesFor(instance, options);
     const step = setupStepOf(instance);
     const contents = Object.entries(checkouts).map(([name, { key }]) => [name, key]);
+    const { env, platform } = instance.manifest.environment;
     const layer: Layer = {
-      key: keyOf(identityOf(images.base), contents, step?.script, instance.manifest.environment.env),
+      // In the containerd store, an image has one id for all of its platforms.
+      key: keyOf(identityOf(supply.base), contents, step?.script, env, ...(platform ? [platform] : [])),
       fill: async (session) => {
         for (const [name, { dir }] of Object.entries(checkouts)) {
           const copying = session.container.putArchive(await tarOfFolder(dir, name), { path: WORKSPACE });
@@ -86,7 +94,14 @@ export class DockerSandbox implements Sandbox {
         await addTimeZones(session);
       },
     };
-    return this.stack(instance, { ...images, prepared: images.base.Id }, layer, options);
+    const below = { supply, prepared: supply.base.Id };
+    const environment = await this.stack(instance, below, layer, options);
+    if (!hasServices(instance)) return environment;
+    const warmed = instance.services.some(({ build }) => build && buildsFromRepos(build))
+      ? await (await import('./repo-builds.ts')).warmUp(supply, spec, layer.key, baselineOf(environment, spec, options))
+      : [];
+    // A build that failed before any patch has left less in the cache, which may change an outcome.
+    return { ...environment, key: keyOf(layer.key, [...supply.identities, ...warmed]) };
   }
 
   private async stack(
@@ -94,13 +109,13 @@ export class DockerSandbox implements Sandbox {
     below: ServiceImages,
     layer: Layer,
     options: PrepareOptions,
-  ): Promise<Environment> {
+  ): Promise<DockerEnvironment> {
     const image = await once(this.layers, layer.key, () => this.buildLayer(instance, below, layer, options));
     const images = { ...below, prepared: image.Id };
     return {
       sandbox: 'docker',
       isolated: true,
-      key: keyOf(layer.key, Object.values(images.own).map(identityOf)),
+      key: keyOf(layer.key, []),
       buildId: keyOf(image.Id),
       open: (session) => DockerSession.open(new Project(this.docker, this.base), instance, images, session),
       extend: (step: SetupStep, stepOptions) => {

@@ -32,7 +32,7 @@ export function serviceVariables(
   inherited: (name: string) => string | undefined,
 ): Record<string, string> {
   const env = new Map<string, string>([['WORKSPACE', WORKSPACE]]);
-  for (const { name } of instance.services) env.set(hostVariable(name), name);
+  for (const { name } of [...instance.services, service]) env.set(hostVariable(name), name);
   if (!service.image && !service.build) {
     const defaults: Record<string, string> = { PATH: DEFAULT_PATH, HOME: '/root' };
     const lookUp = (name: string): string => env.get(name) ?? inherited(name) ?? defaults[name] ?? '';

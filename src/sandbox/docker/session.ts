@@ -1,17 +1,17 @@
 import { Duplex, PassThrough, Readable } from 'node:stream';
 import type Docker from 'dockerode';
-import type { Instance } from '../../instance/instance.ts';
+import { hasServices, type Instance } from '../../instance/instance.ts';
 import { memoryBytes } from '../../instance/manifest.ts';
 import { Driver } from '../driver.ts';
 import { addingOrdinaryFiles } from '../machine.ts';
-import type { Restrictions, Services, SessionOptions } from '../sandbox.ts';
+import type { Restrictions, SessionOptions } from '../sandbox.ts';
 import { ServiceGroup } from '../services.ts';
 import { DrivenSession, SCRATCH, WORKSPACE } from '../session.ts';
 import { call, callUnless } from './engine.ts';
 import { setupNetwork } from './images.ts';
 import type { Project } from './project.ts';
 import { DockerServiceHost, type ServiceImages } from './service-host.ts';
-import { withImageHealth } from './service-process.ts';
+import { SharedFiles } from './shared-files.ts';
 import { attach, demultiplex } from './streams.ts';
 import { requireEndedFromInside } from './unexpected-end.ts';
 
@@ -24,7 +24,8 @@ export interface DockerSessionOptions extends SessionOptions {
 }
 
 export class DockerSession extends DrivenSession {
-  readonly services: Services;
+  readonly services: ServiceGroup;
+  readonly files: SharedFiles;
   protected driver!: Driver;
   container!: Docker.Container;
   private readonly project: Project;
@@ -33,6 +34,7 @@ export class DockerSession extends DrivenSession {
   private readonly options: DockerSessionOptions;
   private readonly restrictions: Restrictions;
   private readonly hasServices: boolean;
+  private readonly ending = new AbortController();
 
   private constructor(project: Project, instance: Instance, images: ServiceImages, options: DockerSessionOptions) {
     super(instance, { workspace: WORKSPACE, scratch: SCRATCH });
@@ -41,12 +43,18 @@ export class DockerSession extends DrivenSession {
     this.image = images.prepared;
     this.options = options;
     this.restrictions = options.restrictions ?? { readonly: [], hidden: [] };
-    const services = options.forSetup
-      ? []
-      : instance.services.map((service) => withImageHealth(service, images.own[service.name]?.Config));
-    this.hasServices = services.length > 0;
-    const host = new DockerServiceHost(project, instance, images, () => this.mounts('service'), options.signal);
-    this.services = new ServiceGroup(services, host, instance.manifest.limits.testSeconds);
+    this.hasServices = !options.forSetup && hasServices(instance);
+    const image = { Image: this.image, platform: instance.manifest.environment.platform };
+    const { readonly } = this.restrictions;
+    this.files = new SharedFiles({ project, image, mounts: () => this.mounts('build'), readonly });
+    const host = new DockerServiceHost({
+      project,
+      images,
+      files: this.files,
+      repoMounts: () => this.mounts('service'),
+      signal: AbortSignal.any([options.signal, this.ending.signal]),
+    });
+    this.services = new ServiceGroup(instance, host, { readRepo: (file) => this.files.read(file) });
   }
 
   static async open(
@@ -79,8 +87,10 @@ export class DockerSession extends DrivenSession {
 
   async channel(script: string): Promise<Duplex> {
     const Cmd = ['sh', '-c', script];
-    const exec = await call('open a channel', this.container.exec({ Cmd, AttachStdin: true, AttachStdout: true }));
-    const socket = await call('open a channel', exec.start({ hijack: true, stdin: true }));
+    const socket = await this.project.whileRunning(async () => {
+      const exec = await call('open a channel', this.container.exec({ Cmd, AttachStdin: true, AttachStdout: true }));
+      return call('open a channel', exec.start({ hijack: true, stdin: true }));
+    });
     const readable = new PassThrough();
     demultiplex(socket, readable, new PassThrough().resume());
     return Duplex.from({ readable, writable: socket });
@@ -96,7 +106,13 @@ export class DockerSession extends DrivenSession {
     return Readable.from([]);
   }
 
+  override async halt(): Promise<void> {
+    await this.settle();
+    await super.halt();
+  }
+
   async close(): Promise<void> {
+    await this.settle();
     await Promise.allSettled([this.driver.stop()]);
     await this.project.down();
   }
@@ -107,6 +123,12 @@ export class DockerSession extends DrivenSession {
       'cat /sys/fs/cgroup/memory.events /sys/fs/cgroup/memory/memory.oom_control',
     );
     return Number(/^oom_kill (\d+)/m.exec(data.toString())?.[1] ?? 0);
+  }
+
+  /** An agent may leave a restart under way, which must make no container after the project has gone. */
+  private async settle(): Promise<void> {
+    this.ending.abort();
+    await this.services.idle();
   }
 
   /** With no service and nothing read-only, the container's own copy-on-write layer is all the storage there is. */
@@ -135,6 +157,7 @@ export class DockerSession extends DrivenSession {
     signal.throwIfAborted();
     const container = await this.project.create('workspace', [], {
       Image: this.image,
+      platform: this.instance.manifest.environment.platform,
       Entrypoint: workspace.entrypoint,
       Cmd: [],
       User: workspace.user,

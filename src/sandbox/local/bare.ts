@@ -1,7 +1,7 @@
 import { mkdir, realpath, writeFile } from 'node:fs/promises';
 import { tmpdir, userInfo } from 'node:os';
 import path from 'node:path';
-import type { Instance } from '../../instance/instance.ts';
+import { hasServices, type Instance } from '../../instance/instance.ts';
 import { allHostTools } from '../../languages/index.ts';
 import { makeScratch } from '../../store/cache.ts';
 import { keyOf, removeTree } from '../../store/files.ts';
@@ -57,7 +57,7 @@ async function makePlace({ instance, cacheDir, env, seed }: BareSite): Promise<P
   }
   // Services use the host's own ports, so only one set of them can run at a time.
   const portsLock = path.join(tmpdir(), `lockstep-ports-${userInfo().uid}`);
-  const release = instance.services.length > 0 ? await takeLock(portsLock, { wait: true }) : undefined;
+  const release = hasServices(instance) ? await takeLock(portsLock, { wait: true }) : undefined;
   return {
     workspace,
     scratch,

@@ -29,7 +29,7 @@ import {
 import { findProgram, type HostView, viewArguments, viewOfHost } from './host-view.ts';
 import type { PipeFolder } from './pipes.ts';
 import { startShell } from './process.ts';
-import { whyServicesNeedDocker } from './service-host.ts';
+import { hostNames, whyServicesNeedDocker } from './service-host.ts';
 import { LocalSession, type Place } from './session.ts';
 import { copyTree, mountArguments, type Storage } from './storage.ts';
 
@@ -174,8 +174,4 @@ export class LocalSandbox implements Sandbox {
       dispose: async () => {},
     };
   }
-}
-
-function hostNames(instance: Instance): string[] {
-  return instance.services.flatMap(({ name, aliases }) => [name, ...aliases]);
 }

@@ -8,11 +8,14 @@ import { commandLine, quote } from '../shell-words.ts';
 /** Why these services cannot run as plain commands, if they cannot. */
 export function whyServicesNeedDocker(instance: Instance, isolated: boolean): string | undefined {
   const { services, manifest } = instance;
-  for (const { name, image, build, entrypoint, command, mounts, user, hostNetwork } of services) {
+  for (const { name, image, build, entrypoint, command, mounts, user, hostNetwork, ...more } of services) {
     if (build || (image && image !== manifest.environment.image)) return `the service ${name} has an image of its own`;
     if (!entrypoint && !command) return `the service ${name} has no command`;
     if (mounts.length > 0 || user || hostNetwork)
       return `the service ${name} needs mounts, a user or the host's network`;
+    if (more.networks) return 'its networks keep some services apart';
+    if (more.readOnly || more.extraHosts.length + more.groups.length + Object.keys(more.sysctls).length > 0)
+      return `the service ${name} needs read_only, extra_hosts, group_add or sysctls`;
   }
   if (services.length === 0) return undefined;
   const ports = services.flatMap((service) => [...new Set(service.ports)]);
@@ -22,6 +25,17 @@ export function whyServicesNeedDocker(instance: Instance, isolated: boolean): st
   }
   if (!isolated && !instance.loopbackServices) return 'its services are reached by name, which takes bubblewrap';
   return undefined;
+}
+
+/** The names that resolve are fixed before any patch. */
+export function whyPatchNeedsDocker(instance: Instance, services: Service[], isolated: boolean): string | undefined {
+  const added = hostNames({ services }).find((name) => isolated && !hostNames(instance).includes(name));
+  const why = whyServicesNeedDocker({ ...instance, services }, isolated) ?? (added && `${added} is a new name`);
+  return why && `${instance.id}, with its Compose file as it is now, needs Docker: ${why}`;
+}
+
+export function hostNames({ services }: Pick<Instance, 'services'>): string[] {
+  return services.flatMap(({ name, aliases }) => [name, ...aliases]);
 }
 
 export interface ServiceSession {
@@ -47,7 +61,8 @@ export class LocalServiceHost implements ServiceHost {
   async stop(service: Service): Promise<void> {
     const file = quote(this.file(service));
     await this.session.driver().request(
-      `[ -f ${file}.exit ] || { read -r pid <${file}.pid && kill -9 -$pid $pid; }
+      `[ -f ${file}.pid ] || : >${file}.exit
+       [ -f ${file}.exit ] || { read -r pid <${file}.pid && kill -9 -$pid $pid; }
        for _ in 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20; do [ -f ${file}.exit ] || sleep 0.1; done`,
     );
   }

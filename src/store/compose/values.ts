@@ -1,5 +1,5 @@
 const REFERENCE = /\$(?:\$|([A-Za-z_]\w*)|\{([A-Za-z_]\w*)(?:(:?[-?+])((?:[^{}]|\{[^{}]*\})*))?\})/g;
-const SECONDS: Record<string, number> = { us: 1e-6, ms: 1e-3, s: 1, m: 60, h: 3600 };
+const SECONDS: Record<string, number> = { us: 1e-6, µs: 1e-6, ms: 1e-3, s: 1, m: 60, h: 3600 };
 
 /** Compose's `$NAME`, `${NAME:-default}` and `$$`. `unset` gives the value of a variable that has none, or throws. */
 export function interpolate(
@@ -18,7 +18,7 @@ export function interpolate(
   });
 }
 
-/** Splits a command as Compose does: quotes group words, and nothing else is special. */
+/** Quotes group words, a backslash escapes, and nothing else is special. */
 export function splitCommand(command: string): string[] {
   const words = command.match(/(?:[^\s'"\\]|\\.|'[^']*'|"(?:[^"\\]|\\.)*")+/gs) ?? [];
   const unquote = (_: string, escaped?: string, single?: string, double?: string): string =>
@@ -28,7 +28,7 @@ export function splitCommand(command: string): string[] {
 
 /** `1m30s` in seconds, or undefined if it is no duration. */
 export function parseDuration(text: string): number | undefined {
-  if (!/^(0|(\d+(\.\d+)?(us|ms|s|m|h))+)$/.test(text)) return undefined;
-  const parts = [...text.matchAll(/([\d.]+)([a-z]+)/g)];
+  if (!/^(0|(\d+(\.\d+)?(us|µs|ms|s|m|h))+)$/.test(text)) return undefined;
+  const parts = [...text.matchAll(/([\d.]+)([a-zµ]+)/g)];
   return parts.reduce((sum, [, amount, unit = '']) => sum + Number(amount) * (SECONDS[unit] ?? 0), 0);
 }

@@ -1,0 +1,102 @@
+import path from 'node:path';
+import type Docker from 'dockerode';
+import { once } from '../../common/memory.ts';
+import type { Instance } from '../../instance/instance.ts';
+import { type Build, buildsFromRepos, type Service } from '../../instance/service.ts';
+import { keyOf } from '../../store/files.ts';
+import type { PrepareOptions } from '../sandbox.ts';
+import { UnavailableError } from './engine.ts';
+import { fullName, isFor } from './image-name.ts';
+import { type Image, identityOf, pullImage } from './images.ts';
+
+/** The images that an instance has before any patch. An environment pulls no other. */
+export class ImageSupply {
+  base!: Image;
+  /** The lines of its repositories' Dockerfiles that have the builder fetch something. */
+  readonly downloads: Set<string> = new Set();
+  readonly docker: Docker;
+  readonly instance: Instance;
+  readonly options: PrepareOptions;
+  private readonly named = new Map<string, { name: string; image: Image }>();
+  private readonly built = new Map<string, Image>();
+  private readonly override: string | undefined;
+  private readonly pulls: Map<string, Promise<Image>>;
+
+  constructor(
+    engine: { docker: Docker; override: string | undefined; pulls: Map<string, Promise<Image>> },
+    instance: Instance,
+    options: PrepareOptions,
+  ) {
+    this.docker = engine.docker;
+    this.override = engine.override;
+    this.pulls = engine.pulls;
+    this.instance = instance;
+    this.options = options;
+  }
+
+  /** Pulls or builds all but what is built from the repositories. */
+  async fill(): Promise<this> {
+    const { dir, manifest, services } = this.instance;
+    const { image, dockerfile, platform, images = [] } = manifest.environment;
+    const name = image ?? this.override;
+    if (name) this.base = await this.pull(name, platform);
+    else if (dockerfile)
+      this.base = await (await import('./own-builds.ts')).buildEnvironment(this, path.normalize(dockerfile));
+    else {
+      throw new UnavailableError(
+        `${dir}/instance.yaml: Docker needs environment.image or environment.dockerfile. ` +
+          'Add one, pass --image, or use --sandbox local.',
+      );
+    }
+    for (const each of images) await this.pull(each, platform);
+    for (const { build, image: own, platform: wanted } of services) {
+      if (own) await this.pull(own, wanted);
+      if (!build || buildsFromRepos(build)) continue;
+      this.built.set(keyOf(build, wanted), await (await import('./own-builds.ts')).buildService(this, build, wanted));
+    }
+    return this;
+  }
+
+  /** `--image` stands for the instance's image wherever that is named. */
+  localName(name: string): string {
+    const { image } = this.instance.manifest.environment;
+    return this.override && image && fullName(name) === fullName(image) ? this.override : name;
+  }
+
+  /** With `keep`, it is one that patches may name. */
+  async pull(given: string, platform: string | undefined, keep = true): Promise<Image> {
+    const wanted = { name: this.localName(given), platform };
+    const seconds = this.instance.manifest.limits.setupSeconds;
+    const image = await once(this.pulls, keyOf(wanted), () => pullImage(this.docker, wanted, seconds, this.options));
+    if (keep) this.named.set(keyOf(fullName(given), platform), { name: given, image });
+    return image;
+  }
+
+  find(name: string, platform: string | undefined): Image | undefined {
+    const fits = [...this.named.values()].find(
+      (it) => fullName(it.name) === fullName(name) && isFor(it.image, platform),
+    );
+    return (this.named.get(keyOf(fullName(name), platform)) ?? fits)?.image;
+  }
+
+  /** Why a patch cannot have this image. */
+  lacking(name: string): string {
+    const names = [...new Set([...this.named.values()].map((it) => it.name))].join(', ');
+    return `the image ${name} is not one of the instance's (${names}), and environment.images does not list it`;
+  }
+
+  /** Undefined for a service that has none of its own, or whose image is still to be built. */
+  ownImage({ build, image, platform }: Pick<Service, 'image' | 'platform'> & { build?: Build }): Image | undefined {
+    return build ? this.built.get(keyOf(build, platform)) : image ? this.find(image, platform) : undefined;
+  }
+
+  get all(): Image[] {
+    return [this.base, ...[...this.named.values()].map(({ image }) => image), ...this.built.values()];
+  }
+
+  /** Of each service's own image, and then of those that only a patch or a repository's Dockerfile can use. */
+  get identities(): string[] {
+    const own = this.instance.services.flatMap((service) => this.ownImage(service) ?? []);
+    return [...own, ...this.all.filter((image) => image !== this.base && !own.includes(image))].map(identityOf);
+  }
+}
