@@ -52,8 +52,8 @@ const bundled = await Promise.all(coordinated.map(describeInstance));
 describe('the bundled set', () => {
   const count = (holds) => bundled.filter(holds).length;
 
-  test('has twelve instances, in every category and five languages', () => {
-    expect(bundled).toHaveLength(12);
+  test('has thirteen instances, in every category and five languages', () => {
+    expect(bundled).toHaveLength(13);
     expect(new Set(bundled.map(({ manifest }) => manifest.category))).toEqual(new Set(CATEGORIES));
     expect(new Set(bundled.flatMap(({ languages }) => Object.values(languages)))).toEqual(new Set(LANGUAGES));
   });
@@ -65,9 +65,9 @@ describe('the bundled set', () => {
     expect(count(({ services }) => JSON.stringify(services).includes('redis-server'))).toBeGreaterThanOrEqual(1);
   });
 
-  test('has three instances that need only Node, one of them with a service', () => {
+  test('has four instances that need only Node, two of them with a service', () => {
     const nodeOnly = bundled.filter(({ manifest }) => String(manifest.metadata.needs) === 'node');
-    expect(nodeOnly.map(({ services }) => services.length).sort()).toEqual([0, 0, 1]);
+    expect(nodeOnly.map(({ services }) => services.length).sort()).toEqual([0, 0, 1, 1]);
   });
 
   test('says where each instance came from', () => {
