@@ -14,6 +14,9 @@ export class InputError extends LockstepError {
 /** Input that may well be right, and that Lockstep cannot run here. In a patch it is therefore no failure. */
 export class UnsupportedError extends InputError {}
 
+/** Docker's Compose does not accept a file. */
+export class ComposeRejection extends InputError {}
+
 /** The machine, the engine or a provider failed. It says nothing about an instance or an agent, and is never scored. */
 export class InfrastructureError extends LockstepError {
   override readonly name = 'InfrastructureError';

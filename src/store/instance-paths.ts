@@ -38,10 +38,10 @@ export class InstancePaths {
   }
 
   /** Of everything resolved so far, a name and a digest each. */
-  async digests(): Promise<string[][]> {
+  async digests({ namedOnly = false } = {}): Promise<string[][]> {
     const parts: string[][] = [];
     const named = [...this.used.values()];
-    const more = [...this.implied].filter(([, real]) => !named.some((dir) => isWithin(dir, real)));
+    const more = [...this.implied].filter(([, real]) => !namedOnly && !named.some((dir) => isWithin(dir, real)));
     for (const [name, real] of [...new Map([...this.used, ...more])].sort(([a], [b]) => (a < b ? -1 : 1))) {
       if ((await stat(real)).isDirectory()) {
         // The instance's own folder, as a build context, must not bring in the results stored there.

@@ -2,16 +2,19 @@ import { readdir, realpath, stat } from 'node:fs/promises';
 import path from 'node:path';
 import picomatch from 'picomatch';
 import { CASES_FILE } from '../instance/case.ts';
-import { codeOf, InputError } from '../instance/errors.ts';
+import { ComposeRejection, codeOf, InputError } from '../instance/errors.ts';
 import type { Composition, Instance, Overlay } from '../instance/instance.ts';
 import { type Manifest, manifestSchema } from '../instance/manifest.ts';
+import { verificationSchema } from '../instance/verification.ts';
 import { readCases } from './cases.ts';
+import type { Reader } from './compose/read.ts';
 import { exists, keyOf, unlessMissing, writeJson } from './files.ts';
-import { readText } from './input.ts';
+import { readJsonIfPresent, readText } from './input.ts';
 import { InstancePaths } from './instance-paths.ts';
 import { readYaml } from './yaml.ts';
 
 export const MANIFEST_FILE = 'instance.yaml';
+export const VERIFICATION_FILE = 'verification.json';
 const IGNORE_MARK = '.lockstep-ignore';
 const MAX_DEPTH = 6;
 
@@ -56,6 +59,40 @@ async function findInstances(dir: string, depth: number): Promise<string[]> {
 }
 
 export async function loadInstance(folder: string, options: LoadOptions = {}): Promise<Instance> {
+  return (await load(folder, options)).instance;
+}
+
+/** The digests that the instance may have been stored with. Release 0.1 read no `.env` or override file, and counted none. */
+export async function storedDigests(folder: string, options: LoadOptions): Promise<string[]> {
+  return digestsKnownBy(await load(folder, options));
+}
+
+interface Loaded {
+  instance: Instance;
+  paths: InstancePaths;
+}
+
+async function digestsKnownBy({ instance, paths }: Loaded): Promise<string[]> {
+  return [instance.digest, keyOf(await paths.digests({ namedOnly: true }))];
+}
+
+/** Compose checks more than the small reader. What was verified without it, and has not changed since, still opens. */
+async function load(folder: string, options: LoadOptions): Promise<Loaded> {
+  try {
+    return await loadWith('best', folder, options);
+  } catch (error) {
+    if (!(error instanceof ComposeRejection)) throw error;
+    const [plain, verified] = await Promise.all([
+      loadWith('small', folder, options),
+      readJsonIfPresent(path.join(folder, VERIFICATION_FILE), verificationSchema),
+    ]).catch(() => []);
+    if (plain && verified && !plain.instance.liveCompose && (await digestsKnownBy(plain)).includes(verified.digest))
+      return plain;
+    throw error;
+  }
+}
+
+async function loadWith(reader: Reader, folder: string, options: LoadOptions): Promise<Loaded> {
   const dir = (await unlessMissing(realpath(folder))) ?? path.resolve(folder);
   const file = path.join(dir, MANIFEST_FILE);
   const paths = new InstancePaths(dir, options.allowHostAccess ?? false);
@@ -70,9 +107,9 @@ export async function loadInstance(folder: string, options: LoadOptions = {}): P
   const tests = await findOverlays('tests', manifest, paths);
   const locked = Object.keys(solution).find((name) => manifest.repos[name]?.access !== 'readwrite');
   if (locked) throw new InputError(`${file}: the reference changes ${locked}, which the agent may not edit`);
-  const composition = await compositionOf(manifest, paths);
+  const composition = await compositionOf(manifest, paths, reader);
   const digests = digestsOf(await paths.digests(), manifest);
-  return { id: manifest.id, dir, manifest, task, solution, tests, ...composition, ...digests };
+  return { instance: { id: manifest.id, dir, manifest, task, solution, tests, ...composition, ...digests }, paths };
 }
 
 function digestsOf(files: string[][], manifest: Manifest): Pick<Instance, 'digest' | 'codeDigest'> {
@@ -94,12 +131,12 @@ async function checkNamedFiles({ repos, environment }: Manifest, paths: Instance
   }
 }
 
-async function compositionOf(manifest: Manifest, paths: InstancePaths): Promise<Composition> {
+async function compositionOf(manifest: Manifest, paths: InstancePaths, reader: Reader): Promise<Composition> {
   const { environment } = manifest;
   const name =
     environment.compose ?? ((await exists(path.join(paths.dir, 'compose.yaml'))) ? 'compose.yaml' : undefined);
   if (!name) return { services: [], workspaceEnv: {}, loopbackServices: false };
-  return (await import('./compose/read.ts')).readCompose(name, manifest, paths);
+  return (await import('./compose/read.ts')).readCompose(name, manifest, paths, reader);
 }
 
 async function findOverlays(part: string, manifest: Manifest, paths: InstancePaths): Promise<Record<string, Overlay>> {

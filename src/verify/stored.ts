@@ -5,12 +5,10 @@ import { codeDigestOf, type Instance } from '../instance/instance.ts';
 import { gradedTests, type Verification, verificationSchema } from '../instance/verification.ts';
 import type { Executor } from '../jobs/executor.ts';
 import { readJsonIfPresent } from '../store/input.ts';
-import { saveBeside } from '../store/instances.ts';
+import { saveBeside, VERIFICATION_FILE } from '../store/instances.ts';
 import { describeDrift, driftBetween } from './drift.ts';
 import { withEarlierTries } from './tries.ts';
 import { errorVerification, type VerifyOptions, verifyInstance } from './verify.ts';
-
-const FILE = 'verification.json';
 
 export interface StoreOptions extends VerifyOptions {
   onNotice?: (text: string) => void;
@@ -23,7 +21,7 @@ export async function readVerification(instance: Instance): Promise<Verification
 }
 
 function readStored({ dir }: Instance): Promise<Verification | undefined> {
-  return readJsonIfPresent(path.join(dir, FILE), verificationSchema).catch(() => undefined);
+  return readJsonIfPresent(path.join(dir, VERIFICATION_FILE), verificationSchema).catch(() => undefined);
 }
 
 /** A broken reference has no graded tests, so it hands on those of the verification before it. */
@@ -42,7 +40,7 @@ export async function saveVerification(
   verification: Verification,
   onNotice?: (text: string) => void,
 ): Promise<void> {
-  if (verification.verdict !== 'error') await saveBeside(instance, FILE, verification, onNotice);
+  if (verification.verdict !== 'error') await saveBeside(instance, VERIFICATION_FILE, verification, onNotice);
 }
 
 /** Verifies again and saves. A one-repository solution that an agent once found still stands. */

@@ -9,9 +9,9 @@ import { listFiles } from '../../src/store/instance-files.ts';
 import { loadInstance } from '../../src/store/instances.ts';
 import { readVerification } from '../../src/verify/stored.ts';
 import { lockstep } from '../support/command.ts';
-import { folder } from '../support/files.ts';
+import { folder, writeFiles } from '../support/files.ts';
 import { LOCAL } from '../support/instance.ts';
-import { hasBubblewrap } from '../support/machine.ts';
+import { hasBubblewrap, lacks } from '../support/machine.ts';
 
 const FIXTURES = path.join(import.meta.dirname, 'fixtures');
 const SAMPLES = {
@@ -120,3 +120,17 @@ describe('what 0.1 stored of an instance with a service, a binary file and patch
     expect(await run(`${cwd}/instance`, { ...options, out: `${cwd}/runs/library` })).toEqual(before[1]);
   });
 });
+
+it.skipIf(lacks('docker-compose'))(
+  'opens a data set of 0.1 with a .env, and a Compose file that Compose rejects',
+  async () => {
+    const out = folder();
+    const imported = await lockstep(['import', path.join(FIXTURES, '0.1/dataset-with-services.jsonl'), '--out', out]);
+    expect(imported.status, imported.stderr).toBe(0);
+    const dir = path.join(out, 'undeclared-volume');
+    expect((await loadInstance(dir)).services).toMatchObject([{ name: 'store' }]);
+
+    writeFiles(dir, { 'task.md': 'Edited.' });
+    await expect(loadInstance(dir)).rejects.toThrow(/Compose rejects it: .*undefined volume data/);
+  },
+);

@@ -4,7 +4,7 @@ import { homedir, tmpdir } from 'node:os';
 import path from 'node:path';
 import { promisify } from 'node:util';
 import { once } from '../../common/memory.ts';
-import { InfrastructureError, InputError, messageOf } from '../../instance/errors.ts';
+import { ComposeRejection, InfrastructureError, InputError, messageOf } from '../../instance/errors.ts';
 import { exists, isWithin, removeTree } from '../files.ts';
 import { type ComposeFiles, fields, MAX_STEPS_UP } from './gather.ts';
 import type { HostGuard } from './guard.ts';
@@ -132,5 +132,5 @@ function rejection(error: unknown, entry: string, root: string): Error {
   if (said.startsWith('unknown flag')) {
     return new InfrastructureError(`${entry} needs a newer Compose (${said.split('\n')[0]})`, { lasting: true });
   }
-  return new InputError(`${entry}: Compose rejects it: ${said}`);
+  return new ComposeRejection(`${entry}: Compose rejects it: ${said}`);
 }

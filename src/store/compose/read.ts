@@ -18,10 +18,18 @@ const NONE: Composition = { services: [], workspaceEnv: {}, loopbackServices: fa
 
 type Entry = Pick<LiveCompose, 'file' | 'inWorkspace'>;
 
+/** The best is Compose, where it is installed. */
+export type Reader = 'best' | 'small';
+
 class NotCheckedOut extends Error {}
 
 /** As the instance is loaded. A file that a repository pinned by URL has a say in waits for `withServices`. */
-export async function readCompose(name: string, manifest: Manifest, paths: InstancePaths): Promise<Composition> {
+export async function readCompose(
+  name: string,
+  manifest: Manifest,
+  paths: InstancePaths,
+  reader: Reader,
+): Promise<Composition> {
   const entry = await entryOf(name, manifest, paths.dir);
   const readRepo = readerOfFolders((repo) => {
     const spec = manifest.repos[repo];
@@ -29,7 +37,7 @@ export async function readCompose(name: string, manifest: Manifest, paths: Insta
     return spec?.path && path.resolve(paths.dir, spec.path);
   });
   const grant = paths.allowHostAccess;
-  return resolve(entry, manifest, paths, grant, readRepo).catch((error: unknown): Composition => {
+  return resolve(entry, manifest, paths, grant, readRepo, reader).catch((error: unknown): Composition => {
     if (!(error instanceof NotCheckedOut)) throw error;
     // It may turn out to name any file of the instance.
     if (!entry.inWorkspace) paths.record('', paths.dir);
@@ -79,6 +87,7 @@ async function resolve(
   paths: InstancePaths,
   grant: HostGrant,
   readRepo: RepoReader,
+  reader: Reader = 'best',
 ): Promise<Composition> {
   const guard = new HostGuard(grant);
   const tree = await ComposeTree.of({ paths, manifest, guard, readRepo }, inWorkspace);
@@ -89,7 +98,7 @@ async function resolve(
   let composition = NONE;
   if (files.entries.length > 0) {
     const variables = guard.variablesFor(files.texts.values());
-    const program = await findCompose();
+    const program = reader === 'best' && (await findCompose());
     const model = program
       ? await resolveWithCompose(program, files, guard, variables)
       : resolveWithoutCompose(files, variables, inWorkspace);
