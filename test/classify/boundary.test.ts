@@ -93,6 +93,8 @@ test('an option is followed through a function that only passes it on', async ()
   expect(examineBoundary(versions, [], ['server']).disagreements).toMatchObject([
     { kind: 'field', text: 'server writes onInvalid (index.js:4); router reads onBadUrl (index.js:1)' },
   ]);
+  // With the router alone to blame, the server's word was seen to work with the reference.
+  expect(examineBoundary(versions, [], ['router']).disagreements).toEqual([]);
 });
 
 test('a method that a subclass inherits is missed, though its new name ends as a private one does', async () => {

@@ -135,12 +135,21 @@ export interface Disagreements {
   slips: Word[];
 }
 
-/** Fields, values, routes and statuses on which the reference has two repositories agree, and the submission does not. */
-export function brokenAgreements(versions: Versions, printed: string, isSlip: (word: Word) => boolean): Disagreements {
+/**
+ * Fields, values, routes and statuses on which the reference has two repositories agree, and the submission does not.
+ * Only the blamed can have broken one: the others were seen to work with the reference, however they differ from it.
+ */
+export function brokenAgreements(
+  versions: Versions,
+  blamed: readonly string[],
+  printed: string,
+  isSlip: (word: Word) => boolean,
+): Disagreements {
   const { submitted: workspace, reference } = versions;
   const changes = new Map([...workspace].map(([repo, code]) => [repo, departures(code, reference.get(repo) ?? code)]));
   const [others, lacking, slips]: [Mismatch[], Mismatch[], Word[]] = [[], [], []];
   for (const ours of workspace.values()) {
+    if (!blamed.includes(ours.repo)) continue;
     const cases = siblingsOf(workspace, ours.repo).map((theirs) => ({ workspace, ours, theirs, versions, printed }));
     for (const departure of changes.get(ours.repo)?.departures ?? []) {
       const { expected, actual, because } = departure;

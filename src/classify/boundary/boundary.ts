@@ -68,13 +68,13 @@ export function examineBoundary(versions: Versions, outputs: readonly Output[], 
   const diagnostics = outputs.flatMap((output) => diagnosticsIn(output, versions));
   const matters = ({ repo, other }: Mismatch): boolean => blamed.includes(repo) || blamed.includes(other);
   const certain = [...missingNames(versions), ...wrongCalls(versions)].filter(matters);
-  const agreements = brokenAgreements(versions, outputs.map(({ text }) => text).join('\n'), (one) =>
+  const agreements = brokenAgreements(versions, blamed, outputs.map(({ text }) => text).join('\n'), (one) =>
     isSlip(versions, one, one.word, diagnostics.find(({ subject }) => subject === one.word)?.detail),
   );
-  const read = distinct([...certain, ...agreements.mismatches.filter(matters)], (one) => `${one.repo}/${cite(one)}`);
+  const read = distinct([...certain, ...agreements.mismatches], (one) => `${one.repo}/${cite(one)}`);
   const confirmations = read.map((one) => confirmation(one, diagnostics, outputs));
 
-  const slips = agreements.slips.filter(({ repo }) => blamed.includes(repo)).map(({ word }) => word);
+  const slips = agreements.slips.map(({ word }) => word);
   const isOwn = (one: Diagnostic): boolean =>
     one.kind === 'undefined' || slips.includes(one.subject ?? '') || isAboutSlip(one, versions);
   const ran = diagnostics
