@@ -39,6 +39,14 @@ function plan(before, after = {}, { date = '2024-06-01', tests = 'related' } = {
 
 const filesOf = ({ suites }) => suites.flatMap(({ run }) => run.split(' \\\n  ').slice(1));
 
+test('test files that would be imported under one name run apart', () => {
+  const runs = (files) => plan(files, {}, { tests: 'all' }).suites.map((suite) => filesOf({ suites: [suite] }));
+  const twin = { 'bench/test_new.py': A_TEST };
+  expect(runs(twin)).toEqual([['tests/test_new.py'], ['bench/test_new.py']]);
+  expect(runs({ ...twin, 'bench/__init__.py': '' })).toHaveLength(1);
+  expect(runs({ ...twin, 'pytest.ini': '[pytest]\naddopts = --import-mode=importlib' })).toHaveLength(1);
+});
+
 test.each([
   ['the one of the time', '2022-06-01', '', '3.10'],
   ['3.6 for anything older', '2014-01-01', '', '3.6'],

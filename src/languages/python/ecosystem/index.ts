@@ -7,7 +7,7 @@ import { listedRun } from './listed.ts';
 import { pythonManifests } from './manifest.ts';
 import { foreignPlugins, needsOf } from './needs.ts';
 import { hasCExtension, hasRustExtension, type Project, projectsOf } from './project.ts';
-import { isPythonTest, pytestCommand, testModules } from './pytest.ts';
+import { isPythonTest, pytestCommand, runsOf, testModules } from './pytest.ts';
 import { footprintOf, relatedTests } from './related.ts';
 import { keyOf, proofScript, setupScript } from './setup.ts';
 import { byListedTests } from './version-gates.ts';
@@ -40,7 +40,9 @@ function plan(own: readonly RepoChange[], change: Change): Plan {
     setup: setupScript(projects, needsOf(projects, files), minor, change.date),
     linkProof: proofScript(),
     builds: Object.fromEntries(builds),
-    suites: [...files].map(([project, list]) => suiteOf(project, list, foreignPlugins(project, files))),
+    suites: [...files].flatMap(([project, list]) =>
+      runsOf(project.head, list).map((run) => suiteOf(project, run, foreignPlugins(project, files))),
+    ),
     notes,
   };
 }

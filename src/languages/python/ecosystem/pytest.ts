@@ -1,5 +1,7 @@
+import path from 'node:path/posix';
 import picomatch from 'picomatch';
 import { parse } from 'shell-quote';
+import { groupBy } from '../../../common/collections.ts';
 import { commandLine, quote } from '../../../common/shell-words.ts';
 import { type Snapshot, TOOLS } from '../../shared/ecosystem.ts';
 import { looseToml, type Table, tableAt, textsOf } from '../../shared/loose.ts';
@@ -71,6 +73,23 @@ export function testModules({ head, tests }: Project): string[] {
       (/(^|\/)test_[^/]*$/.test(file) || holdsTests())
     );
   });
+}
+
+/** One pytest cannot import two files as the same module, so such twins go to further runs. A test folder's comes first. */
+export function runsOf(tree: Tree, files: readonly string[]): string[][] {
+  if (wordsOf(settingsOf(tree).addopts).some((word) => word.endsWith('importlib'))) return [[...files]];
+  const moduleOf = (file: string): string => {
+    let root = path.dirname(file);
+    while (root !== '.' && tree.text(`${root}/__init__.py`) !== undefined) root = path.dirname(root);
+    return path.relative(root, file);
+  };
+  const isElsewhere = (file: string): number => Number(!isTestPath(`${path.dirname(file)}/x`));
+  const twins = groupBy(
+    files.toSorted((a, b) => isElsewhere(a) - isElsewhere(b)),
+    moduleOf,
+  );
+  const runs = groupBy(files, (file) => twins.get(moduleOf(file))?.indexOf(file) ?? 0);
+  return [...runs].sort(([a], [b]) => a - b).map(([, run]) => run);
 }
 
 /** The plugins that the settings and these sources plainly rely on. */
