@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { candidateSchema } from '../../src/instance/candidate.ts';
 import { nameSchema } from '../../src/instance/manifest.ts';
@@ -18,4 +18,10 @@ test('the catalogue can be read as candidates, each of another downstream change
 test('its page gives its true size', () => {
   const families = new Set(entries.map(({ family }) => family)).size;
   expect(readFileSync('docs/catalogue.md', 'utf8')).toContain(`${entries.length} changes from ${families} families`);
+});
+
+test('every task belongs to a row that says how it did blind, and the page counts them', () => {
+  const tasks = readdirSync('mining/tasks').sort();
+  expect(entries.flatMap(({ id, solvable, blind }) => (solvable && blind ? `${id}.md` : [])).sort()).toEqual(tasks);
+  expect(readFileSync('docs/catalogue.md', 'utf8')).toContain(`For ${tasks.length} of them, [mining/tasks]`);
 });
