@@ -2,7 +2,7 @@ import path from 'node:path';
 import { InputError, LockstepError } from '../instance/errors.ts';
 import { exists } from '../store/files.ts';
 import { validate } from '../store/input.ts';
-import { loadInstance, storedDigests } from '../store/instances.ts';
+import { formerDigest, loadInstance } from '../store/instances.ts';
 import type { Located } from '../store/records.ts';
 import { type DatasetRow, datasetRowSchema } from './dataset/row.ts';
 import { type Entry, replaceFolder, writeEntries } from './folder.ts';
@@ -61,7 +61,9 @@ export async function importRow({ id, value, where }: Importable, options: Impor
       const { digest, id: own } = await loadInstance(empty, options).catch((error: Error) => {
         throw new InputError(error.message.replaceAll(empty, id));
       });
-      if ('files' in value && (own !== id || !(await storedDigests(empty, options)).includes(value.digest))) {
+      const isAsStored = async (stored: string): Promise<boolean> =>
+        stored === digest || stored === (await formerDigest(empty, options));
+      if ('files' in value && (own !== id || !(await isAsStored(value.digest)))) {
         throw new InputError('its files are not those that were exported: the row was edited or damaged');
       }
       const earlier = present ? await loadInstance(dir, options).catch(() => undefined) : undefined;

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { solvableSchema } from '../audit/solvable/record.ts';
 import { candidateSchema, repoNameSchema } from '../instance/candidate.ts';
 import { waiversSchema } from '../instance/manifest.ts';
 import { CLUE_KINDS } from './change.ts';
@@ -36,7 +37,7 @@ export const catalogueEntrySchema = z.strictObject({
   /** Added and removed, in the reference's source files. */
   changedLines: z.number().int().nonnegative().optional(),
   /** What `audit` made of the blind trials of its task, which is tasks/ID.md. */
-  solvable: z.enum(['unfair', 'solved', 'reviewed', 'untried', 'unreviewed']).optional(),
+  solvable: solvableSchema.shape.basis.optional(),
   blind: z.strictObject({ attempts: z.number().int().positive(), resolved: z.number().int().nonnegative() }).optional(),
   waive: waiversSchema.optional(),
 });

@@ -5,7 +5,7 @@ import { CASES_FILE } from '../instance/case.ts';
 import { ComposeRejection, codeOf, InputError } from '../instance/errors.ts';
 import type { Composition, Instance, Overlay } from '../instance/instance.ts';
 import { type Manifest, manifestSchema } from '../instance/manifest.ts';
-import { verificationSchema } from '../instance/verification.ts';
+import { type Verification, verificationSchema } from '../instance/verification.ts';
 import { readCases } from './cases.ts';
 import type { Reader } from './compose/read.ts';
 import { exists, keyOf, unlessMissing, writeJson } from './files.ts';
@@ -62,9 +62,14 @@ export async function loadInstance(folder: string, options: LoadOptions = {}): P
   return (await load(folder, options)).instance;
 }
 
-/** The digests that the instance may have been stored with. Release 0.1 read no `.env` or override file, and counted none. */
-export async function storedDigests(folder: string, options: LoadOptions): Promise<string[]> {
-  return digestsKnownBy(await load(folder, options));
+/** Its digest in release 0.1, which read no `.env` or override file, and counted none. */
+export async function formerDigest(folder: string, options: LoadOptions): Promise<string> {
+  return formerDigestOf(await load(folder, options));
+}
+
+/** Whatever files it was of. A damaged one counts as none. */
+export function readStoredVerification(dir: string): Promise<Verification | undefined> {
+  return readJsonIfPresent(path.join(dir, VERIFICATION_FILE), verificationSchema).catch(() => undefined);
 }
 
 interface Loaded {
@@ -72,8 +77,8 @@ interface Loaded {
   paths: InstancePaths;
 }
 
-async function digestsKnownBy({ instance, paths }: Loaded): Promise<string[]> {
-  return [instance.digest, keyOf(await paths.digests({ namedOnly: true }))];
+async function formerDigestOf({ paths }: Loaded): Promise<string> {
+  return keyOf(await paths.digests({ namedOnly: true }));
 }
 
 /** Compose checks more than the small reader. What was verified without it, and has not changed since, still opens. */
@@ -82,12 +87,10 @@ async function load(folder: string, options: LoadOptions): Promise<Loaded> {
     return await loadWith('best', folder, options);
   } catch (error) {
     if (!(error instanceof ComposeRejection)) throw error;
-    const [plain, verified] = await Promise.all([
-      loadWith('small', folder, options),
-      readJsonIfPresent(path.join(folder, VERIFICATION_FILE), verificationSchema),
-    ]).catch(() => []);
-    if (plain && verified && !plain.instance.liveCompose && (await digestsKnownBy(plain)).includes(verified.digest))
-      return plain;
+    const verified = await readStoredVerification(folder);
+    const plain = verified && (await loadWith('small', folder, options).catch(() => undefined));
+    if (!plain || plain.instance.liveCompose) throw error;
+    if (verified.digest === plain.instance.digest || verified.digest === (await formerDigestOf(plain))) return plain;
     throw error;
   }
 }

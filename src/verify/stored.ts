@@ -1,11 +1,9 @@
-import path from 'node:path';
 import { InfrastructureError } from '../instance/errors.ts';
 import { GRADER_VERSION } from '../instance/evaluation.ts';
 import { codeDigestOf, type Instance } from '../instance/instance.ts';
-import { gradedTests, type Verification, verificationSchema } from '../instance/verification.ts';
+import { gradedTests, type Verification } from '../instance/verification.ts';
 import type { Executor } from '../jobs/executor.ts';
-import { readJsonIfPresent } from '../store/input.ts';
-import { saveBeside, VERIFICATION_FILE } from '../store/instances.ts';
+import { readStoredVerification, saveBeside, VERIFICATION_FILE } from '../store/instances.ts';
 import { describeDrift, driftBetween } from './drift.ts';
 import { withEarlierTries } from './tries.ts';
 import { errorVerification, type VerifyOptions, verifyInstance } from './verify.ts';
@@ -16,12 +14,8 @@ export interface StoreOptions extends VerifyOptions {
 
 /** The instance's own verification, unless it is missing, damaged, or of other files. */
 export async function readVerification(instance: Instance): Promise<Verification | undefined> {
-  const stored = await readStored(instance);
+  const stored = await readStoredVerification(instance.dir);
   return stored?.digest === instance.digest ? stored : undefined;
-}
-
-function readStored({ dir }: Instance): Promise<Verification | undefined> {
-  return readJsonIfPresent(path.join(dir, VERIFICATION_FILE), verificationSchema).catch(() => undefined);
 }
 
 /** A broken reference has no graded tests, so it hands on those of the verification before it. */
@@ -49,7 +43,7 @@ export async function verifyAndSave(
   executor: Executor,
   options: StoreOptions = {},
 ): Promise<Verification> {
-  const earlier = await readStored(instance);
+  const earlier = await readStoredVerification(instance.dir);
   let verification = await verifyInstance(instance, executor, options);
   if (verification.verdict === 'error') return verification;
   verification = withDrift(verification, earlier);
@@ -80,7 +74,7 @@ export async function currentVerification(
     if (stored.environment?.key === (await executor.prepare(instance)).environment.key) return stored;
   }
   // After a new task or waiver, the same rule and repeats find their evaluations cached.
-  const earlier = stored ?? (await readStored(instance));
+  const earlier = stored ?? (await readStoredVerification(instance.dir));
   const like = stored || instance.isDraft || earlier?.codeDigest === codeDigestOf(instance) ? earlier : undefined;
   return verifyAndSave(instance, executor, { rule: like?.rule, repeat: like?.repeat, ...options });
 }
