@@ -69,3 +69,8 @@ export function withClusterFlags(command: Command): Command {
 export function wholeNumber(text: string): number {
   return text === '0' ? 0 : positiveInteger(text);
 }
+
+/** For a flag that may be repeated, or given a list with commas. Those between braces belong to a glob. */
+export function listed(text: string, earlier?: string[]): string[] {
+  return [...(earlier ?? []), ...text.split(/,(?![^{]*})/).flatMap((value) => value.trim() || [])];
+}

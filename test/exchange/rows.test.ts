@@ -200,7 +200,9 @@ it('goes on past a row that it cannot import, and overwrites nothing', async () 
     { status: 'failed', reason: expect.stringContaining('fail_only') },
   ]);
   expect(existsSync(`${out}/stale`)).toBe(false);
-  expect((await imported(rows, ['--id', 'acme__*'], out)).json.instances).toMatchObject([{ status: 'unchanged' }]);
+  expect((await imported(rows, ['--id', 'acme__*,acme__calc-{7,8}'], out)).json.instances).toMatchObject([
+    { status: 'unchanged' },
+  ]);
   expect((await imported([scriptedRow({ problem_statement: 'other' })], [], out)).stderr).toContain(
     'exists, and differs',
   );
@@ -228,7 +230,7 @@ it('reads Parquet as pyarrow writes it, and says when a file is cut short', asyn
 it("keeps a script's own steps, and none that touch the hidden tests", () => {
   const script = testScriptOf(
     { base, testPatch: Buffer.from(TEST_PATCH) },
-    evalScript('run-tests', 'rm -rf build\nmake'),
+    evalScript('run-tests | cat', 'rm -rf build\nmake'),
   );
   expect(script).toBe('#!/bin/bash\nset -uo pipefail\nrm -rf build\nmake\n{\nrun-tests\n} 2>&1 | tee "$REPORT"\n');
 });

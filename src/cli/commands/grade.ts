@@ -12,7 +12,11 @@ export function register(program: Command): void {
     .command('grade')
     .description('grade patches that were made elsewhere')
     .argument('<predictions>', 'JSON Lines with instance_id, model_name_or_path and model_patch')
-    .requiredOption('--instances <path>', 'an instance, or a folder that holds instances (repeatable)', repeated)
+    .requiredOption(
+      '--instances <path>',
+      'an instance, a folder that holds instances, or a pack (repeatable)',
+      repeated,
+    )
     .requiredOption('--out <run>', "the run's folder; an unfinished one is resumed")
     .option('--skip-unknown', 'leave out predictions for instances that were not given');
   withClusterFlags(withExecutionFlags(command))

@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { repeated, type SharedFlags } from '../options.ts';
+import { listed, repeated, type SharedFlags } from '../options.ts';
 
 export interface ImportFlags extends Pick<SharedFlags, 'sandbox'> {
   out: string;
@@ -25,7 +25,7 @@ export function register(program: Command): void {
     .description('make instances from a data set of Lockstep, or from another benchmark')
     .argument('<file...>', 'rows, as JSON, JSON Lines or Parquet; or a checkout of NL2Repo-Bench or RepoZero')
     .requiredOption('--out <dir>', 'where to write the instances')
-    .option('--id <id>', 'only rows with this id, which may be a glob (repeatable)', repeated)
+    .option('--id <id>', 'only rows with this id, which may be a glob (repeatable)', listed)
     .option('--clone <clone>', 'use this clone of a repository: DIR or OWNER/REPO=DIR (repeatable)', repeated)
     .option('--recipes <file>', 'override what is inferred, for each repository')
     .option('--image <image>', "name this Docker image in place of each row's")

@@ -1,6 +1,5 @@
 import type { Command } from 'commander';
-import { type ExecutionFlags, withExecutionFlags } from '../options.ts';
-import { listed } from './run.ts';
+import { type ExecutionFlags, listed, withExecutionFlags } from '../options.ts';
 
 export interface PackFlags extends ExecutionFlags {
   name: string;
@@ -23,7 +22,7 @@ export function register(program: Command): void {
     program
       .command('pack')
       .description('write verified instances as one file that anyone can run')
-      .argument('<path...>', 'instances, or folders that hold instances')
+      .argument('<path...>', 'instances, folders that hold instances, packs, lockstep:core or lockstep:full')
       .requiredOption('--name <name>', "the benchmark's name")
       .requiredOption('--tag <version>', 'its version')
       .requiredOption('--out <file>', 'the file to write')

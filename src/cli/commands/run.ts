@@ -2,6 +2,7 @@ import { type Command, Option } from 'commander';
 import { type AgentFlags, withAgentFlags } from '../agent-options.ts';
 import {
   type ExecutionFlags,
+  listed,
   positiveInteger,
   positiveNumber,
   withClusterFlags,
@@ -26,10 +27,6 @@ Examples:
   lockstep run my-instances --agent builtin --model anthropic/claude-sonnet-5 --max-cost 20 --out runs/sonnet
   lockstep run my-instances --agent codex --model openai/gpt-6.1-sol --attempts 3 --out runs/codex
   lockstep run my-instances --agent command --agent-command 'my-agent <"$LOCKSTEP_TASK"' --out runs/mine`;
-
-export function listed(text: string, earlier?: string[]): string[] {
-  return [...(earlier ?? []), ...text.split(',').flatMap((value) => value.trim() || [])];
-}
 
 export function register(program: Command): void {
   const command = program

@@ -13,7 +13,7 @@ export function register(program: Command): void {
   const command = program
     .command('verify')
     .description("check that an instance needs every repository's change")
-    .argument('<path...>', 'instances, or folders that hold instances')
+    .argument('<path...>', 'instances, folders that hold instances, packs, lockstep:core or lockstep:full')
     .option('--repeat <n>', 'runs of each cell', positiveInteger, 3)
     .option('--screen', 'reject on one run of each cell, and repeat only for instances that pass that')
     .addOption(

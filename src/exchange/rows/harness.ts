@@ -11,6 +11,8 @@ const START = /^.*>>>>> Start Test Output.*$/m;
 const END = /^.*>>>>> End Test Output.*$/m;
 const APPLY = /^git apply [^\n]*<< *['"]?(\w+)['"]?\n.*?^\1$\n?/gms;
 const TRACING = /^set -\w*x.*$/gm;
+/** It delays one stream, so that a runner's heading on the other can overtake the results before it. */
+const THROUGH_CAT = / \| cat$/gm;
 /** As SWE-bench allows. */
 const TEST_SECONDS = 1800;
 
@@ -37,6 +39,7 @@ export function testScriptOf(
   const [whole = ''] = script
     .replaceAll('\r\n', '\n')
     .replace(APPLY, (step) => (patch.trim() ? '' : step))
+    .replace(THROUGH_CAT, '')
     .split(END);
   const [before = '', tests] = whole
     .replace(TRACING, (line) => line.replace('x', '').replace(/^set -( |$)/, ':$1'))

@@ -17,7 +17,7 @@ export function registerInstanceExports(parent: Command): void {
       parent
         .command(name)
         .description(description)
-        .argument('<path...>', 'instances, or folders that hold instances')
+        .argument('<path...>', 'instances, folders that hold instances, packs, lockstep:core or lockstep:full')
         .requiredOption('--out <path>', out)
         .option('--audited', 'only instances that have passed `audit`'),
     ).addHelpText('after', `\nExample:\n  lockstep export ${name} my-instances --out ${example}`);
