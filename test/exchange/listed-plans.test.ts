@@ -49,6 +49,17 @@ describe('only what holds a listed test is built and run', () => {
     expect(runsOf(plan)).not.toContain('m/near');
   });
 
+  it.for([
+    ['Python', { 'setup.py': 'setup(name="box")\n' }, 'box.py', 'tests/test_%.py', 'import box\ndef test_a(): pass\n'],
+    ['npm', { 'package.json': '{"scripts":{"test":"mocha"}}' }, 'box.js', 'test/%.js', "require('../box'); it('a', f)"],
+  ])('%s, though another file tests the changed one', async ([, manifest, source, pattern, code]) => {
+    const [near, far] = ['box', 'far'].map((name) => pattern.replace('%', name));
+    const files = { ...manifest, [source]: '\n', [near]: code, [far]: code };
+    const run = runsOf(await planOf(files, source, [`${far}::test_a`], 'SWE-bench Pro'));
+    expect(run).toContain(far);
+    expect(run).not.toContain(near);
+  });
+
   it('Cargo, with the documentation tests where one is listed', async () => {
     const crate = (name) => ({
       [`${name}/Cargo.toml`]: `[package]\nname = "${name}"\nversion = "1.0.0"\n`,

@@ -27,6 +27,11 @@ export function listedFiles({ listed = [] }: Pick<RepoChange, 'listed'>): string
   return [...new Set(listed.flatMap(({ files }) => files))];
 }
 
+/** Whether a row's lists, which alone are graded, say all the files that must run. */
+export function listsEveryFile({ listed = [] }: Pick<RepoChange, 'listed'>): boolean {
+  return listed.length > 0 && listed.every(({ files }) => files.length > 0);
+}
+
 /** Gives the files, of those that `isWanted` accepts, that have a key. Each is read once. */
 export function filesByKey(
   snapshot: Snapshot,

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import type { Change, RepoChange } from '../../shared/ecosystem.ts';
+import { listsEveryFile } from '../../shared/listed.ts';
 import type { ImportGraph } from './imports.ts';
 import type { TestFile } from './test-files.ts';
 import { CODE } from './units.ts';
@@ -29,9 +30,11 @@ export function relatedTests(tests: readonly TestFile[], context: Context): Test
     const importers = files.filter((file) => reach.get(file)?.has(support));
     return importers.length > 0 ? importers : mentioning(support, files, repo);
   };
+  const certain = repo.tests.flatMap((file) => (reach.has(file) ? [file] : closest(usersOf(file))));
+  if (certain.length > 0 && listsEveryFile(repo)) return tests.filter(({ file }) => certain.includes(file));
   const stems = new Set(source.map(stemOf));
   const chosen = new Set([
-    ...repo.tests.flatMap((file) => (reach.has(file) ? [file] : closest(usersOf(file)))),
+    ...certain,
     ...closest(files.filter((file) => stems.has(stemOf(file)) && !repo.tests.includes(file))),
   ]);
   const exercises = (file: string): boolean =>

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { listsEveryFile } from '../../shared/listed.ts';
 import { importsOf, moduleName, sourceRoots } from './modules.ts';
 import type { Project } from './project.ts';
 import { testModules } from './pytest.ts';
@@ -64,6 +65,7 @@ export function relatedTests(project: Project, footprint: Footprint): { files: s
     ...all.filter((file) => project.tests.includes(file)),
     ...support.flatMap((fixture) => readersOf(fixture, all, text)),
   ]);
+  if (listsEveryFile(project.repo)) return { files: [...certain].sort(), leftOut: 0 };
   const ranked = all
     .filter((file) => !certain.has(file))
     .map((file) => ({ file, closeness: closeness(file, project, footprint) }))
