@@ -42,8 +42,7 @@ export async function draftInstance(design: Design, options: DraftOptions, failu
   const date = new Date(Math.max(...parts.map((part) => part.date.getTime())));
   const plan = planInstance({ repos: parts, date, tests: options.tests }, allEcosystems(), design.recipes, failures);
   const serversFirst = upstreamFirst(parts, needWith(plan.reaches));
-  // A client's tests need the services, which start last.
-  const standalone = standaloneRepos(serversFirst, design.recipes).filter((name) => !plan.reaches?.[name]?.length);
+  const standalone = standaloneRepos(serversFirst, design.recipes, plan.reaches);
   const repoOf = ({ name, url, base, solution }: Part): ManifestInput['repos'][string] => ({
     url,
     commit: base.commit,

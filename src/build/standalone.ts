@@ -5,14 +5,19 @@ import { needOf, packagesOf } from './siblings.ts';
 
 /**
  * The repositories that can be built and tested before the later ones are patched: neither they nor those before them
- * use a later one. What a recipe's scripts use is not known.
+ * use a later one. What a recipe's scripts use is not known. A server's client needs the services, which start last.
  */
-export function standaloneRepos(repos: readonly RepoChange[], recipes: Recipes): string[] {
+export function standaloneRepos(
+  repos: readonly RepoChange[],
+  recipes: Recipes,
+  reaches: Record<string, string[]> = {},
+): string[] {
   const isScripted = ({ repo }: RepoChange): boolean => {
     const { build, suites } = recipeFor(recipes, repo);
     return Boolean(build || suites);
   };
   return repos.slice(0, -1).flatMap(({ name }, index) => {
+    if (reaches[name]?.length) return [];
     const [early, later] = [repos.slice(0, index + 1), repos.slice(index + 1)];
     return early.some((repo) => isScripted(repo) || later.some((other) => uses(repo, other))) ? [] : name;
   });

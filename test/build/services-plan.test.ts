@@ -8,6 +8,7 @@ import { loadImportReader } from '../../src/analysis/outline.ts';
 import { planInstance } from '../../src/build/plan.ts';
 import { recipeSchema } from '../../src/build/recipes.ts';
 import { portsInLine } from '../../src/build/services/ports.ts';
+import { standaloneRepos } from '../../src/build/standalone.ts';
 import { allEcosystems, isManifest, packagesIn } from '../../src/languages/index.ts';
 import { folder } from '../support/files.ts';
 import { lacks } from '../support/machine.ts';
@@ -162,6 +163,14 @@ test('tests that load the server, or that know nothing of it, get none', () => {
   for (const other of [inProcess, stranger]) expect(plan([server(), other]).env.PATH).not.toContain('services');
 });
 
+test("a server's client never stands alone, since services start after those that do", () => {
+  const last = repo('notes', { 'package.json': '{"name": "notes"}' }, { 'index.js': '1' });
+  const standalone = (second) => standaloneRepos([server(), second, last], {}, plan([server(), second]).reaches);
+  expect(standalone(client(''))).toEqual(['tally-server']);
+  expect(standalone(client('subprocess.Popen(["tally-server"])'))).toEqual(['tally-server']);
+  expect(standalone(client('', { 'pytally/__init__.py': '' }))).toEqual(['tally-server', 'pytally']);
+});
+
 test('a recipe states programs and services, or turns them off', () => {
   const recipes = {
     'acme/tally-server': { serves: { programs: { tallyd: './out/tallyd --quiet' }, unprivileged: true } },
@@ -195,11 +204,14 @@ test.skipIf(lacks('perl'))("a C server's changed scripts are a suite, with one t
   const files = {
     Makefile: 'tallyd: main.c\n\t$(CC) -o tallyd main.c\n',
     'main.c': 'int port = 7411;\nint main() { listen(0, 1); }\n',
-    'tests/driver.tcl': '# --single UNIT',
+    'tests/cluster.tcl': '# --single PATTERN',
+    'tests/driver.tcl': '# --clients COUNT --single UNIT',
   };
   const scripts = { 't/good.t': 'print "ok 1\\n";', 't/bad.t': 'exit 1;', 'tests/support/util.tcl': 'test a {}' };
   const planFor = (tests) => plan([repo('tally', files, { 'count.c': '', ...tests }), client('')]);
-  expect(planFor({ 'tests/unit/count.tcl': 'test a {}' }).suites[0].run).toContain('--single unit/count\n');
+  expect(planFor({ 'tests/unit/count.tcl': 'test a {}' }).suites[0].run).toContain(
+    'driver.tcl --clients 1 --single unit/count\n',
+  );
 
   const [suite] = planFor(scripts).suites;
   const built = Object.entries(scripts).map(([file, text]) => [`.lockstep/c/projects/tally/work/source/${file}`, text]);

@@ -25,7 +25,8 @@ const RUNNERS: Runner[] = [
     command(file, { head }) {
       const [, folder, unit] = /^([^/]+)\/(.+\/.+)\.tcl$/.exec(file) ?? [];
       const isDriver = (each: string): boolean =>
-        new RegExp(`^${folder}/[^/]+\\.tcl$`).test(each) && Boolean(head.text(each)?.includes('--single'));
+        new RegExp(`^${folder}/[^/]+\\.tcl$`).test(each) &&
+        ['--clients', '--single'].every((option) => head.text(each)?.includes(option));
       const driver = unit && /^\w+$/.test(folder ?? '') ? head.files.find(isDriver) : undefined;
       const isUnit =
         /^\s*(start_server|test)\b/m.test(head.text(file) ?? '') && !/(^|\/)(support|helpers)\//.test(file);
