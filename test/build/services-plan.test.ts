@@ -163,6 +163,12 @@ test('tests that load the server, or that know nothing of it, get none', () => {
   for (const other of [inProcess, stranger]) expect(plan([server(), other]).env.PATH).not.toContain('services');
 });
 
+test('a client runs its changed test files alone, since each test waits on the server', () => {
+  const near = { 'tests/test_near.py': 'import pytally.count\ndef test_it(): pass\n' };
+  const runsNear = (repos) => plan(repos).suites.at(-1).run.includes('test_near.py');
+  expect([runsNear([server(), client('', near)]), runsNear([client('', near)])]).toEqual([false, true]);
+});
+
 test("a server's client never stands alone, since services start after those that do", () => {
   const last = repo('notes', { 'package.json': '{"name": "notes"}' }, { 'index.js': '1' });
   const standalone = (second) => standaloneRepos([server(), second, last], {}, plan([server(), second]).reaches);

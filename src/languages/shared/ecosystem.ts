@@ -36,6 +36,8 @@ export interface RepoChange {
   listed?: readonly ListedTest[];
   /** A sibling's tests run these of its programs. `options` are what the sibling's scripts give its build. */
   served?: { programs: string[]; options: string[] };
+  /** Its tests talk to a sibling's program, and wait on it. So unchanged files are not run beside the changed ones. */
+  isClient?: boolean;
 }
 
 /** What a repository can be started as. */

@@ -38,7 +38,7 @@ export function relatedTests(
     return found.length > MAX_USERS && !listed.includes(file) ? [] : found;
   });
   const certain = all.filter((file) => edited.includes(file) || users.includes(file));
-  if (listed.length > 0) return certain;
+  if (listed.length > 0 || (module.repo.isClient && certain.length > 0)) return certain;
   const sources = changed.flatMap((each) =>
     filesIn(each, each.repo.solution)
       .filter(rules.isCode)

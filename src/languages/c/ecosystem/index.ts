@@ -224,5 +224,7 @@ function notesOn({ dependant, library, copies }: Use): string[] {
 
 function untested({ repo }: Project, targets: readonly Target[]): string[] {
   const isRun = targets.some((target) => target.repo === repo && target.selection);
-  return isRun || repo.tests.length === 0 ? [] : [`${repo.name}: its C tests are not run; --tests all runs them`];
+  return isRun || !repo.tests.some((file) => !repo.served || CODE.test(file))
+    ? []
+    : [`${repo.name}: its C tests are not run; --tests all runs them`];
 }

@@ -40,7 +40,7 @@ export function runsOf(module: Module, changed: readonly Module[], which: Change
   const importers = tested
     .filter(([name, files]) => !direct.has(name) && importsIn(module, files).some((each) => changedImports.has(each)))
     .filter(([, files]) => testNames(module, files).length <= MAX_TESTS)
-    .slice(0, module.repo.served || isGuessed ? 0 : MAX_IMPORTERS);
+    .slice(0, module.repo.served || module.repo.isClient || isGuessed ? 0 : MAX_IMPORTERS);
   const listed = new Set(filesIn(module, listedFiles(module.repo)).map(packageOf));
   const isClose = (entry: [string, string[]]): boolean => direct.has(entry[0]) || importers.includes(entry);
   return tested

@@ -43,7 +43,8 @@ export function testClassesOf(module: Module, changed: readonly Module[], which:
     ...mentioning(tests.filter((file) => !all.includes(file))),
     ...mentioning(sources),
   ]);
-  const near = [...related].filter((file) => !tests.includes(file)).slice(0, MAX_RELATED);
+  const isEnough = module.repo.isClient && tests.every((file) => all.includes(file)) && tests.length > 0;
+  const near = [...related].filter((file) => !tests.includes(file)).slice(0, isEnough ? 0 : MAX_RELATED);
   const chosen = all.filter((file) => which === 'all' || tests.includes(file) || near.includes(file));
   return (chosen.length > 0 ? chosen : all.slice(0, MAX_RELATED)).map((file) => file.replace(TEST_SOURCE, '$1.java'));
 }

@@ -31,7 +31,8 @@ export function relatedTests(tests: readonly TestFile[], context: Context): Test
     return importers.length > 0 ? importers : mentioning(support, files, repo);
   };
   const certain = repo.tests.flatMap((file) => (reach.has(file) ? [file] : closest(usersOf(file))));
-  if (certain.length > 0 && listsEveryFile(repo)) return tests.filter(({ file }) => certain.includes(file));
+  if (certain.length > 0 && (repo.isClient || listsEveryFile(repo)))
+    return tests.filter(({ file }) => certain.includes(file));
   const stems = new Set(source.map(stemOf));
   const chosen = new Set([
     ...certain,

@@ -66,6 +66,7 @@ export function relatedTests(project: Project, footprint: Footprint): { files: s
     ...support.flatMap((fixture) => readersOf(fixture, all, text)),
   ]);
   if (listsEveryFile(project.repo)) return { files: [...certain].sort(), leftOut: 0 };
+  const most = project.repo.isClient && certain.size > 0 ? 0 : MAX_FILES;
   const ranked = all
     .filter((file) => !certain.has(file))
     .map((file) => ({ file, closeness: closeness(file, project, footprint) }))
@@ -74,7 +75,7 @@ export function relatedTests(project: Project, footprint: Footprint): { files: s
   const chosen: string[] = [];
   let bytes = 0;
   for (const { file } of ranked) {
-    if (chosen.length === MAX_FILES || (chosen.length > 0 && bytes + text(file).length > MAX_BYTES)) continue;
+    if (chosen.length === most || (chosen.length > 0 && bytes + text(file).length > MAX_BYTES)) continue;
     bytes += text(file).length;
     chosen.push(file);
   }
