@@ -110,15 +110,16 @@ export class LocalExecutor implements Executor {
     });
   }
 
-  async uncheckedSuites(instance: Instance): Promise<string[]> {
-    return (await (await this.calibration(instance)).plan()).unchecked;
+  uncheckedSuites(instance: Instance): Promise<string[]> {
+    return this.calibrating(instance, (each) => each.unchecked());
   }
 
   /** What the check for forgery knows of an instance, for a grader elsewhere. */
   async calibration(instance: Instance): Promise<Calibration> {
-    const ask = <T>(question: (calibrator: Calibrator) => Promise<T>): Promise<T> =>
-      this.withWorkbench(instance, (bench) => this.enqueueOn(bench, () => question(this.calibrator(bench))));
-    return { plan: () => ask((each) => each.plan()), trap: () => ask((each) => each.trap()) };
+    return {
+      plan: () => this.calibrating(instance, (each) => each.plan()),
+      trap: () => this.calibrating(instance, (each) => each.trap()),
+    };
   }
 
   /** `cancel` ends this attempt alone. */
@@ -172,6 +173,10 @@ export class LocalExecutor implements Executor {
       ? await (await import('../store/compose/read.ts')).withServices(loaded, checkouts)
       : loaded;
     return buildWorkbench(instance, checkouts, await this.sandboxes.choose(instance, options), options);
+  }
+
+  private calibrating<T>(instance: Instance, question: (calibrator: Calibrator) => Promise<T>): Promise<T> {
+    return this.withWorkbench(instance, (bench) => this.enqueueOn(bench, () => question(this.calibrator(bench))));
   }
 
   private calibrator(bench: Workbench): Calibrator {

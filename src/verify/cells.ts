@@ -1,20 +1,11 @@
+import { everySuite, type Limits, type Pace, pacesOf, scopeFor } from '../evaluate/patience.ts';
 import { cellKey, planCells } from '../instance/cells.ts';
 import type { Evaluation, Scope } from '../instance/evaluation.ts';
 import { changedRepos, type Instance, referenceFor } from '../instance/instance.ts';
 import { mapLimited } from '../jobs/batch.ts';
 import type { Executor } from '../jobs/executor.ts';
-import {
-  cutOffIn,
-  everySuite,
-  isDisturbed,
-  notPassedIn,
-  partsOf,
-  passedIn,
-  passesOnlyApart,
-  scopeFor,
-} from './doubts.ts';
+import { cutOffIn, isDisturbed, notPassedIn, partsOf, passedIn, passesOnlyApart } from './doubts.ts';
 import { faultsOf } from './faults.ts';
-import { type Limits, type Pace, pacesOf } from './patience.ts';
 import { missedInSome } from './reach.ts';
 import { referenceFault } from './verdict.ts';
 

@@ -1,8 +1,8 @@
 import { groupBy } from '../common/collections.ts';
 import { ranShort, shortagesOf } from '../evaluate/confirm.ts';
+import { type Pace, slowestIn } from '../evaluate/patience.ts';
 import { type Evaluation, placeOf, type Scope, statusOf, suiteOf } from '../instance/evaluation.ts';
 import { tellsOfShortage } from '../suites/shortage.ts';
-import { type Limits, type Pace, slowestIn } from './patience.ts';
 
 // In a cell with fewer than all patches, one pass counts as passing. So only what has not passed there needs more runs.
 
@@ -15,22 +15,6 @@ export function passedIn(runs: readonly Evaluation[]): string[] {
 
 export function notPassedIn(runs: readonly Evaluation[], tests: readonly string[]): string[] {
   return tests.filter((id) => runs.every((run) => statusOf(run, id) !== 'passed'));
-}
-
-/** The suites of these tests, and only their files where the runner can be told. */
-export function scopeFor(tests: readonly string[], paces: ReadonlyMap<string, Pace>, limits: Limits): Scope {
-  const bySuite = groupBy(tests, suiteOf);
-  return Object.fromEntries(
-    [...paces].flatMap(([name, pace]) => {
-      const own = bySuite.get(name);
-      const only = pace.takesFiles ? [...new Set(own?.map(placeOf))].sort() : undefined;
-      return own ? [[name, { patience: pace[limits], only }]] : [];
-    }),
-  );
-}
-
-export function everySuite(paces: ReadonlyMap<string, Pace>, limits: Limits): Scope {
-  return Object.fromEntries([...paces].map(([name, pace]) => [name, { patience: pace[limits] }]));
 }
 
 function isIn(scope: Scope, id: string): boolean {

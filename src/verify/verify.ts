@@ -39,8 +39,9 @@ export async function verifyInstance(
   try {
     const { environment, warnings, hiddenTests } = await executor.prepare(instance);
     const changed = changedRepos(instance);
+    let asked: string[] | undefined;
     const runs = await new CellRunner(instance, executor, repeat, options.onProgress).run(async (soFar) => {
-      if (isKept(findingsOf(instance, rule, soFar).verdict)) await executor.uncheckedSuites(instance);
+      if (isKept(findingsOf(instance, rule, soFar).verdict)) asked = await executor.uncheckedSuites(instance);
     });
     const findings = findingsOf(instance, rule, runs);
     const gap = gapBehind(instance, findings);
@@ -54,7 +55,7 @@ export async function verifyInstance(
       failures,
       failures.length > 0 ? await hiddenFilesOf(instance, executor, hiddenTests) : [],
     );
-    const unchecked = isKept(findings.verdict) ? await executor.uncheckedSuites(instance) : [];
+    const unchecked = isKept(findings.verdict) ? (asked ?? (await executor.uncheckedSuites(instance))) : [];
     return record(instance, options, environment, {
       ...findings,
       ...(unchecked.length > 0 && { unchecked }),

@@ -1,13 +1,15 @@
 import path from 'node:path';
 import type { z } from 'zod';
+import { groupBy, maxBy } from '../../common/collections.ts';
 import { once } from '../../common/memory.ts';
-import { type Evaluation, GRADER_VERSION, statusOf, suiteOf } from '../../instance/evaluation.ts';
+import { type Evaluation, GRADER_VERSION, placeOf, type Scope, statusOf, suiteOf } from '../../instance/evaluation.ts';
 import { changedRepos, codeDigestOf, referenceFor } from '../../instance/instance.ts';
 import { keyOf, writeAtomically } from '../../store/files.ts';
 import { readJsonIfPresent } from '../../store/input.ts';
 import { layOut } from '../../workspace/layout.ts';
 import type { Workbench } from '../../workspace/workbench.ts';
 import type { EvaluateOptions } from '../evaluate.ts';
+import { pacesOf, scopeFor } from '../patience.ts';
 import { type Calibration, type CanaryPlan, canaryPlanSchema, type Decoy, evaluateWith, trapSchema } from './decoys.ts';
 
 /** A second try in full tells a flaky test from one that a decoy disturbs. */
@@ -47,6 +49,20 @@ export class Calibrator implements Calibration {
     return once(this.traps, '', () => this.stored('trap', trapSchema, () => this.findTrap()));
   }
 
+  /** One test that the trap fails shows that its suite can be checked, so a file of each is tried before the whole plan. */
+  async unchecked(): Promise<string[]> {
+    const { plain, passing, checkable, decoys } = await this.start('trap');
+    if (checkable.length === 0) return [];
+    const [tried, paces] = [decoys(false), pacesOf(this.bench.instance.manifest, plain)];
+    const samples = checkable.flatMap((name) => sampleOf(name, passing, tried));
+    if (tried.length > 0 && checkable.every((name) => paces.get(name)?.takesFiles)) {
+      const trapped = await this.run(tried, 1, scopeFor(samples, paces, 'quick'));
+      const caught = suitesOf(this.caughtIn(trapped, tried, samples));
+      if (checkable.every((name) => caught.has(name))) return [];
+    }
+    return (await this.plan()).unchecked;
+  }
+
   private async stored<T>(name: string, schema: z.ZodType<T>, find: () => Promise<T>): Promise<T> {
     const file = `${this.stem}.${name}.json`;
     // A damaged entry is as good as none.
@@ -57,9 +73,9 @@ export class Calibrator implements Calibration {
     return found;
   }
 
-  private async run(decoys: readonly Decoy[], repeat = 1): Promise<Evaluation> {
+  private async run(decoys: readonly Decoy[], repeat = 1, scope?: Scope): Promise<Evaluation> {
     const reference = await layOut(this.bench, referenceFor(changedRepos(this.bench.instance)));
-    return evaluateWith(this.bench, reference, decoys, { ...this.options, repeat });
+    return evaluateWith(this.bench, reference, decoys, { ...this.options, repeat, scope });
   }
 
   private async start(kind: 'canaries' | 'trap') {
@@ -101,13 +117,23 @@ export class Calibrator implements Calibration {
     for (const modest of [false, true]) {
       const tried = decoys(modest);
       if (tried.length === 0) break;
-      const trapped = await this.run(tried);
-      const found = witnessed(tried, ({ mark }) => passing.filter((id) => failedBy(trapped, id, mark, this.mark)));
+      const found = this.caughtIn(await this.run(tried), tried, passing);
       if (suitesOf(found).size > suitesOf(best).size) best = found;
       if (suitesOf(best).size === checkable.length) break;
     }
     return best;
   }
+
+  private caughtIn(trapped: Evaluation, tried: readonly Decoy[], tests: readonly string[]): Decoy[] {
+    return witnessed(tried, ({ mark }) => tests.filter((id) => failedBy(trapped, id, mark, this.mark)));
+  }
+}
+
+/** The tests of a suite's smallest file that has a decoy. Where no id names one, all of its tests. */
+function sampleOf(suite: string, passing: readonly string[], decoys: readonly Decoy[]): string[] {
+  const own = passing.filter((id) => suiteOf(id) === suite);
+  const files = [...groupBy(own, placeOf)].filter(([place]) => decoys.some(({ file }) => file.endsWith(place)));
+  return maxBy(files, ([, tests]) => -tests.length)?.[1] ?? own;
 }
 
 function suitesOf(decoys: readonly Decoy[]): Set<string> {

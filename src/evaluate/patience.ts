@@ -1,6 +1,7 @@
-import { secondsPerTest } from '../evaluate/suite.ts';
-import type { Evaluation, Patience } from '../instance/evaluation.ts';
+import { groupBy } from '../common/collections.ts';
+import { type Evaluation, type Patience, placeOf, type Scope, suiteOf } from '../instance/evaluation.ts';
 import type { Manifest } from '../instance/manifest.ts';
+import { secondsPerTest } from './suite.ts';
 
 /** A runner that prints this, last of all, also takes $LOCKSTEP_ONLY. */
 const SLOWEST = /^lockstep: the slowest test took (\d+(?:\.\d+)?) s\s*$/m;
@@ -41,4 +42,20 @@ export function pacesOf({ limits, environment, suites }: Manifest, reference: Ev
       return [name, { quick, whole, takesFiles: slowest !== undefined }];
     }),
   );
+}
+
+/** The suites of these tests, and only their files where the runner can be told. */
+export function scopeFor(tests: readonly string[], paces: ReadonlyMap<string, Pace>, limits: Limits): Scope {
+  const bySuite = groupBy(tests, suiteOf);
+  return Object.fromEntries(
+    [...paces].flatMap(([name, pace]) => {
+      const own = bySuite.get(name);
+      const only = pace.takesFiles ? [...new Set(own?.map(placeOf))].sort() : undefined;
+      return own ? [[name, { patience: pace[limits], only }]] : [];
+    }),
+  );
+}
+
+export function everySuite(paces: ReadonlyMap<string, Pace>, limits: Limits): Scope {
+  return Object.fromEntries([...paces].map(([name, pace]) => [name, { patience: pace[limits] }]));
 }
