@@ -1,7 +1,7 @@
 // Times each candidate of a file on its way to a verdict, by phase, beside a floor:
 //   npx tsx bench/candidates.ts FILE --work DIR [--clone OWNER/REPO=DIR]... [--sandbox KIND] [--repeat N] [--cold]
 // What is measured is kept in DIR, so a second start goes on where the first stopped. See docs/speed.md.
-import { appendFile, readFile } from 'node:fs/promises';
+import { appendFile, readFile, writeFile } from 'node:fs/promises';
 import { loadavg } from 'node:os';
 import path from 'node:path';
 import { parseArgs } from 'node:util';
@@ -55,12 +55,20 @@ async function timed<T>(action: () => Promise<T>): Promise<[number, T]> {
 class Watched extends LocalExecutor {
   othersBegan: number | undefined;
   othersEnded: number | undefined;
+  /** A line for each evaluation. */
+  readonly trace: string[] = [];
 
   override async evaluate(job: EvaluateJob): Promise<Evaluation> {
     const isFirst = job.scope !== undefined && job.repeat === 1;
     if (isFirst) this.othersBegan ??= performance.now();
     const evaluation = await super.evaluate(job);
     if (isFirst) this.othersEnded = performance.now();
+    const steps = [
+      ...evaluation.builds.map(({ repo, seconds }) => `build ${repo} ${seconds.toFixed(1)}`),
+      ...evaluation.suites.map(({ name, seconds }) => `${name} ${seconds.toFixed(1)}`),
+    ];
+    const cell = Object.keys(job.patches).join('+') || 'none';
+    this.trace.push(`${new Date().toISOString()} ${cell} #${job.repeat}: ${steps.join(', ')}\n`);
     return evaluation;
   }
 }
@@ -79,6 +87,7 @@ async function measure(candidate: Candidate, out: string): Promise<Row> {
   const start = performance.now();
   const verification = await verifyAndSave(instance, executor, { repeat: Number(values.repeat) });
   const end = performance.now();
+  await writeFile(path.join(out, `${candidate.id}.log`), executor.trace);
   const { othersBegan = end, othersEnded = end } = executor;
   seconds['all patches'] = (othersBegan - start) / 1000;
   seconds['other cells'] = (othersEnded - othersBegan) / 1000;

@@ -227,7 +227,7 @@ def main():
         install_requirements(unbuilt, date)
     say("compiling the installed packages")
     # Or every cell would compile what it imports.
-    run(sys.executable, "-m", "compileall", "-qq", "-x", "/(tests?|locale)/", SITE)
+    run(sys.executable, "-m", "compileall", "-qq", "-j0", "-x", "/(tests?|locale)/", SITE)
 
 
 main()

@@ -1,5 +1,5 @@
 // Installs third-party packages as of a date, and leaves every file of the checkouts as it was.
-const { spawnSync } = require('node:child_process');
+const { spawn, spawnSync } = require('node:child_process');
 const fs = require('node:fs');
 const os = require('node:os');
 const path = require('node:path');
@@ -277,7 +277,7 @@ function runInstallScripts({ manifests, needed }) {
   }
 }
 
-for (const installation of installations) {
+function installOne(installation) {
   lacking.clear();
   const done = attemptsFor(installation).find(({ install }, index) => {
     for (const folder of index > 0 ? Object.keys(installation.manifests) : [])
@@ -291,3 +291,29 @@ for (const installation of installations) {
   if (done.loss) warn(`${installation.dir} did not install as it is, so ${done.loss}`);
   runInstallScripts(installation);
 }
+
+/** Gives its status and its errors, which are held back so that warnings keep their order. */
+function installApart(installation) {
+  const child = spawn(process.execPath, [__filename], { stdio: ['pipe', 1, 'pipe'] });
+  const errors = [];
+  child.stderr?.on('data', (chunk) => errors.push(chunk));
+  child.stdin?.end(JSON.stringify({ before, installations: [installation] }));
+  return new Promise((resolve) => child.on('close', (status) => resolve({ status, errors: Buffer.concat(errors) })));
+}
+
+/** Other managers share one folder, and a package inside another finds that one's modules. */
+function areIndependent() {
+  const isInside = ({ dir }) => installations.some((other) => dir.startsWith(`${other.dir}/`));
+  return installations.length > 1 && !installations.some((each) => each.manager || isInside(each));
+}
+
+async function main() {
+  if (!areIndependent()) return installations.forEach(installOne);
+  for (const running of installations.map(installApart)) {
+    const { status, errors } = await running;
+    process.stderr.write(errors);
+    if (status !== 0) process.exitCode = 1;
+  }
+}
+
+void main();
