@@ -32,8 +32,10 @@ export class EarlyStages {
   }
 
   async run(step: Step): Promise<Execution> {
-    const key = keyFor(this.context.bench, step.seen, this.policy.repeat);
-    const built = await this.build(step, key);
+    const { bench, scope } = this.context;
+    const key = keyFor(bench, step.seen, this.policy.repeat);
+    // A run with a scope repeats tests. The repeats with all patches show whether a build can be relied on.
+    const built = await this.build(step, scope ? keyFor(bench, step.seen, 1) : key);
     this.isSound &&= built.builds.every(({ ok }) => ok);
     return joined([built, await this.test(step, key)]);
   }

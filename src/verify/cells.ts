@@ -95,11 +95,11 @@ export class CellRunner {
     }
     const cutOff = cutOffIn(first, everySuite(paces, 'quick'), open);
     const failed = open.filter((id) => !cutOff.includes(id));
-    const jobs = [() => this.waitFor(cell, cutOff), () => this.repeat(cell, open, failed)];
+    const jobs = [() => this.waitFor(cell, cutOff, Math.max(2, this.repeats)), () => this.repeat(cell, open, failed)];
     const [patient = [], quick = []] = await together(jobs, (job) => job());
     const left = notPassedIn([...patient, ...quick], failed);
     const late = new Set(quick.flatMap((run) => cutOffIn(run, scopeFor(open, paces, 'quick'), left)));
-    const runs = [first, ...quick, ...patient, ...(await this.waitFor(cell, [...late]))];
+    const runs = [first, ...quick, ...patient, ...(await this.waitFor(cell, [...late], this.repeats + 1))];
     // A test that was ended too soon may have spoiled those that came after it.
     const stillOpen = notPassedIn(runs, open);
     if (stillOpen.length > 0 && [...cutOff, ...late].some((id) => !stillOpen.includes(id))) {
@@ -110,15 +110,19 @@ export class CellRunner {
 
   private async repeat(cell: Cell, open: readonly string[], failed: readonly string[]): Promise<Evaluation[]> {
     const numbers = from(2, this.repeats);
-    const runs = await together(numbers, (number) => this.evaluatePart(cell, open, number, 'quick'));
+    // For what was cut off, the run with all the time is the last repeat.
+    const wantedIn = (number: number): readonly string[] => (number < this.repeats ? open : failed);
+    const needed = numbers.filter((number) => wantedIn(number).length > 0);
+    this.total -= numbers.length - needed.length;
+    const runs = await together(needed, (number) => this.evaluatePart(cell, wantedIn(number), number, 'quick'));
     if (!passesOnlyApart(runs, cell.first, failed)) return runs;
     return together(numbers, (number) => this.evaluateWhole(cell, number, 'quick'));
   }
 
-  private waitFor(cell: Cell, tests: readonly string[]): Promise<Evaluation[]> {
+  private waitFor(cell: Cell, tests: readonly string[], repeat: number): Promise<Evaluation[]> {
     return together(partsOf(tests, cell.paces), async (part) => {
       this.total++;
-      const run = await this.evaluatePart(cell, part, this.repeats + 1, 'whole');
+      const run = await this.evaluatePart(cell, part, repeat, 'whole');
       // It is the only run that can show these tests, so a build or a service that failed by chance must not decide.
       const isSound = [...run.builds, ...run.services].every(({ ok }) => ok);
       return isSound ? run : this.evaluateWhole(cell, this.repeats + 2, 'whole');

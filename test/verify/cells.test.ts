@@ -87,7 +87,7 @@ it('repeats only the files that failed, and waits out a hang once in each cell',
   expect((await verifyInstance(instance, executor)).verdict).toBe('joint');
   const inBase = ran.filter(({ cell }) => cell === '');
   expect(inBase.filter(({ id }) => id !== 'app::b.js::one')).toHaveLength(3);
-  expect(inBase.flatMap(({ seconds }) => seconds || []).sort((a, b) => a - b)).toEqual([4, 4, 4, 90]);
+  expect(inBase.flatMap(({ seconds }) => seconds || []).sort((a, b) => a - b)).toEqual([4, 4, 90]);
 });
 
 it('waits for a slow test at one repeat too', async () => {
