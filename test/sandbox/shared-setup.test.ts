@@ -57,6 +57,19 @@ inEachSandbox('setups in the %s sandbox', (sandbox) => {
   });
 });
 
+test('npm trusts the shared downloads, although an npmrc names certificates of its own', async () => {
+  const registry = await startRegistry();
+  vi.stubEnv('SSL_CERT_FILE', path.join(folder({ 'ca.pem': registry.certificate }), 'ca.pem'));
+  const instance = await withSetup(
+    [
+      `cd "$(mktemp -d)"; echo '${registry.certificate}' >own.pem; echo "cafile=$PWD/own.pem" >.npmrc`,
+      `npm ping --registry ${registry.url} --https-proxy "$LOCKSTEP_DOWNLOADS" --noproxy none --fetch-retries 0`,
+    ].join('\n'),
+  );
+  await expect(executor({ sandbox: 'local', cacheDir: folder() }).prepare(instance)).resolves.toBeDefined();
+  registry.close();
+});
+
 test("a setup's output is shown and logged while it runs, with no secret, and each warning is kept once", async () => {
   const steps = [];
   const jobs = executor({

@@ -17,7 +17,8 @@ export const host: HostTools = {
   // Node looks upwards for one, and the user's would decide how the repositories' files are loaded.
   fence: { 'package.json': '{}' },
   registries: /^((npm_config|corepack_npm|yarn)_registry|yarn_npm_registry_server)$/i,
-  certificates: ['NODE_EXTRA_CA_CERTS'],
+  // A `cafile` in any npmrc, the machine's or the project's, would make npm ignore the first.
+  certificates: ['NODE_EXTRA_CA_CERTS', 'npm_config_cafile'],
   async settings(linesOf, dir) {
     const { NPM_CONFIG_USERCONFIG, npm_config_userconfig } = process.env;
     const lines = await linesOf([NPM_CONFIG_USERCONFIG ?? npm_config_userconfig ?? `${homedir()}/.npmrc`]);
