@@ -58,7 +58,7 @@ inEachSandbox('setups in the %s sandbox', (sandbox) => {
 });
 
 test('npm trusts the shared downloads, although an npmrc names certificates of its own', async () => {
-  const registry = await startRegistry();
+  const registry = await startRegistry('localhost');
   vi.stubEnv('SSL_CERT_FILE', path.join(folder({ 'ca.pem': registry.certificate }), 'ca.pem'));
   const instance = await withSetup(
     [

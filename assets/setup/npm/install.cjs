@@ -87,14 +87,14 @@ function modernNpm() {
 }
 const npm = modernNpm();
 
-/** The shared downloads are fetched over HTTPS, from servers whose certificates are sound. */
+/** The shared downloads need HTTPS and a sound certificate. Through a proxy, npm cannot check one for an IP address. */
 function canShareDownloads(dirs) {
   const files = [process.env.NPM_CONFIG_USERCONFIG, ...dirs.map((dir) => path.join(dir, '.npmrc'))];
   const settings = [
     ...files.map((file) => (file && fs.existsSync(file) ? fs.readFileSync(file, 'utf8') : '')),
     ...Object.entries(process.env).map((variable) => variable.join('=')),
   ];
-  return !/registry(_server)?\s*=\s*"?http:|strict.ssl\s*=\s*false/i.test(settings.join('\n'));
+  return !/registry(_server)?\s*=\s*"?(http:|https:\/\/[\d.]+[:/])|strict.ssl\s*=\s*false/i.test(settings.join('\n'));
 }
 
 /** Only for the package managers: an install script's own client may not trust Lockstep's certificate. */
