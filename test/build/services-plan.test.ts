@@ -10,6 +10,7 @@ import { recipeSchema } from '../../src/build/recipes.ts';
 import { portsInLine } from '../../src/build/services/ports.ts';
 import { standaloneRepos } from '../../src/build/standalone.ts';
 import { allEcosystems, isManifest, packagesIn } from '../../src/languages/index.ts';
+import { packagePath } from '../../src/store/package.ts';
 import { folder } from '../support/files.ts';
 import { lacks } from '../support/machine.ts';
 
@@ -137,6 +138,27 @@ describe('a client whose tests start the server', () => {
     expect([compose, reaches.pytally]).toEqual([undefined, ['tally-server']]);
     expect(env.PATH).toMatch(/^\$WORKSPACE\/.lockstep\/services\/bin:/);
     expect(suites.at(-1).run).toMatch(/^lockstep-require /);
+  });
+
+  test.skipIf(lacks('pytest'))('runs the changed tests of a long file and the nearest, whatever their marks', () => {
+    const tests = Array.from({ length: 60 }, (_, index) => `@pytest.mark.live\ndef test_${index}():\n    pass\n`);
+    const before = { 'pytest.ini': '[pytest]\naddopts = -m unit', 'setup.py': 'setup(name="pytally")' };
+    const helper = { 'tests/server.py': 'subprocess.Popen(["tally-server"])' };
+    const [old, now] = [tests, tests.with(30, tests[30].replace('30', 'new'))].map((each) => ({
+      'tests/test_long.py': ['import pytest\n', ...each].join(''),
+    }));
+    const { run } = plan([server(), repo('pytally', { ...before, ...helper, ...old }, now)]).suites.at(-1);
+    const launcher = readFileSync(packagePath('assets/setup/python-pytest.py'), 'utf8');
+    const cwd = folder({ ...before, ...now, '.lockstep/python/run_pytest.py': launcher });
+    const env = {
+      PATH: process.env.PATH,
+      WORKSPACE: cwd,
+      REPORT: `${cwd}/report`,
+      PYTEST_DISABLE_PLUGIN_AUTOLOAD: '1',
+    };
+    spawnSync('sh', ['-c', run.replace(/^lockstep-require .*/, '').replace(' python ', ' python3 ')], { cwd, env });
+    const ran = readFileSync(env.REPORT, 'utf8').match(/(?<=name="test_)\w+/g);
+    expect([ran.length, ran[0], ran[10], ran.at(-1)]).toEqual([20, '20', 'new', '39']);
   });
 
   test('finds it where a download of its source would lie', () => {

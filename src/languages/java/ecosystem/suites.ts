@@ -10,7 +10,7 @@ function classOf(file: string): string {
   return path.basename(file).replace(/\..*/, '');
 }
 
-/** Integration tests, which Failsafe runs against a package, are left out. */
+/** Integration tests, which Failsafe runs against a package, are left out, unless there is a server for them. */
 function isTestClass(module: Module, file: string): boolean {
   const text = textIn(module, file);
   const isAbstract = new RegExp(String.raw`\babstract\s+class\s+${classOf(file).replace(/\W/g, '.')}\b`).test(text);
@@ -19,7 +19,7 @@ function isTestClass(module: Module, file: string): boolean {
   return (
     TEST_SOURCE.test(file) &&
     !isAbstract &&
-    !/IT(Case)?$/.test(classOf(file)) &&
+    (module.repo.isClient || !/IT(Case)?$/.test(classOf(file))) &&
     (hasTests || (isNamed && /\bextends\b/.test(text)))
   );
 }
