@@ -8,16 +8,15 @@ import { hasBubblewrap } from '../support/machine.ts';
 import { startProvider } from '../support/provider.ts';
 import { candidatesFile, changed, manifestIn, nodeTest } from './support.ts';
 
+const CHECK = nodeTest('splits cookies', "assert.deepEqual(require('..')('a;b'), ['a', 'b']);");
+const WIRE = "exports.many = (text) => text.split(';');\n";
+const GATEWAY = "module.exports = (text) => require('wire').many(text);\n";
+
 /** Two repositories with no manifest, so that nothing can be inferred. */
 function pair(name, testFile = 'test/many.test.js') {
-  const check = nodeTest('splits cookies', "assert.deepEqual(require('..')('a;b'), ['a', 'b']);");
   return [
-    changed(`${name}/wire`, { 'index.js': '' }, { 'index.js': "exports.many = (text) => text.split(';');\n" }),
-    changed(
-      `${name}/gateway`,
-      { 'index.js': '' },
-      { 'index.js': "module.exports = (text) => require('wire').many(text);\n", [testFile]: check },
-    ),
+    changed(`${name}/wire`, { 'index.js': '', 'other.js': '' }, { 'index.js': WIRE }),
+    changed(`${name}/gateway`, { 'index.js': '' }, { 'index.js': GATEWAY, [testFile]: CHECK }),
   ];
 }
 
@@ -81,7 +80,7 @@ describe.skipIf(!hasBubblewrap)('an agent that mends an environment', () => {
     suites: [{ run: `${condition} && r=ok || r='not ok'; printf "1..1\\n$r 1 - joins\\n" >"$REPORT"`, format: 'tap' }],
   });
   const standIn = "echo \"exports.many = () => ['a', 'b']\" >node_modules/wire.js";
-  test.each([
+  test.for([
     ['reports no change', reporting('true'), 'no-target-tests'],
     [
       'reports on the patches, and not on the tests',
@@ -93,8 +92,24 @@ describe.skipIf(!hasBubblewrap)('an agent that mends an environment', () => {
       { build: `mkdir node_modules; ! grep -q many ../wire/index.js || ${standIn}`, suites: LINKED.suites },
       'only adds comments',
     ],
-  ])('gets nothing for a recipe that %s', async (_, recipe, reason) => {
-    const [result] = await build([{ id: 'a', repos: pair('two') }], answering('two/gateway', recipe));
+    [
+      'rewrites a repository in setup',
+      { ...LINKED, setup: `${LINKED.setup} && echo 'exports.more = 1;' >../wire/other.js` },
+      'its setup changes code: wire/other.js',
+    ],
+    [
+      'holds the hidden tests',
+      { ...LINKED, setup: `${LINKED.setup}\n: <<'TEXT'\n${CHECK}${WIRE}${GATEWAY}TEXT` },
+      'holds lines of the hidden tests or the reference',
+    ],
+    [
+      'runs a test of its own, where the hidden ones are in no language that can be made to fail',
+      { ...LINKED, ...reporting(`node -e "process.exit(require('.')('a;b').length === 2 ? 0 : 1)"`) },
+      'with every test file removed',
+      'test/many.txt',
+    ],
+  ])('gets nothing for a recipe that %s', async ([, recipe, reason, testFile]) => {
+    const [result] = await build([{ id: 'a', repos: pair('two', testFile) }], answering('two/gateway', recipe));
     expect(result).toMatchObject({ status: 'failed', step: 'verify', reason: expect.stringContaining(reason) });
   });
 });

@@ -13,6 +13,7 @@ from systems import system_of
 
 SECONDS = float(os.environ.get("LOCKSTEP_TEST_SECONDS") or 90)
 LOAD_SECONDS = float(os.environ.get("LOCKSTEP_LOAD_SECONDS") or 2 * SECONDS)
+ONLY = list(filter(None, os.environ.pop("LOCKSTEP_ONLY", "").split("\n")))
 MAX_OUTPUT = 8000
 
 
@@ -103,6 +104,12 @@ def fault_of(status):
     return "The test was ended by signal {}".format(-status) if status < 0 else "The test exited with status {}".format(status)
 
 
+def is_asked_for(place):
+    """An id begins with its test's class, or else its name. Only Catch2's report tells what follows `PROGRAM.` there."""
+    start = place.split("::")[0]
+    return not ONLY or any(each == start or (start.endswith(".") and each.startswith(start)) for each in ONLY)
+
+
 def run_case(report, system, test, group, name, command):
     file = report.next_file()
     reports = any("{report}" in str(word) for word in command)
@@ -176,7 +183,8 @@ def run_program(report, system, test, framework, selection):
     if not cases:
         report.add(None, program_name(test), "unbuilt", "The program lists no test")
     for group, name, arguments in narrowed(cases, lambda case: selection.names(case[1])):
-        run_case(report, system, test, group or program_name(test) + ".global", name, command + arguments)
+        if is_asked_for(group or program_name(test) + "."):
+            run_case(report, system, test, group or program_name(test) + ".global", name, command + arguments)
 
 
 def run_tests(project, files, names):
@@ -197,7 +205,8 @@ def run_tests(project, files, names):
         if not system.has_program(test):
             unbuilt.append(test.name)
         elif not framework:
-            run_case(report, system, test, None, test.name, test.launch)
+            if is_asked_for(test.name):
+                run_case(report, system, test, None, test.name, test.launch)
         elif program not in done:
             done.add(program)
             run_program(report, system, test, framework, selection)

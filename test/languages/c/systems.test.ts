@@ -65,6 +65,12 @@ test('broken', executable('broken_test', 'broken_test.c'))
     expect(report.tests['s::what did not compile'].message).toMatch(
       /broken_test\.c:1:\d+: error: 'missing' undeclared/,
     );
+    const asked = await space.test('app', { LOCKSTEP_ONLY: 'AppMark\ncatch_test.global' });
+    expect(Object.keys(asked.statuses).filter((id) => !id.startsWith('catch_test.'))).toEqual([
+      'AppMark::Passes_Mark0',
+      'what did not compile',
+    ]);
+    expect(asked.statuses['catch_test.global::adds, [really]']).toBe('passed');
   },
   600_000,
 );
@@ -85,6 +91,7 @@ test.skipIf(lacks(...TOOLS, 'autoreconf', 'automake'))(
     succeeds(space.setUp());
     expect(succeeds(space.run('acme-server; git -C server status --porcelain --ignored'))).toBe('serving\n');
     expect((await space.test('server')).statuses).toEqual({ test_a: 'passed', test_b: 'failed', test_c: 'skipped' });
+    expect((await space.test('server', { LOCKSTEP_ONLY: 'test_b' })).statuses).toEqual({ test_b: 'failed' });
   },
   600_000,
 );
