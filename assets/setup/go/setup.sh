@@ -8,18 +8,18 @@ go_in() (
 )
 
 # Downloads the modules that provide these imports. One that no required module provides is passed over, since Go
-# would fetch the latest.
-# go_fetch STATE DIR REQUIREMENTS IMPORT...
+# would fetch the latest. OWN is a pattern of the module's packages whose imports are all required, or is empty.
+# go_fetch STATE DIR REQUIREMENTS OWN IMPORT...
 go_fetch() {
-  state=$1 dir=$2 required=$3 && shift 3
-  [ "$state" = base ] && own='-test ./...' || own=
+  state=$1 dir=$2 required=$3 own=$4 && shift 4
+  [ "$state" = base ] || own=
   if graph=$(go_in "$dir" "$required" mod graph); then
     provided=$({ printf '%s\n' "$graph" && printf 'import %s\n' "$@"; } | awk '
       $1 != "import" { sub(/@.*/, "", $2); known[$2]; next }
       { for (name = $2; name != "" && !(name in known); ) if (!sub(/\/[^\/]*$/, "", name)) name = ""; if (name != "") print $2 }')
     list() { go_in "$dir" "$required" list -e -deps -f '{{with .Error}}{{.Err}}{{end}}' "$@"; }
     # `go list -e` ends well even when the proxy does not answer.
-    if problems=$(list $provided fmt && list $own fmt); then
+    if problems=$(list $provided fmt && list ${own:+-test "$own"} fmt); then
       printf '%s\n' "$problems" | grep -E 'dial tcp|proxyconnect|x509:|: 5[0-9][0-9] |i/o timeout|checksum mismatch' >&2 || return 0
       state=unreachable
     fi

@@ -32,6 +32,8 @@ go_version() (
 # Requires the modules that these packages import, and in turn those that they do. go_pin DIR DAY PINS PACKAGE...
 go_pin() (
   cd "$1" && day=$2 pins=$3 tried=' ' && shift 3
+  # What a sibling's go.mod requires. Without it nothing can be listed.
+  go mod download || exit
   for _ in 1 2 3 4 5 6 7 8; do
     missing=$(GOPROXY=off go list -e -deps -test -f '{{if and .Error (not .Module)}}{{.ImportPath}}{{end}}' "$@" 2>/dev/null |
       sed -nE 's#^(gopkg\.in/[^ ]*\.v[0-9]+|(github\.com|gitlab\.com|bitbucket\.org|golang\.org|honnef\.co)/[^/]+/[^/]+|[a-z][^/]*\.[^/]+/[^/]+).*#\1#p' | sort -u)

@@ -108,6 +108,7 @@ test.skipIf(!hasBubblewrap || lacks('go', 'python3'))(
       {
         'vendor/acme.test/space/space.go': source('space', [], 'const One = " "'),
         'join.go': source('gateway', [], ''),
+        'tool/tool.go': source('tool', ['acme.test/unused'], ''),
       },
       {
         'join.go': source('gateway', imports, 'const Between = wire.Separator + space.One'),
@@ -120,7 +121,7 @@ test.skipIf(!hasBubblewrap || lacks('go', 'python3'))(
 
     expect(await passingWith('gateway', 'wire')).toEqual(['gateway::github.com/acme/gateway::TestBetween']);
     expect(await passingWith('gateway')).toEqual([]);
-    expect(proxy.requests.filter((url) => /wire|space/.test(url))).toEqual([]);
+    expect(proxy.requests.filter((url) => /wire|space|unused/.test(url))).toEqual([]);
   },
 );
 

@@ -28,28 +28,24 @@ export function setupScript(
   const links = new Map([...vendoredLinks(modules), ...linksOf(modules)]);
   const isThirdParty = (name: string): boolean =>
     /^[^/.]+\./.test(name) && ![...links.keys()].some((sibling) => provides(sibling, name));
+  // The source is the base's in every state, so what the change imports has to be named.
+  const wantedBy = (module: Module): string[] => {
+    const imported = withDependencies([module], modules).flatMap((each) =>
+      lacksManifest(module) ? importsOfChange(each) : importsOfWhole(each, each === module),
+    );
+    return [...new Set(imported)].filter(isThirdParty);
+  };
   const pins = targets
     .filter(({ module }) => lacksManifest(module))
-    .map((target) => {
-      const imported = withDependencies([target.module], modules).flatMap((each) =>
-        importsIn(each, filesIn(each, [...each.repo.solution, ...each.repo.tests]).filter(isGoSource)),
-      );
-      return pinning(target.module, modules, date, [...usedBy(target), ...new Set(imported.filter(isThirdParty))]);
-    });
+    .map((target) => pinning(target.module, modules, date, [...usedBy(target), ...wantedBy(target.module)]));
   const undeclared = declarations(modules);
   const steps = targets.map((target) => {
     const { module, required } = target;
     const place = [module.path, required.join(' ')];
-    // The source is the base's in every state, so what the change imports has to be named.
-    const imported = withDependencies([module], modules).flatMap((each) =>
-      (['base', 'head'] as const).flatMap((end) => {
-        const files = sourcesOf(each, end).filter((file) => each === module || !isGoTest(file));
-        return importsIn(each, files, end);
-      }),
-    );
-    const missing = [...new Set(imported)].filter(isThirdParty);
+    // Without a go.mod only what is built and tested has been given versions.
+    const own = lacksManifest(module) ? '' : './...';
     return [
-      `  go_fetch "$1" ${commandLine([...place, ...missing])}`,
+      `  go_fetch "$1" ${commandLine([...place, own, ...wantedBy(module)])}`,
       `  go_warm "$1" ${commandLine([...place, ...usedBy(target)])}`,
     ].join('\n');
   });
@@ -65,6 +61,17 @@ export function setupScript(
     `download() {\n${steps.join('\n') || ':'}\n}`,
     inEveryState(own, (file) => /(^|\/)go\.mod$/.test(file)),
   ].join('\n');
+}
+
+function importsOfChange(module: Module): string[] {
+  return importsIn(module, filesIn(module, [...module.repo.solution, ...module.repo.tests]).filter(isGoSource));
+}
+
+function importsOfWhole(module: Module, withTests: boolean): string[] {
+  return (['base', 'head'] as const).flatMap((end) => {
+    const files = sourcesOf(module, end).filter((file) => withTests || !isGoTest(file));
+    return importsIn(module, files, end);
+  });
 }
 
 function usedBy({ module, runs, programs }: Target): string[] {
