@@ -12,6 +12,38 @@ describe('plain TAP', () => {
     expect(await read(text)).toEqual({ a: 'passed', b: 'failed', c: 'skipped', d: 'skipped', 'issue #5 {': 'passed' });
   });
 
+  test('lab numbers its tests, and the numbers are no part of their names', async () => {
+    const text =
+      'TAP version 13\n1..6\nnot ok 1 (1) lib same\n  ---\n  duration_ms: 13\n  ...\nok 2 (2) lib same\nok 3 # SKIP (3) lib skipped\nok 4 # TODO (4) lib later\nok 5 (5) lib left inner\nok 6 (2) cases';
+    expect(await read(text)).toEqual({
+      'lib same': 'failed',
+      'lib skipped': 'skipped',
+      'lib later': 'skipped',
+      'lib left inner': 'passed',
+      '(2) cases': 'passed',
+    });
+  });
+
+  test('QUnit tells tests of one name apart by a space, and fails a test that is to do', async () => {
+    const text =
+      'TAP version 13\nnot ok 1 lib > same\n  ---\n  actual  : undefined\n  ...\nok 2 lib > same \nok 3 lib > skipped # SKIP\nnot ok 4 lib > known # TODO\nok 5 lib > left > inner\n1..5\n# pass 2';
+    expect(await read(text)).toEqual({
+      'lib > same': 'failed',
+      'lib > same ': 'passed',
+      'lib > skipped': 'skipped',
+      'lib > known': 'skipped',
+      'lib > left > inner': 'passed',
+    });
+  });
+
+  test('AVA reports a file that does not load as failures beyond its plan', async () => {
+    const text =
+      "TAP version 13\nnot ok 1 - Error: Cannot find module '../extra'\nnot ok 2 - test/b.js exited with a non-zero exit code: 1\n\n1..0\n# tests 0\n";
+    const report = await parse('tap', text);
+    expect(Object.values(statuses(report))).toEqual(['failed', 'failed']);
+    expect(report.problem).toBe('the plan is for 0 tests, and 2 are reported');
+  });
+
   test('streams written one after another are all read', async () => {
     const report = await parse('tap', 'ok 1 - a\n1..1\nok 1 - b\n1..1\nTAP version 14\n1..1\nnot ok 1 - c\n');
     expect(statuses(report)).toEqual({ a: 'passed', b: 'passed', c: 'failed' });

@@ -181,10 +181,12 @@ function withWatchedBodies(declare) {
   const watched = (body, name) =>
     new Proxy(body, {
       apply(_, self, args) {
-        const { end, fail } = begin(name);
+        const { end, message } = begin(name);
         let result;
         try {
-          result = Reflect.apply(fail ?? body, self, args);
+          // Not by `fail`: an error whose stack has no frame ends AVA's reporter.
+          if (message !== undefined) throw new Error(message);
+          result = Reflect.apply(body, self, args);
           return result;
         } finally {
           if (typeof result?.then === 'function') result.then(end, end);
@@ -216,6 +218,9 @@ function watchLab({ exports: lab }) {
 function watchAva(ava) {
   ava.exports = withWatchedBodies(ava.exports);
 }
+
+exports.before = before;
+exports.begin = begin;
 
 /**
  * Called by our reporter.

@@ -36,7 +36,14 @@ export function readLine(text: string): Line {
   return { kind: text === '{' ? 'open' : text === '}' ? 'close' : 'other' };
 }
 
-function readPoint([, not, number, dash, rest = '']: RegExpExecArray): Point {
+/** lab repeats a test's number before its name, which would move with every test added, and puts a directive first. */
+function withoutNumber(text: string, number: string | undefined): string {
+  const [, directive = '', repeated, name] = /^(# (?:SKIP|TODO) )?\((\d+)\) (.*)$/s.exec(text) ?? [];
+  return repeated !== undefined && repeated === number ? `${name} ${directive}`.trimEnd() : text;
+}
+
+function readPoint([, not, number, dash, text = '']: RegExpExecArray): Point {
+  const rest = dash === undefined ? withoutNumber(text, number) : text;
   const directive = DIRECTIVE.exec(rest);
   // A name can end in a brace too, so that is settled by the line that follows.
   return {

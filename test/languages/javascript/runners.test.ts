@@ -22,7 +22,7 @@ async function outcomes(manifest, tests, files = {}, limits = '') {
   const [workspace, reports] = [folder(), folder()];
   const env = { PATH: process.env.PATH, HOME: workspace, TMPDIR: workspace, WORKSPACE: workspace, REPORT: reports };
   env.LOCKSTEP_NODE_REPORTER = path.resolve('assets/node-reporter.mjs');
-  const script = `${writeHelpers(['run-tests', 'probe', 'mocha-reporter'])}\n${limits} ${suite.run}`;
+  const script = `${writeHelpers(['run-tests', 'probe', 'mocha-reporter', 'tap-reporter'])}\n${limits} ${suite.run}`;
   await once(spawn('sh', ['-c', script], { cwd: repo.url, env, stdio: 'ignore' }), 'exit');
   const written = readdirSync(reports, { recursive: true })
     .filter((name) => statSync(path.join(reports, name)).isFile())

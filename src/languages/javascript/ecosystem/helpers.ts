@@ -4,7 +4,7 @@ import { setupAsset } from '../../shared/toolchain.ts';
 
 export const NPM_TOOLS = `${TOOLS}/npm`;
 
-type Helper = 'installed' | 'install' | 'link' | 'run-tests' | 'probe' | 'mocha-reporter';
+type Helper = 'installed' | 'install' | 'link' | 'run-tests' | 'probe' | 'mocha-reporter' | 'tap-reporter';
 
 /** Where setup puts one of the scripts of assets/setup/npm, as a shell word. */
 export function helper(name: Helper): string {

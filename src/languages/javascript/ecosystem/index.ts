@@ -81,7 +81,7 @@ function plan(own: readonly RepoChange[], change: Change): Plan {
     env: { npm_config_update_notifier: 'false' },
     path: installations.some(({ manager }) => manager) ? [`${NPM_TOOLS}/managers/bin`] : [],
     setup: [
-      writeHelpers(['installed', 'install', 'link', 'run-tests', 'probe', 'mocha-reporter']),
+      writeHelpers(['installed', 'install', 'link', 'run-tests', 'probe', 'mocha-reporter', 'tap-reporter']),
       callHelper('install', { before: change.date, installations }),
       callHelper('link', linking),
     ].join('\n'),

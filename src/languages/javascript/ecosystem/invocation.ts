@@ -5,16 +5,15 @@ import type { Unit } from './units.ts';
 
 /** `node` is node:test. `script` is a file that Node runs, and whose imports say how it reports. */
 export type Runner =
-  'mocha' | 'jest' | 'vitest' | 'tap' | 'tape' | 'node' | 'ava' | 'qunit' | 'lab' | 'jasmine' | 'script';
+  'mocha' | 'jest' | 'vitest' | 'tap' | 'tape' | 'node' | 'ava' | 'qunit' | 'lab' | 'jasmine' | 'uvu' | 'script';
 
 /** By the name of the program, which is also that of its package, but for a scope. */
 export const RUNNERS = new Map<string, Runner>([
-  ...(['mocha', 'jest', 'vitest', 'tap', 'tape', 'ava', 'qunit', 'lab', 'jasmine'] as const).map(
+  ...(['mocha', 'jest', 'vitest', 'tap', 'tape', 'ava', 'qunit', 'lab', 'jasmine', 'uvu'] as const).map(
     (name) => [name, name] as const,
   ),
   ['ts-mocha', 'mocha'],
   ['borp', 'node'],
-  ['uvu', 'script'],
 ]);
 
 /** How a package's own scripts start a test runner, less coverage, reporters and stopping early. */
@@ -31,6 +30,7 @@ export interface Invocation {
 const KEPT_WITH_VALUE =
   /^(-[rC]|--(require|import|(experimental-)?loader|conditions|env-file|file|compilers|ui|opts|config|extension|node-option|node-arg|env|environment))$/;
 const KEPT_FOR_MOCHA = /^(-[utgfn]|--(timeout|grep|fgrep|retries))$/;
+const KEPT_FOR_LAB = /^(-[aemT]|--(assert|timeout|transform))$/;
 const KEPT_FLAG = /^--(harmony.*|expose.gc|allow-natives-syntax|experimental-(?!test-coverage).*|delay|invert)$/;
 const DROPPED_WITH_VALUE = /^(-[Rs]|--(reporter.*|test-reporter.*|ignore|exclude|slow|before|after|jobs))$/;
 const TEST_SCRIPT = /^(test|unit|tests-only|spec|mocha|jest)\b(?!.*(watch|browser|karma|e2e|perf|bench|types?|lint))/;
@@ -54,7 +54,7 @@ function invocationIn(words: readonly string[]): Invocation | undefined {
     rest.filter((word) => word !== started),
     runner,
   );
-  if (runner === 'script' && program !== 'uvu' && !isTestPath(patterns[0] ?? '')) return undefined;
+  if (runner === 'script' && !isTestPath(patterns[0] ?? '')) return undefined;
 
   return { runner, variables: variablesBefore(words, start), options, patterns };
 }
@@ -63,7 +63,9 @@ function readArguments(words: readonly string[], runner: Runner): Pick<Invocatio
   const options: string[] = [];
   const patterns: string[] = [];
   const isKept = (name: string): boolean =>
-    KEPT_WITH_VALUE.test(name) ||
+    // lab's -r names a reporter, and its -C has no value.
+    (KEPT_WITH_VALUE.test(name) && (runner !== 'lab' || name.startsWith('--'))) ||
+    (runner === 'lab' && KEPT_FOR_LAB.test(name)) ||
     (runner === 'mocha' && KEPT_FOR_MOCHA.test(name)) ||
     (name === '-c' && (runner === 'jest' || runner === 'vitest'));
   const waiting = [...words];

@@ -95,7 +95,7 @@ function majorOf(dependencies: ReadonlyMap<string, string>, name: string): numbe
 
 function runOf(group: Group, options: string): Run {
   const tap = (command: string): Run => ({ format: 'tap', mode: 'apart', command: `${command} "$@" >"$REPORT"` });
-  const byExitStatus = (command: string): Run => ({ format: 'tap', mode: 'status', command: `${command} "$@"` });
+  const reporting = (command: string): Run => ({ format: 'tap', mode: 'apart', command: `${command} "$@"` });
   const { options: given, runner } = group.invocation;
   switch (runner) {
     case 'mocha':
@@ -124,16 +124,25 @@ function runOf(group: Group, options: string): Run {
     case 'tape':
       return tap(`node ${options}`);
     case 'ava':
-      return tap('ava --tap --no-fail-fast');
+      // Of tests that run side by side, none could be blamed for a crash.
+      return tap('ava --tap --no-fail-fast --serial');
     case 'qunit':
       return tap(`qunit ${options}`);
     case 'lab':
-      return tap('lab --reporter tap --leaks');
+      return tap(`lab --reporter tap --leaks ${labOptions(given)}`);
     case 'jasmine':
-      return byExitStatus(`jasmine ${options}`);
+      return reporting(`jasmine ${options} --random=false --helper=${helper('tap-reporter')}`);
+    case 'uvu':
+      return reporting(`node --require ${helper('tap-reporter')} ${options}`);
     case 'script':
-      return byExitStatus(`node ${options}`);
+      return { format: 'tap', mode: 'status', command: `node ${options} "$@"` };
   }
+}
+
+/** Its two seconds for a test are soon gone on a busy machine. */
+function labOptions(given: readonly string[]): string {
+  const hasTimeout = given.some((word) => /^(-m|--timeout)\b/.test(word));
+  return commandLine([...given, ...(hasTimeout ? [] : ['--timeout', '10000'])]);
 }
 
 function mochaFlags({ invocation, settings }: Group): string {

@@ -27,6 +27,7 @@ const LIBRARIES = new Map<string, Runner>([
   ['tap', 'tap'],
   ['tape', 'tape'],
   ['ava', 'ava'],
+  ['uvu', 'uvu'],
   ['@jest/globals', 'jest'],
 ]);
 
