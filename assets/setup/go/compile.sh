@@ -4,6 +4,7 @@ failed=0
 compile() {
   cd "$WORKSPACE/$1" 2>/dev/null && [ -f go.mod ] || return 0
   output=$2 && shift 2
-  packages=$(go list -e -f '{{if or .GoFiles .CgoFiles .InvalidGoFiles}}{{.ImportPath}}{{end}}' "$@") &&
+  case $(go env GOVERSION) in go1.16*) unparsed= ;; *) unparsed=.InvalidGoFiles ;; esac
+  packages=$(go list -e -f "{{if or .GoFiles .CgoFiles $unparsed}}{{.ImportPath}}{{end}}" "$@") &&
     { [ -z "$packages" ] || go build -o "$output" $packages; } || failed=1
 }
