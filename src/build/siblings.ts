@@ -1,7 +1,7 @@
 import { allLanguages } from '../languages/index.ts';
 import type { RepoChange } from '../languages/shared/ecosystem.ts';
 import type { Need } from '../languages/shared/order.ts';
-import type { Package } from '../languages/shared/package.ts';
+import { isNamesake, type Package } from '../languages/shared/package.ts';
 import { submodulePaths } from '../languages/shared/submodules.ts';
 
 export { submodulePaths };
@@ -15,7 +15,8 @@ export function needOf(dependant: RepoChange, dependency: RepoChange, ecosystem?
   const isHeld = (): boolean =>
     submodulePaths(dependant, dependency).length > 0 || nativeLinks(dependant, dependency).length > 0;
   if (!ecosystem && isHeld()) return 'runtime';
-  const offered = new Set(packagesOf(dependency, ecosystem).map((found) => `${found.ecosystem} ${found.name}`));
+  const packages = packagesOf(dependency, ecosystem).filter((found) => !isNamesake(found, dependant.head.packages));
+  const offered = new Set(packages.map((found) => `${found.ecosystem} ${found.name}`));
   const scopes = packagesOf(dependant, ecosystem).flatMap((found) =>
     found.dependencies.filter(({ name }) => offered.has(`${found.ecosystem} ${name}`)).map(({ scope }) => scope),
   );

@@ -88,7 +88,7 @@ def lay_over(table, addition):
 def crates_for(repo, manifests, config):
     """The folder of each crate that this repository takes from a checkout."""
     found = {manifests[folder].get('package', {}).get('name'): folder for folder in sorted(manifests, key=len, reverse=True)
-             if not re.search(config['notForOthers'], folder.partition('/')[2])}
+             if repo_of(folder) in config['links'][repo] and not re.search(config['notForOthers'], folder.partition('/')[2])}
     # A crate that one cell lacks must not come from the registry there.
     crates = dict(config['crates'], **{name: folder for name, folder in found.items() if name})
     return {name: folder for name, folder in crates.items() if repo_of(folder) in config['links'][repo]}

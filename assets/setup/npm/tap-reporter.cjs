@@ -15,7 +15,7 @@ function write(names, outcome, error = '') {
     .replace(/[\\#]/g, '\\$&')
     .replace(/[\r\n]/g, ' ');
   const point = `${outcome === 'failed' ? 'not ok' : 'ok'} ${++count} - ${name}${outcome === 'skipped' ? ' # SKIP' : ''}`;
-  const why = error ? `  ---\n  error: |-\n${error.slice(0, 4000).replace(/^/gm, '    ')}\n  ...\n` : '';
+  const why = error ? `  ---\n  error: ${error.slice(0, 4000).replace(/\n/g, '\n    ')}\n  ...\n` : '';
   appendFileSync(report, `${point}\n${why}`);
 }
 

@@ -1,7 +1,7 @@
 import path from 'node:path/posix';
 import type { Change, RepoChange } from './ecosystem.ts';
 import { listedFiles } from './listed.ts';
-import type { Package } from './package.ts';
+import { isNamesake, type Package } from './package.ts';
 
 /** A Go module, a crate or a Maven artifact, as it is after the change if it is still there. */
 export interface Module extends Package {
@@ -46,6 +46,7 @@ export function textIn(module: Module, file: string, end: 'base' | 'head' = 'hea
 
 /** At either end of the change. */
 export function dependsOn(dependant: Module, dependency: Module): boolean {
+  if (dependant.repo !== dependency.repo && isNamesake(dependency, dependant.repo.head.packages)) return false;
   const names = [dependency.name, dependency.before?.name];
   return [...dependant.dependencies, ...(dependant.before?.dependencies ?? [])].some(({ name }) =>
     names.includes(name),
@@ -75,7 +76,10 @@ export function changedModules(modules: readonly Module[], source: RegExp, tests
 /** The modules of other repositories that this one already depends on before the change. */
 export function siblingsAtBase(module: Module, modules: readonly Module[]): Module[] {
   const needed = module.before?.dependencies.map(({ name }) => name) ?? [];
-  return modules.filter(({ repo, before }) => repo !== module.repo && before && needed.includes(before.name));
+  return modules.filter(
+    (other) =>
+      other.repo !== module.repo && other.before && needed.includes(other.before.name) && dependsOn(module, other),
+  );
 }
 
 /** These, and all that they depend on, in the order of `modules`. */

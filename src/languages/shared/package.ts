@@ -31,3 +31,9 @@ export interface ManifestReader {
   /** `manifests` holds the text of every file of one commit that `isManifest` accepts, by path. */
   packages(manifests: ReadonlyMap<string, string>): Package[];
 }
+
+/** Whether it is named after one of `others`, which it requires, as a binding may be. They never mean it by that name. */
+export function isNamesake(found: Package, others: readonly Package[]): boolean {
+  const isOriginal = ({ ecosystem, name }: Package): boolean => ecosystem === found.ecosystem && name === found.name;
+  return found.dependencies.some(({ name }) => name === found.name) && others.some(isOriginal);
+}

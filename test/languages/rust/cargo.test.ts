@@ -115,6 +115,41 @@ test('a test that cannot be parted from the solution is not run, and the build s
   expect(notes.join()).toContain('deep');
 });
 
+test('a binding that is named after its library, and has its name only from its crate, is built as its dependant', async () => {
+  const wire = changed(
+    'acme/wire',
+    {
+      'Cargo.toml': crate('wire', '1.0.0'),
+      'src/lib.rs': '',
+      'tool/Cargo.toml': crate('tool', '1.0.0', '[dependencies]\nwire = { path = ".." }'),
+      'tool/src/main.rs': '',
+    },
+    { 'src/lib.rs': '// New.', 'tool/src/main.rs': '// New.' },
+  );
+  const binding = changed(
+    'acme/wire-py',
+    {
+      'Cargo.toml': crate('wire', '0.1.0', '[lib]\ncrate-type = ["cdylib"]\n[dependencies]\nwire = "1"\npyo3 = "0.20"'),
+      'pyproject.toml': '[build-system]\nrequires = ["maturin"]\nbuild-backend = "maturin"\n',
+      '.github/workflows/ci.yml': '- run: pip install -U "numpy>=1" twine',
+      'other/setup.py': 'setup(name="wire-in-c", ext_modules=[Extension("wire", ["wire.c"])])',
+    },
+    {
+      'src/lib.rs': '// New.',
+      'other/wire.c': '// New.',
+      'tests/test_wire.py': 'import numpy, stranger\ndef test_it(): pass\n',
+    },
+  );
+
+  const { manifest } = await planned([binding, wire]);
+
+  expect(Object.keys(manifest.repos)).toEqual(['wire', 'wire-py']);
+  expect(manifest.repos['wire-py'].build.match(/lockstep_link .*/g)).toEqual(['lockstep_link wire-py']);
+  expect(manifest.suites.at(-1).run).toContain('tests/test_wire.py');
+  expect(manifest.environment.setup.match(/(?<=prove\.py" )\w.*/g)).toEqual(['wire-py wire']);
+  expect(manifest.environment.setup).toMatch(/"wanted": \[\s+"numpy",\s+"setuptools/);
+});
+
 test.each([
   ['2018-05-26', 53],
   ['2024-03-20', 76],

@@ -1,4 +1,5 @@
 import { looseToml, type Table, tableAt, textOf, textsOf } from '../../shared/loose.ts';
+import { captured } from '../../shared/protection.ts';
 import { linesOf } from './ini.ts';
 import { normalisePythonName } from './manifest.ts';
 import type { Tree } from './project.ts';
@@ -79,13 +80,21 @@ function fileLines({ dir, snapshot }: Tree, file: string): string[] {
   return expandIncludes([`-r ${file}`], dir, snapshot);
 }
 
-/** The extras that the project's automation installs with it, as in `pip install .[cli,test]`. */
-function extrasInAutomation({ snapshot }: Tree): string[] {
+function automationOf({ snapshot }: Tree): string {
   const automation = /^(\.github\/workflows\/.*|\.travis\.yml|noxfile\.py|tox\.ini|[^/]*requirements[^/]*\.txt)$/;
-  const text = snapshot.files.flatMap((file) => (automation.test(file) && snapshot.text(file)) || []).join('\n');
-  return [...text.matchAll(/(?<![\w.])\.\[([\w, -]+)\]|--extra[ =]([\w-]+)/g)].flatMap((m) =>
-    namesIn(m[1] ?? m[2] ?? ''),
-  );
+  return snapshot.files.flatMap((file) => (automation.test(file) && snapshot.text(file)) || []).join('\n');
+}
+
+/** The extras that the project's automation installs with it, as in `pip install .[cli,test]`. */
+function extrasInAutomation(tree: Tree): string[] {
+  const found = automationOf(tree).matchAll(/(?<![\w.])\.\[([\w, -]+)\]|--extra[ =]([\w-]+)/g);
+  return [...found].flatMap((m) => namesIn(m[1] ?? m[2] ?? ''));
+}
+
+/** The packages that its automation installs by name, as in `pip install pytest numpy`. */
+export function namedInAutomation(tree: Tree): Requirement[] {
+  const words = captured(automationOf(tree), /\bpip3? install ([^\n#&|;]+)/g).flatMap((line) => line.split(/\s+/));
+  return parseRequirements(words.flatMap((word) => /^["']?([a-z][\w-]*)(?:$|["'<>=~[])/i.exec(word)?.[1] ?? []));
 }
 
 /** What its tests need. Lists meant for development count only when there is none for tests. */

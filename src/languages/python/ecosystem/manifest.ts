@@ -96,8 +96,9 @@ function fromPyproject(toml: Table): Declaration {
     ...Object.values(tableAt(poetry, 'group')).flatMap((each) => fromPoetry(tableAt(each).dependencies, 'development')),
   ];
   const sources = fromPoetry(tableAt(toml, 'tool', 'uv', 'sources'), 'runtime').filter((source) => source.commit);
+  const takesCrateName = tableAt(toml, 'build-system')['build-backend'] === 'maturin';
   return {
-    name: textOf(project.name ?? poetry.name ?? flit['dist-name'] ?? flit.module),
+    name: textOf(project.name ?? poetry.name ?? flit['dist-name'] ?? flit.module) ?? (takesCrateName ? '' : undefined),
     version: textOf(project.version ?? poetry.version),
     license: textOf(project.license ?? poetry.license),
     dependencies: declared.map((each) => ({

@@ -1,6 +1,14 @@
 import path from 'node:path';
 import { distinct } from '../../../common/collections.ts';
-import { everyRequirement, extrasOf, pinsOf, runtimeRequirements, testNeeds, withoutTools } from './declared.ts';
+import {
+  everyRequirement,
+  extrasOf,
+  namedInAutomation,
+  pinsOf,
+  runtimeRequirements,
+  testNeeds,
+  withoutTools,
+} from './declared.ts';
 import { normalisePythonName } from './manifest.ts';
 import { importsOf } from './modules.ts';
 import { backendOf, type Project, type Tree } from './project.ts';
@@ -172,7 +180,9 @@ function inferredRequirements({ head, solution }: Project, files: readonly strin
   const imported = new Set(
     [...new Set(modules)].flatMap((name) => [DISTRIBUTIONS.get(name) ?? name, `python-${name}`, `py${name}`]),
   );
-  const known = [...everyRequirement(head), ...COMMON].filter(({ name }) => imported.has(name) && !BACKPORT.test(name));
+  const known = [...everyRequirement(head), ...namedInAutomation(head), ...COMMON].filter(
+    ({ name }) => imported.has(name) && !BACKPORT.test(name),
+  );
   const testsRequire = /tests_require/.test(`${head.text('setup.py')}${head.text('setup.cfg')}`);
   const plugins = testsRequire ? looseRequirements(head).filter(({ name }) => name.startsWith('pytest-')) : [];
   const declared = declaredBy(head).map(({ name }) => name);

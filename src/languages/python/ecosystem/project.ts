@@ -4,6 +4,7 @@ import { looseToml, type Table, tableAt, textOf, textsOf } from '../../shared/lo
 import type { Package } from '../../shared/package.ts';
 import { captured } from '../../shared/protection.ts';
 import { type Ini, readIni } from './ini.ts';
+import { normalisePythonName } from './manifest.ts';
 
 /** The files of one project at one commit. Paths are relative to the project. */
 export interface Tree {
@@ -37,7 +38,7 @@ const SAMPLE = /(^|\/)(examples?|samples?|docs?|tests?|testing|bench(marks?)?|te
 
 /** Those at a root or with a change in them, and what they need from the same repositories. Upstream first. */
 export function projectsOf(repos: readonly RepoChange[]): Project[] {
-  const all = repos.flatMap(projectsIn);
+  const all = repos.flatMap(projectsIn).filter((project, _, found) => !isAlternative(project, found));
   const chosen: Project[] = [];
   const seen = new Set<Project>();
   const choose = (project: Project): void => {
@@ -71,10 +72,23 @@ function projectsIn(repo: RepoChange): Project[] {
       Tree,
       Tree,
     ];
-    const name = (head.package ?? base.package)?.name ?? '';
+    const name = (head.package ?? base.package)?.name || crateNameOf(head);
     const changed = { solution: within(dir, repo.solution), tests: within(dir, repo.tests) };
     return { repo, name, dir: path.posix.join(repo.name, dir), base, head, ...changed };
   });
+}
+
+/** maturin takes it where pyproject.toml states no name. */
+function crateNameOf(tree: Tree): string {
+  const crate = tree.snapshot.packages.find(({ ecosystem, dir }) => ecosystem === 'cargo' && dir === tree.dir);
+  return crate && backendOf(tree).name === 'maturin' ? normalisePythonName(crate.name) : '';
+}
+
+/** A second implementation of the root's module. Installed, it would stand in whenever the first does not build. */
+function isAlternative({ repo, head }: Project, all: readonly Project[]): boolean {
+  const extensions = captured(head.text('setup.py') ?? '', /\bExtension\(\s*(?:name *= *)?['"](\w+)['"]/g);
+  const root = all.find((other) => other.repo === repo && other.head.dir === '');
+  return head.dir !== '' && extensions.some((module) => normalisePythonName(module) === root?.name);
 }
 
 function relativeTo(dir: string, files: string[]): string[] {
