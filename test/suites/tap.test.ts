@@ -36,6 +36,12 @@ describe('plain TAP', () => {
     });
   });
 
+  test('our reporter for Jasmine and uvu escapes a name, and keeps what an error quotes out of the results', async () => {
+    const text =
+      'not ok 1 - lib > never \\# skip\n  ---\n  error: Expected 1 to be 7.\n    ok 2 - quoted\n  ...\nok 2 - lib > skipped # SKIP\n1..2';
+    expect(await read(text)).toEqual({ 'lib > never # skip': 'failed', 'lib > skipped': 'skipped' });
+  });
+
   test('AVA reports a file that does not load as failures beyond its plan', async () => {
     const text =
       "TAP version 13\nnot ok 1 - Error: Cannot find module '../extra'\nnot ok 2 - test/b.js exited with a non-zero exit code: 1\n\n1..0\n# tests 0\n";
