@@ -205,7 +205,8 @@ RUN for each in /wheels/*; do python3 -m zipfile -e $each /usr/lib/python3/dist-
 describe('RepoZero', () => {
   const CASES = 'evaluate/testcases/py2js/testcase_twice.jsonl';
   const CHECKOUT = {
-    'evaluate/eval_py2js_docker.py': "DEFAULT_VALID_IDS = [\n    'twice/test1.py', 'twice/test2.py',\n]\n",
+    'evaluate/eval_py2js_docker.py':
+      "DEFAULT_VALID_IDS = [\n    'twice/test1.py', 'twice/test2.py', 'lost/test1.py',\n]\n",
     'Py2JS/dataset/twice/test1.py': 'import twice\n',
     'Py2JS/dataset/twice/test1_executable': '#!/bin/sh\n[ "$1" = --n ] && echo "twice: $(($2 * 2))"\n',
     'Py2JS/dataset/twice/test2.py': 'import twice\n',
@@ -220,7 +221,8 @@ describe('RepoZero', () => {
 
   it('records what the programs that it scores print, and grades a port by that', async () => {
     const out = folder();
-    const { json } = await lockstep(['import', folder(CHECKOUT), '--out', out, '--json', ...LOCAL]);
+    const { json, stderr } = await lockstep(['import', folder(CHECKOUT), '--out', out, '--json', ...LOCAL]);
+    expect(stderr).toContain('not imported: lost/test1.py.');
     const id = 'repozero-py2js-twice-test1';
     expect(json.instances).toMatchObject([
       { id, status: 'imported', notes: [expect.stringContaining('replays'), expect.stringContaining('1 of its 3')] },

@@ -125,7 +125,7 @@ describe.skipIf(lacks('python3', 'bash'))('a row with its own script', () => {
       const { out } = await imported([
         scriptedRow({
           eval_script: evalScript(
-            'test -f /testbed/built && cd / && python3 -m unittest -v tests.test_calc',
+            'test -f /testbed/built && test ! -e /testbed/sub/.git && cd / && python3 -m unittest -v tests.test_calc',
             'export PYTHONPATH=/testbed',
           ),
         }),
@@ -133,7 +133,10 @@ describe.skipIf(lacks('python3', 'bash'))('a row with its own script', () => {
       const dir = `${out}/acme__calc-7`;
       const manifest = readFileSync(`${dir}/instance.yaml`, 'utf8');
       writeFileSync(`${dir}/instance.yaml`, manifest.replace(/image: .*/, 'dockerfile: Dockerfile'));
-      writeFileSync(`${dir}/Dockerfile`, `FROM ${IMAGE}\nRUN mkdir -p /testbed/.git && touch /testbed/built\n`);
+      writeFileSync(
+        `${dir}/Dockerfile`,
+        `FROM ${IMAGE}\nRUN mkdir -p /testbed/.git /testbed/sub && touch /testbed/built /testbed/sub/.git\n`,
+      );
       expect(await verified(out, ['--sandbox', 'docker'])).toMatchObject([{ verdict: 'valid' }]);
     },
   );
@@ -215,6 +218,13 @@ it.for([
   [{ patch: '' }, /patch: is empty/],
 ])('refuses a bad row by file and line (%#)', async ([extra, message]) => {
   await expect(readImportable([fileOf([classicRow(extra)])])).rejects.toThrow(message);
+});
+
+it('takes a time with no zone for UTC, wherever it is read', async () => {
+  const file = fileOf([scriptedRow({ created_at: '2022-05-19 23:50:06' })]);
+  const out = folder();
+  await lockstep(['import', file, '--out', out], { env: { TZ: 'Asia/Tokyo' } });
+  expect(readFileSync(`${out}/acme__calc-7/instance.yaml`, 'utf8')).toContain('2022-05-19T23:50:06.000Z');
 });
 
 it('reads Parquet as pyarrow writes it, and says when a file is cut short', async () => {

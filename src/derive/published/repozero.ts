@@ -2,6 +2,7 @@ import { readdir } from 'node:fs/promises';
 import path from 'node:path';
 import { z } from 'zod';
 import { append } from '../../common/collections.ts';
+import { firstFew } from '../../common/text.ts';
 import type { Converter, Importable } from '../../exchange/import.ts';
 import { readPythonList } from '../../exchange/rows/python-list.ts';
 import { InputError } from '../../instance/errors.ts';
@@ -79,7 +80,12 @@ async function readTrack(root: string, track: Track, { executor, onNotice }: Rea
   const listed = await listIn(script, scored.list);
   if (!listed)
     onNotice?.(`${script} has no list ${scored.list}, so programs that RepoZero leaves out are imported too.`);
-  return [...(await casesByProgram(path.join(root, track.cases), key))].flatMap(([file, lines]) => {
+  const cases = await casesByProgram(path.join(root, track.cases), key);
+  const known = new Set([...cases.keys()].flatMap((file) => [file, file.split('/')[0]]));
+  const caseless = listed?.filter((each) => !known.has(each)) ?? [];
+  if (caseless.length > 0)
+    onNotice?.(`${track.cases} has no case of these, so they are not imported: ${firstFew(caseless, 5)}.`);
+  return [...cases].flatMap(([file, lines]) => {
     const [library = ''] = file.split('/');
     if (listed && !listed.includes(file) && !listed.includes(library)) return [];
     const source = path.join(root, track.programs, file);

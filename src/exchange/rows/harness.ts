@@ -59,11 +59,13 @@ export function testScriptOf(
 
 /**
  * The image has the repository at /testbed, built and installed. That becomes the checkout, without its history.
+ * A submodule's `.git` file points into that history, and would make git fail in the whole checkout.
  * On a bare host the workspace is elsewhere, and /testbed is not ours to touch.
  */
 function setupOf(name: string): string {
   return `if [ "$WORKSPACE" = /workspace ] && [ -d /testbed ] && [ ! -L /testbed ]; then
   rm -rf /testbed/.git
+  find /testbed -name .git -type f -exec rm {} +
   cp -a /testbed/. ${quote(name)}/
   rm -rf /testbed
   ln -s "$WORKSPACE"/${quote(name)} /testbed

@@ -56,10 +56,13 @@ const names = z.preprocess(
   fromJsonOrPython,
   z.array(z.string(), 'must be a list of names, or such a list as JSON or Python in a string').nullish(),
 );
+/** JavaScript would read such a time in the machine's zone, and the row would give another instance there. */
+const ZONELESS = /^(\d{4}-\d\d-\d\d)[T ]([\d:.]+)$/;
 /** Parquet gives a date, and pandas writes one as milliseconds. */
 const date = z
   .union([z.string(), z.number(), z.date()])
   .nullish()
+  .transform((given) => (typeof given === 'string' ? given.replace(ZONELESS, '$1T$2Z') : given))
   .transform((given) => (given ? (new Date(given).toJSON() as string | null) : null) ?? undefined);
 
 export const sweBenchRowSchema = z
