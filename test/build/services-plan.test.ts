@@ -116,15 +116,18 @@ port = os.environ.get("TALLY_PORT", 7411)
 version = os.getenv("TALLY_VERSION")
 if not os.environ.get("LIVE"): pytest.skip()
 if not os.environ.get("HUGE"): pytest.skip()
-if os.environ.get("TALLY_BRANCH") != "main": pytest.skip()`;
+if os.environ.get("TALLY_BRANCH") != "main": pytest.skip()
+@unittest.skipUnless(os.getenv("TALLY_EDITION") == "full", "")
+if os.getenv("TALLY_MODE") == "slim": pytest.skip()`;
     const { env } = plan([server(), client(helper, { '.github/workflows/ci.yml': 'env:\n  LIVE: true\n' })]);
     expect(env).toMatchObject({
       TALLY_URL: 'http://127.0.0.1:7411',
       TALLY_VERSION: '99.0.0',
       TALLY_BRANCH: 'main',
+      TALLY_EDITION: 'full',
       LIVE: 'true',
     });
-    expect([env.TALLY_PORT, env.HUGE]).toEqual([undefined, undefined]);
+    expect([env.TALLY_PORT, env.HUGE, env.TALLY_MODE]).toEqual([undefined, undefined, undefined]);
   });
 });
 
@@ -191,6 +194,46 @@ test('a client runs its changed test files alone, since each test waits on the s
   expect([runsNear([server(), client('', near)]), runsNear([client('', near)])]).toEqual([false, true]);
 });
 
+test('a Go client runs its changed specs and the nearest, and a tool of its own does not make it a server', () => {
+  const specs = (...titles) =>
+    `package tally\nimport . "github.com/onsi/ginkgo"\n${titles.map((title) => `It("${title}", func() {})\n`).join('')}`;
+  const far = Array.from({ length: 30 }, (_, index) => `far ${index}`);
+  const before = {
+    'go.mod': 'module example.com/go-tally\n',
+    'tally.go': 'package tally\nconst port = 7411\nfunc (s *Sub) listen() {}\n',
+    'cmd/vet/main.go': 'package main\n',
+    'main_test.go': 'package tally\nfunc TestAll(t *testing.T) { RunSpecs(t, "") }\nfunc TestOther(t *testing.T) {}\n',
+    'count_test.go': specs(...far),
+  };
+  const { reaches, suites } = plan([server(), repo('go-tally', before, { 'count_test.go': specs(...far, 'a + b') })]);
+  expect(reaches).toEqual({ 'go-tally': ['tally-server'], 'tally-server': [] });
+  expect(suites.at(-1).run).toMatch(
+    /-run '\^\(TestAll\)\$' -ginkgo.focus '\(far 11\|.*\|a \\\+ b\)\$' -ginkgo.reportFile /,
+  );
+});
+
+test("a client's files of Mocha's root hooks are loaded with each test file", () => {
+  const before = {
+    'package.json': '{"name": "tally.js", "scripts": {"test": "mocha test/helpers/*.js test/*.js"}}',
+    'index.js': 'exports.port = 7411;',
+    'test/helpers/global.js': 'afterEach(() => flush());',
+    'test/other/global.js': 'afterEach(() => flush());',
+  };
+  const { suites } = plan([server(), repo('tally.js', before, { 'test/count.js': "it('counts', () => {});" })]);
+  expect(suites.at(-1).run).toContain('mocha test/helpers/global.js --reporter');
+});
+
+test("a server is built with the options of its client's scripts, even one that the change brings", () => {
+  const before = {
+    'configure.ac': 'AC_INIT([tally])',
+    'Makefile.am': 'bin_PROGRAMS = tallyd',
+    'main.c': 'int port = 7411; listen(0);',
+  };
+  const tally = repo('tally', before, { 'configure.ac': 'AC_INIT([tally])\nAC_ARG_ENABLE(tls, [--enable-tls])' });
+  const { setup } = plan([tally, client('', { 'install.sh': 'cd tally && ./configure --enable-tls --enable-later' })]);
+  expect(setup).toContain('"wished":["--enable-tls"]');
+});
+
 test("a server's client never stands alone, since services start after those that do", () => {
   const last = repo('notes', { 'package.json': '{"name": "notes"}' }, { 'index.js': '1' });
   const standalone = (second) => standaloneRepos([server(), second, last], {}, plan([server(), second]).reaches);
@@ -233,12 +276,12 @@ test.skipIf(lacks('perl'))("a C server's changed scripts are a suite, with one t
     Makefile: 'tallyd: main.c\n\t$(CC) -o tallyd main.c\n',
     'main.c': 'int port = 7411;\nint main() { listen(0, 1); }\n',
     'tests/cluster.tcl': '# --single PATTERN',
-    'tests/driver.tcl': '# --clients COUNT --single UNIT',
+    'tests/driver.tcl': '# --clients COUNT --tags TAGS --single UNIT',
   };
   const scripts = { 't/good.t': 'print "ok 1\\n";', 't/bad.t': 'exit 1;', 'tests/support/util.tcl': 'test a {}' };
   const planFor = (tests) => plan([repo('tally', files, { 'count.c': '', ...tests }), client('')]);
   expect(planFor({ 'tests/unit/count.tcl': 'test a {}' }).suites[0].run).toContain(
-    'driver.tcl --clients 1 --single unit/count\n',
+    'driver.tcl --clients 1 --tags -slow --single unit/count\n',
   );
 
   const [suite] = planFor(scripts).suites;

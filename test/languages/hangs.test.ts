@@ -9,11 +9,17 @@ const asset = (name) => `"${packagePath(`assets/setup/${name}`)}"`;
 
 test.skipIf(lacks('go'))('in Go, a test that hangs, panics or exits fails, and the others run', async () => {
   const command = `export GOPROXY=off GOTOOLCHAIN=local && go build -o runner ${asset('go/run-tests.go')} &&
-    ${HANG_LIMITS} ./runner acme.test/a . >"$REPORT"`;
+    ${HANG_LIMITS} ./runner acme.test/a -ginkgo.reportFile SPECS . >"$REPORT"`;
   const report = await runSuite('go', command, {
     'go.mod': 'module acme.test/a\n\ngo 1.16\n',
     'a_test.go': `package a
-import ("os"; "testing"; "time")
+import ("flag"; "os"; "testing"; "time")
+var specs = flag.String("ginkgo.reportFile", "", "")
+func TestSpecs(t *testing.T) {
+	os.WriteFile(*specs, []byte(\`<testsuite><testcase name="holds"/><testcase name="breaks"><failure/></testcase>
+		<testcase name="is far"><skipped/></testcase></testsuite>\`), 0o600)
+	t.Fail()
+}
 func TestParallel(t *testing.T) { t.Parallel() }
 func TestTable(t *testing.T) {
 	t.Run("first", func(t *testing.T) {})
@@ -25,7 +31,10 @@ func TestExits(t *testing.T) { os.Exit(3) }
 func TestLast(t *testing.T) {}
 `,
   });
+  expect(Object.keys(report.tests).join()).not.toContain('is far');
   expect(statuses(report)).toMatchObject({
+    'acme.test/a::TestSpecs > holds': 'passed',
+    'acme.test/a::TestSpecs > breaks': 'failed',
     'acme.test/a::TestParallel': 'passed',
     'acme.test/a::TestTable > first': 'passed',
     'acme.test/a::TestTable > hangs_(a+)': 'failed',

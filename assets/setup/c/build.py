@@ -25,9 +25,7 @@ def build(project, hidden_tests=(), in_setup=False):
         return True
     built = from_scratch(project, in_setup)
     if not built and in_setup and project.settings["wished"]:
-        warn("{} does not build with {}, so that is left out".format(project.name, " ".join(project.settings["wished"])))
-        project.change_settings(wished=[])
-        built = from_scratch(project, in_setup)
+        built = with_fewer_wishes(project)
     tested, untested = project.settings["options"], project.settings["withoutTests"]
     if not built and in_setup and project.settings["installs"] and tested != untested:
         project.change_settings(options=untested)
@@ -49,6 +47,18 @@ def build(project, hidden_tests=(), in_setup=False):
         block(project, state.get("installed", []))
     (project.home / "state.json").write_text(json.dumps(state))
     serve(project, built)
+    return built
+
+
+def with_fewer_wishes(project):
+    """Builds without one of the options that a client's scripts give, or else without any."""
+    wished = project.settings["wished"]
+    for dropped in [[option] for option in wished if len(wished) > 1] + [wished]:
+        project.change_settings(wished=[option for option in wished if option not in dropped])
+        built = from_scratch(project, True)
+        if built:
+            break
+    warn("{} does not build with {}, so that is left out".format(project.name, " ".join(dropped)))
     return built
 
 

@@ -1,10 +1,11 @@
 // lockstep-go-test IMPORT-PATH [FLAG VALUE]... PACKAGE: `go test -json` for one package, in which a test that hangs, panics
-// or exits fails, and the others still run.
+// or exits fails, and the others still run. The VALUE `SPECS` stands for Ginkgo's report, whose specs become subtests.
 package main
 
 import (
 	"bufio"
 	"encoding/json"
+	"encoding/xml"
 	"fmt"
 	"os"
 	"os/exec"
@@ -52,8 +53,50 @@ var loadLimit = seconds("LOCKSTEP_LOAD_SECONDS", 2*testLimit)
 
 func goTest(flags ...string) *exec.Cmd {
 	last := len(os.Args) - 1
-	arguments := append([]string{"test", "-count=1", "-vet=off", "-timeout=0"}, os.Args[2:last]...)
-	return exec.Command("go", append(append(arguments, flags...), os.Args[last])...)
+	// A flag that `go test` does not know must come after the package.
+	arguments := []string{"test", "-count=1", "-vet=off", "-timeout=0", os.Args[last]}
+	for _, word := range os.Args[2:last] {
+		if word == "SPECS" {
+			word = specsReport
+		}
+		arguments = append(arguments, word)
+	}
+	return exec.Command("go", append(arguments, flags...)...)
+}
+
+var specsReport = fmt.Sprintf("%s/specs-%d.xml", os.TempDir(), os.Getpid())
+
+type spec struct {
+	Name    string    `xml:"name,attr"`
+	Skipped *struct{} `xml:"skipped"`
+	Failure *string   `xml:"failure"`
+	Error   *string   `xml:"error"`
+}
+
+// Tells of the specs that have run, as subtests of the test that has just ended.
+func tellOfSpecs(parent string) {
+	content, err := os.ReadFile(specsReport)
+	if err != nil {
+		return
+	}
+	os.Remove(specsReport)
+	var report struct {
+		Specs []spec `xml:"testcase"`
+		// From Ginkgo 2.
+		Nested []spec `xml:"testsuite>testcase"`
+	}
+	xml.Unmarshal(content, &report)
+	for _, each := range append(report.Specs, report.Nested...) {
+		test := parent + "/" + strings.TrimPrefix(each.Name, "[It] ")
+		if each.Failure != nil {
+			fail(test, *each.Failure)
+		} else if each.Error != nil {
+			fail(test, *each.Error)
+		} else if each.Skipped == nil {
+			line, _ := json.Marshal(event{"pass", importPath, test, ""})
+			fmt.Printf("%s\n", line)
+		}
+	}
 }
 
 func isOpen(state string) bool { return state == "run" || state == "cont" || state == "pause" }
@@ -139,6 +182,8 @@ func runOnce(flags []string) *outcome {
 					}
 					if o.states[e.Test] = e.Action; isOpen(e.Action) {
 						open++
+					} else if topOf(e.Test) == e.Test {
+						tellOfSpecs(e.Test)
 					}
 				}
 				if printed, deadline = 0, time.After(testLimit); open == 0 {

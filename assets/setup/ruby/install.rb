@@ -36,7 +36,7 @@ class Project
   attr_reader :dir, :runners, :own, :gems, :source
 
   def initialize(planned, index)
-    @dir, @runners, @loaded = planned.values_at(:dir, :runners, :loaded)
+    @dir, @runners, @loaded, @demanded = planned.values_at(:dir, :runners, :loaded, :demanded)
     states = %w[head base].map { |state| "#{SCRATCH}/declared/#{state}/#{index}" }.select { |file| File.exist?(file) }
     # An empty file stands for manifests that could not be evaluated, of which only the text is known.
     said = states.map { |file| File.zero?(file) ? planned[:written] : JSON.parse(File.read(file), symbolize_names: true) }
@@ -68,6 +68,13 @@ class Project
 
   def loads?(name)
     @loaded.include?(name) || @loaded.include?(name.tr('-', '/'))
+  end
+
+  # The files of a development gem without which a test cannot load.
+  def demanded_of(name)
+    return [] if gems.fetch(name, needed: true)[:needed]
+
+    @demanded.select { |file| "#{file}/".start_with?("#{name}/", "#{name.tr('-', '/')}/") }
   end
 
   def locked
@@ -265,6 +272,11 @@ class Debian
     File.write("#{SCRATCH}/offered", @offered.join("\n"))
     run('unpack', @release, @root, "#{SCRATCH}/offered", *found.values.compact)
     @missing = found.reject { |name, package| package || Gem::Specification.find_all_by_name(name).any?(&:default_gem?) }.keys
+    @emptied = @missing.flat_map { |name| project.demanded_of(name) }.select { |file| Gem.find_files(file).empty? }
+    @emptied.map { |file| "#{@root}/usr/lib/ruby/vendor_ruby/#{file}.rb" }.reject { |file| File.exist?(file) }.each do |file|
+      FileUtils.mkdir_p(File.dirname(file))
+      File.write(file, '')
+    end
     unpacked
   end
 
@@ -273,6 +285,7 @@ class Debian
     warning "#{project.dir}: RubyGems cannot be reached, so its gems are those of Debian #{@release}, whatever it asks for" +
             (versions.any? ? ": #{versions.join(', ')}" : '')
     warning "#{project.dir}: Debian #{@release} has no #{@missing.join(', ')} for this Ruby" if @missing.any?
+    warning "#{project.dir}: an empty file stands in for #{@emptied.join(', ')}" if @emptied.any?
   end
 
   private

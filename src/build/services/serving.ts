@@ -47,7 +47,7 @@ export function servingsOf(
   recipes: Recipes,
   ecosystemsOf: (repo: RepoChange) => readonly Ecosystem[],
 ): Serving[] {
-  return repos.flatMap((server) => {
+  const found = repos.flatMap((server) => {
     const { serves } = recipeFor(recipes, server.repo);
     const programs = serves?.programs
       ? Object.entries(serves.programs).map(([name, command]) => ({ name, command }))
@@ -58,6 +58,14 @@ export function servingsOf(
       return servingOf({ server, client, programs, serves, services }) ?? [];
     });
   });
+  // A client has its server's port in its source, and may have a tool of its own that looks like a program to serve.
+  const rankOf = ({ server, programs }: Serving): number =>
+    recipeFor(recipes, server.repo).serves
+      ? Number.POSITIVE_INFINITY
+      : Math.max(...programs.map(rankFor(stemOf(server))));
+  const isBackwards = (one: Serving): boolean =>
+    found.some((other) => other.server === one.client && other.client === one.server && rankOf(other) > rankOf(one));
+  return found.filter((serving) => !isBackwards(serving));
 }
 
 /** The repository's name, less what only says that it is a server. */
@@ -109,7 +117,8 @@ function servingOf(pair: Pair): Serving | undefined {
 
   const port = listeners[0]?.port;
   const addresses = port ? variables.address.map((each) => [each, addressFor(each, port, known.client, stem)]) : [];
-  const builds = server.base.files.filter((file) => hasRole(file, 'manifest', 'build-script'));
+  // Most builds pass over an option that only the change brings. Setup drops one that the base refuses.
+  const builds = server.head.files.filter((file) => hasRole(file, 'manifest', 'build-script'));
   const unknown = ports.filter((_, index) => index < inferred.length && !inferred[index]);
   return {
     server,
@@ -118,7 +127,7 @@ function servingOf(pair: Pair): Serving | undefined {
       (each) => isStated || each === main || started.some(({ program }) => program === each.name),
     ),
     unprivileged: serves?.unprivileged ?? refusesRoot(known.server),
-    buildOptions: serves?.buildOptions ?? buildOptionsFor(known, builds.map(server.base.text).join('\n')),
+    buildOptions: serves?.buildOptions ?? buildOptionsFor(known, builds.map(server.head.text).join('\n')),
     started: started.map(({ program, launchers }) => ({
       program,
       places: placesOf(client, server, program, launchers),
@@ -156,9 +165,13 @@ function isLibraryOf(client: RepoChange, server: RepoChange): boolean {
   );
 }
 
+/** How much a program's name says that it is the server. */
+function rankFor(stem: string): (program: Program) => number {
+  return ({ name }) => 2 * Number(/server|daemon/.test(name) || name === `${stem}d`) + Number(name.startsWith(stem));
+}
+
 function mainProgram(programs: readonly Program[], stem: string): Program | undefined {
-  const rank = ({ name }: Program): number =>
-    2 * Number(/server|daemon/.test(name) || name === `${stem}d`) + Number(name.startsWith(stem));
+  const rank = rankFor(stem);
   return programs.toSorted((a, b) => rank(b) - rank(a))[0];
 }
 

@@ -7,7 +7,7 @@ const READ =
   /(?:environ(?:\.get)?|[gG]etenv|LookupEnv|ENV(?:\.fetch|\.key\?)?|\benv(?:\.get|::var)?)[.([]["']?([A-Z][A-Z\d_]+)\b["']?(.*)/g;
 /** What follows the name where the test has a value of its own to fall back on. */
 const HAS_DEFAULT = /^\s*(,\s*(?!None|nil|null|["']{2})\S|[\])]?\s*(\|\||\?\?|\?:|or\b)\s*["'\d`])/;
-const UNLESS_IT_IS = /^[\])]?\s*!==?\s*["']([\w.-]+)["']/;
+const COMPARED = /^[\])]?\s*([!=])==?\s*["']([\w.-]+)["']/;
 const OF_ANOTHER_KIND = /CLUSTER|SENTINEL|TLS|SSL|REPLICA|SLAVE|UNIX|SOCK|PROXY|STACK|MOD|CONF|DATA|LOG|CERT/;
 const TURNS_OFF = /SKIP|^NO_|_NO_|DISABLE|^CI$|DEBUG|TRAVIS|GITHUB/;
 /** A server that is built from a commit is later than any release that tests ask for. */
@@ -29,7 +29,7 @@ export function variablesOf(client: Evidence, stem: string): Variables {
     [...text.matchAll(READ)].map(({ 1: name = '', 2: rest = '', index }) => ({
       name,
       hasDefault: HAS_DEFAULT.test(rest),
-      wanted: UNLESS_IT_IS.exec(rest)?.[1],
+      wanted: wantedBy(text.slice(text.lastIndexOf('\n', index) + 1, index), rest),
       isGate: /skip/i.test(text.slice(Math.max(0, index - 80), index + 200)),
     })),
   );
@@ -59,6 +59,13 @@ export function variablesOf(client: Evidence, stem: string): Variables {
     address: ofServer(/_(HOST|HOSTNAME|PORT|ADDR|ADDRESS|SERVERS?|ENDPOINT|URL|URI|DSN)$/),
     fixed: Object.fromEntries([...gates, ...versions, ...demanded]),
   };
+}
+
+/** The value without which a condition skips, from what stands before and after the variable on its line. */
+function wantedBy(before: string, after: string): string | undefined {
+  const [, operator, value] = COMPARED.exec(after) ?? [];
+  const isNegated = /(\bunless|\bnot|!\(|skipUnless)[ (]*(\w+\.)?$/.test(before);
+  return (operator === '=') === isNegated ? value : undefined;
 }
 
 export function addressFor(variable: string, port: number, client: Evidence, stem: string): string {

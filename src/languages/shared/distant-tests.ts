@@ -23,15 +23,23 @@ export function leavingOutDistant(repo: RepoChange, dir: string, files: readonly
   return places.length > 0 ? [`LOCKSTEP_LEAVE_OUT=${quote(places.join('\n'))}`] : [];
 }
 
-/** Every new or changed test is kept, and then the nearest, up to the limit. A file in which none changed is kept whole. */
-export function distantSpans(before: string, after: string, declares: RegExp): Span[] {
+/**
+ * The lines on which a file's tests are declared, and the places in that list of every new or changed test, and then of
+ * the nearest, up to the limit. None is kept where none changed.
+ */
+export function nearbyTests(before: string, after: string, declares: RegExp): { starts: number[]; kept: Set<number> } {
   const starts = after.split('\n').flatMap((text, index) => (declares.test(text) ? index + 1 : []));
   const ownerOf = (line: number): number => starts.findLastIndex((start) => start <= line);
   const changed = [...new Set(changedLines(before, after).map(ownerOf))].filter((index) => index >= 0);
-  if (changed.length === 0) return [];
   const distanceOf = (index: number): number => Math.min(...changed.map((each) => Math.abs(each - index)));
-  const nearestFirst = [...starts.keys()].sort((a, b) => distanceOf(a) - distanceOf(b));
-  const kept = new Set(nearestFirst.slice(0, Math.max(MAX_TESTS, changed.length)));
+  const nearestFirst = changed.length > 0 ? [...starts.keys()].sort((a, b) => distanceOf(a) - distanceOf(b)) : [];
+  return { starts, kept: new Set(nearestFirst.slice(0, Math.max(MAX_TESTS, changed.length))) };
+}
+
+/** A file in which no test changed is run whole. */
+function distantSpans(before: string, after: string, declares: RegExp): Span[] {
+  const { starts, kept } = nearbyTests(before, after, declares);
+  if (kept.size === 0) return [];
   const spans: Span[] = [];
   for (const [index, start] of starts.entries()) {
     if (kept.has(index)) continue;

@@ -26,21 +26,25 @@ const RUNNERS: Runner[] = [
       const [, folder, unit] = /^([^/]+)\/(.+\/.+)\.tcl$/.exec(file) ?? [];
       const isDriver = (each: string): boolean =>
         new RegExp(`^${folder}/[^/]+\\.tcl$`).test(each) &&
-        ['--clients', '--single'].every((option) => head.text(each)?.includes(option));
+        ['--clients', '--tags', '--single'].every((option) => head.text(each)?.includes(option));
       const driver = unit && /^\w+$/.test(folder ?? '') ? head.files.find(isDriver) : undefined;
       const isUnit =
         /^\s*(start_server|test)\b/m.test(head.text(file) ?? '') && !/(^|\/)(support|helpers)\//.test(file);
-      return driver && unit && isUnit ? ['tclsh', driver, '--clients', '1', '--single', unit] : undefined;
+      return driver && unit && isUnit
+        ? ['tclsh', driver, '--clients', '1', '--tags', '-slow', '--single', unit]
+        : undefined;
     },
   },
 ];
 
-/** The changed scripts, run where the server was built. Each file is one test: their own names hold ports and times. */
+/** The scripts that grow most, run where the server was built. Each file is one test: their own names hold ports and times. */
 export function scriptTestsOf(
   repo: RepoChange,
   builtIn: string,
 ): { suite: Suite; toolchains: Toolchain[] } | undefined {
+  const growthOf = (file: string): number => (repo.head.text(file)?.length ?? 0) - (repo.base.text(file)?.length ?? 0);
   const runs = repo.tests
+    .toSorted((a, b) => growthOf(b) - growthOf(a))
     .filter((file) => repo.head.files.includes(file) && /^[\w./-]+$/.test(file))
     .flatMap((file) =>
       RUNNERS.flatMap(({ toolchain, command }) => {

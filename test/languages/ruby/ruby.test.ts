@@ -104,13 +104,13 @@ describe.skipIf(!hasBubblewrap || lacks('ruby', 'rspec', 'perl'))('with Ruby', (
         'ruby-marks': { depends: 'ruby-wire', files: { 'usr/lib/ruby/vendor_ruby/marks.rb': '' } },
         'ruby-wire': { files: { 'usr/lib/ruby/vendor_ruby/wire.rb': MANY['lib/wire.rb'] } },
       });
-      const check = `require 'test/unit'\nrequire 'gateway'\nclass ReadTest < Test::Unit::TestCase
+      const check = `require 'test/unit'\nrequire 'colours/all'\nrequire 'gateway'\nclass ReadTest < Test::Unit::TestCase
   def test_splits\n    assert_equal %w[a b], Gateway.read('a;b')\n  end\nend\n`;
       const repos = [
         changed('acme/wire', WIRE, MANY, { date: date() }),
         changed(
           'acme/gateway',
-          GATEWAY,
+          { ...GATEWAY, Gemfile: "gemspec\ngem 'colours', group: :test\n" },
           { ...reading('Wire.many(text)'), 'test/test_read.rb': check },
           { date: date() },
         ),
@@ -124,6 +124,7 @@ describe.skipIf(!hasBubblewrap || lacks('ruby', 'rspec', 'perl'))('with Ruby', (
       expect(await passingWith('gateway', 'wire')).toEqual(['gateway::test/test_read.rb::ReadTest > test_splits']);
       expect(await passingWith('gateway')).toEqual([]);
       expect(notes.join()).toMatch(/RubyGems cannot be reached, so its gems are those of Debian/);
+      expect(notes.join()).toContain('an empty file stands in for colours, colours/all');
       expect(requests.filter((url) => url.endsWith('.deb'))).toEqual(['/ruby-marks.deb']);
     },
   );

@@ -4,14 +4,17 @@ import type { Suite } from '../../../instance/manifest.ts';
 import type { Change } from '../../shared/ecosystem.ts';
 import { listedFiles } from '../../shared/listed.ts';
 import { filesIn, type Module, textIn } from '../../shared/modules.ts';
+import { nearbySpecs, type Specs } from './ginkgo.ts';
 import { importsIn, isGoSource, isGoTest, packageOf, provides, sourcesOf, tagsOf, testsIn } from './source.ts';
 import { lacksManifest } from './undeclared.ts';
 
 /** A package with more tests than this can take an hour, so only those closest to the change are run. */
 const MAX_TESTS = 120;
 /** A server's own tests each start one, and wait on it. */
-const MAX_TESTS_OF_A_SERVER = 20;
+const MAX_TESTS_OF_A_SERVER = 10;
 const MAX_IMPORTERS = 3;
+/** lockstep-go-test puts a file of its own in place of this word, and reports each spec in it as a subtest. */
+const SPECS_REPORT = 'SPECS';
 /** What each package adds to the suite's time limit. */
 export const SECONDS_PER_PACKAGE = 300;
 
@@ -21,6 +24,7 @@ export interface Run {
   tags: string[];
   /** Undefined for all. */
   tests: string[] | undefined;
+  specs?: Specs | undefined;
 }
 
 /** The changed packages, those whose test data changed, and a few that import a changed one; or those of the listed tests. */
@@ -48,8 +52,16 @@ export function runsOf(module: Module, changed: readonly Module[], which: Change
     .map(([name, files]) => ({
       package: name,
       tags: [...new Set(files.filter((file) => edited.includes(file)).flatMap((file) => tagsOf(textIn(module, file))))],
-      tests: which === 'all' || listed.size > 0 ? undefined : closestTests(module, files, edited),
+      ...(which === 'all' || listed.size > 0 ? { tests: undefined } : choiceOf(module, files, edited)),
     }));
+}
+
+/** Some of a client's specs need a later server than that of the change, and would fail all the others. */
+function choiceOf(module: Module, files: readonly string[], edited: readonly string[]): Pick<Run, 'tests' | 'specs'> {
+  const specs = module.repo.isClient ? nearbySpecs(module, files, edited) : undefined;
+  if (!specs) return { tests: closestTests(module, files, edited) };
+  const changed = files.filter((file) => edited.includes(file));
+  return { tests: [...new Set([...specs.tests, ...testNames(module, changed)])], specs };
 }
 
 function changedPackagesOf(module: Module): string[] {
@@ -107,6 +119,7 @@ export function suiteOf(module: Module, runs: readonly Run[], required: readonly
       path.join(module.name, run.package),
       ...(run.tags.length > 0 ? ['-tags', run.tags.join(',')] : []),
       ...(run.tests ? ['-run', `^(${run.tests.join('|')})$`] : []),
+      ...(run.specs ? [...run.specs.flags, SPECS_REPORT] : []),
       run.package,
     ]);
   const script = [

@@ -50,6 +50,7 @@ export function testFilesOf(involved: readonly Unit[], all: readonly Unit[], gra
   const isTypeTest = (file: string): boolean => !hasTypeScript && /(^|\/)(types?|typings)\/.*\.[cm]?ts$/.test(file);
   const candidates = scripts.filter((file) => (isTestPath(file) || isNamedAsTest(file)) && !isTypeTest(file));
   const loadedByOthers = new Set(candidates.flatMap((file) => graph.of(file).files));
+  const hooks = first.repo.isClient ? candidates.filter((file) => hasOnlyRootHooks(head.text(file) ?? '')) : [];
   return candidates.flatMap((file) => {
     const owner = ownerOf(all, file);
     if (!owner || !involved.includes(owner)) return [];
@@ -63,8 +64,21 @@ export function testFilesOf(involved: readonly Unit[], all: readonly Unit[], gra
     const runs = isEntry || (declares && (named || !loadedByOthers.has(file))) || isPlain;
     if (!runs) return [];
     const invocation = invocationFor(file, named ? [named] : own, [host, rootOf(host, involved)], graph);
-    return [{ file, host, invocation }];
+    return [{ file, host, invocation: withRootHooks(invocation, host, hooks) }];
   });
+}
+
+function hasOnlyRootHooks(text: string): boolean {
+  return /^(before|after)(Each)?\(/m.test(text) && !DECLARES_TESTS.test(text);
+}
+
+/** Mocha runs the hooks of every file that it is given around all tests. A client's start its server, or empty it. */
+function withRootHooks(invocation: Invocation, host: Unit, hooks: readonly string[]): Invocation {
+  const { runner, options, patterns } = invocation;
+  const given = hooks
+    .map((file) => relativeTo(host, file))
+    .filter((file) => patterns.some((each) => names(each, file)));
+  return runner === 'mocha' ? { ...invocation, options: [...given, ...options] } : invocation;
 }
 
 export function relativeTo(unit: Unit, file: string): string {

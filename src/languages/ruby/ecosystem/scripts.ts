@@ -28,7 +28,14 @@ function described({ module, gems, files, isInvolved }: Project) {
     ),
   };
   const runners = runnersOf(module, files);
-  return { dir: module.path, tested: isInvolved, runners, loaded: loadedByTests(module), written };
+  const loaded = loadedByTests(module);
+  const { head } = module.repo;
+  const rescuing = head.files
+    .map((file) => (file.endsWith('.rb') && head.text(file)) || '')
+    .filter((text) => text.includes('LoadError'));
+  // Code that can do without a file must not be told that it is there.
+  const demanded = loaded.filter((name) => !rescuing.some((text) => mentions(text, name.split('/')[0] ?? name)));
+  return { dir: module.path, tested: isInvolved, runners, loaded, demanded, written };
 }
 
 /** The files that one repository's patch adds and another's names, from $WORKSPACE and without `.rb`. */
