@@ -1,20 +1,22 @@
 # Stands for the compiler $real. $home, $ccache and $lenient are set above this text.
-# shellcheck shell=sh disable=SC2154,SC2086 # $lenient and $ccache are lists, which may be empty.
+# shellcheck shell=sh disable=SC2154,SC2086 # $lenient, $system and $ccache are lists, which may be empty.
 [ -e "$home/optimise" ] && optimise=true || optimise=false
-compiles=false
+compiles=false system=
 for word; do
   shift
   case $word in
     -c) compiles=true ;;
     *.c | *.cc | *.cpp | *.cxx) compiles=true ;;
     -Werror=implicit*) ;;
+    # These come last: a library that was installed for the project needs its own OpenSSL, say, and not the machine's.
+    -L/usr/lib | -L/usr/lib64 | -L/usr/lib/*-linux-gnu | -L/usr/local/lib) system="$system $word" && continue ;;
     # This compiler may be years younger than the code, and warn of more.
     -Werror | -Werror=* | -pedantic-errors) continue ;;
     -O | -O[0-9sgz] | -Ofast | -g | -g[0-3] | -ggdb* | -flto | -flto=*) $optimise || continue ;;
   esac
   set -- "$@" "$word"
 done
-$compiles || [ $# -gt 2 ] || exec "$real" "$@"
+$compiles || [ $# -gt 2 ] || exec "$real" "$@" $system
 
 for prefix in "$home"/../toolchains/c-library-*; do
   [ -d "$prefix" ] || continue
@@ -33,4 +35,4 @@ export CCACHE_DIR="$home/cache" CCACHE_COMPILERCHECK=none CCACHE_NOINODECACHE=1 
 export CCACHE_SLOPPINESS=include_file_mtime,include_file_ctime
 # A build system that calls ccache itself is told not to cache, since that would go past this script.
 unset CCACHE_DISABLE
-exec $ccache "$real" -fPIC $lenient "$@"
+exec $ccache "$real" -fPIC $lenient "$@" $system
