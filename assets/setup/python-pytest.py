@@ -12,7 +12,6 @@ import pytest
 
 TEST_SECONDS = float(os.environ.get("LOCKSTEP_TEST_SECONDS") or 90)
 LOAD_SECONDS = float(os.environ.get("LOCKSTEP_LOAD_SECONDS") or 2 * TEST_SECONDS)
-LEFT_OUT = re.findall(r"^(.+):(\d+)-(\d+)$", os.environ.pop("LOCKSTEP_LEAVE_OUT", ""), re.M)
 # For a test to give way to the alarm, and for a process that has finished to exit.
 GRACE_SECONDS = 2
 MAX_RESTARTS = 20
@@ -97,11 +96,7 @@ class Report:
     @pytest.hookimpl(trylast=True)
     def pytest_collection_modifyitems(self, items):
         self.announce("between")
-        items[:] = [item for item in items if item.nodeid not in self.done and not self.is_left_out(item)]
-
-    def is_left_out(self, item):
-        file, line = self.place_of(item.location[0])[0], (item.location[1] or 0) + 1
-        return any(file == name and int(first) <= line <= int(last) for name, first, last in LEFT_OUT)
+        items[:] = [item for item in items if item.nodeid not in self.done]
 
     def pytest_runtest_logstart(self, nodeid):
         self.announce("setup", nodeid)

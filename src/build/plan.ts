@@ -54,10 +54,7 @@ export function planInstance(
     const siblings = given.repos.filter((each) => !clients.includes(each));
     return siblings.flatMap((each) => (each.name === name ? ecosystemsAmong(each, siblings) : []));
   };
-  const repos = given.repos.map((repo) => ({
-    ...withRoles(repo, servings, given.tests),
-    recipe: recipeFor(recipes, repo.repo),
-  }));
+  const repos = given.repos.map((repo) => ({ ...withRoles(repo, servings), recipe: recipeFor(recipes, repo.repo) }));
   const change = { ...given, repos };
   const plans = known.flatMap((ecosystem) => {
     const own = repos.filter((repo) => ecosystemsOf(repo).includes(ecosystem));
@@ -110,13 +107,12 @@ function withScriptTests(plan: Plan, own: readonly Cooked[]): Plan {
   };
 }
 
-function withRoles(repo: RepoChange, servings: readonly Serving[], tests: Change['tests']): RepoChange {
+function withRoles(repo: RepoChange, servings: readonly Serving[]): RepoChange {
   const own = servings.filter(({ server }) => server === repo);
   const programs = [...new Set(own.flatMap((serving) => serving.programs.map(({ name }) => name)))];
   const options = [...new Set(own.flatMap(({ buildOptions }) => buildOptions))];
-  const used = servings.filter(({ server, client }) => client === repo && server !== repo);
-  const startsServer = tests === 'related' && used.some(({ started }) => started.length > 0);
-  return { ...repo, isClient: used.length > 0, startsServer, ...(own.length > 0 && { served: { programs, options } }) };
+  const isClient = servings.some(({ server, client }) => client === repo && server !== repo);
+  return { ...repo, isClient, ...(own.length > 0 && { served: { programs, options } }) };
 }
 
 function toolchainsOf(plans: readonly Scripts[]): Plan['toolchains'] {

@@ -10,7 +10,6 @@ import { recipeSchema } from '../../src/build/recipes.ts';
 import { portsInLine } from '../../src/build/services/ports.ts';
 import { standaloneRepos } from '../../src/build/standalone.ts';
 import { allEcosystems, isManifest, packagesIn } from '../../src/languages/index.ts';
-import { packagePath } from '../../src/store/package.ts';
 import { folder } from '../support/files.ts';
 import { lacks } from '../support/machine.ts';
 
@@ -143,27 +142,6 @@ describe('a client whose tests start the server', () => {
     expect(suites.at(-1).run).toMatch(/^lockstep-require /);
   });
 
-  test.skipIf(lacks('pytest'))('runs the changed tests of a long file and the nearest, whatever their marks', () => {
-    const tests = Array.from({ length: 60 }, (_, index) => `@pytest.mark.live\ndef test_${index}():\n    pass\n`);
-    const before = { 'pytest.ini': '[pytest]\naddopts = -m unit', 'setup.py': 'setup(name="pytally")' };
-    const helper = { 'tests/server.py': 'subprocess.Popen(["tally-server"])' };
-    const [old, now] = [tests, tests.with(30, tests[30].replace('30', 'new'))].map((each) => ({
-      'tests/test_long.py': ['import pytest\n', ...each].join(''),
-    }));
-    const { run } = plan([server(), repo('pytally', { ...before, ...helper, ...old }, now)]).suites.at(-1);
-    const launcher = readFileSync(packagePath('assets/setup/python-pytest.py'), 'utf8');
-    const cwd = folder({ ...before, ...now, '.lockstep/python/run_pytest.py': launcher });
-    const env = {
-      PATH: process.env.PATH,
-      WORKSPACE: cwd,
-      REPORT: `${cwd}/report`,
-      PYTEST_DISABLE_PLUGIN_AUTOLOAD: '1',
-    };
-    spawnSync('sh', ['-c', run.replace(/^lockstep-require .*/, '').replace(' python ', ' python3 ')], { cwd, env });
-    const ran = readFileSync(env.REPORT, 'utf8').match(/(?<=name="test_)\w+/g);
-    expect([ran.length, ran[0], ran[10], ran.at(-1)]).toEqual([20, '20', 'new', '39']);
-  });
-
   test('finds it where a download of its source would lie', () => {
     const helper = `subprocess.Popen([join("build", "tally", "bin", "tally-server"), join("build", "tally", "tally.conf")])`;
     const { setup } = plan([server({ 'tally.conf': '' }), client(helper)]);
@@ -232,6 +210,11 @@ test("a server is built with the options of its client's scripts, even one that 
   const tally = repo('tally', before, { 'configure.ac': 'AC_INIT([tally])\nAC_ARG_ENABLE(tls, [--enable-tls])' });
   const { setup } = plan([tally, client('', { 'install.sh': 'cd tally && ./configure --enable-tls --enable-later' })]);
   expect(setup).toContain('"wished":["--enable-tls"]');
+});
+
+test("a client's tests run whatever marks its settings deselect", () => {
+  const { suites } = plan([server(), client('', { 'pytest.ini': '[pytest]\naddopts = -m unit' })]);
+  expect(suites.at(-1).run).toContain("--addopts=-m unit -m '");
 });
 
 test("a server's client never stands alone, since services start after those that do", () => {

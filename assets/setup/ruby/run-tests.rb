@@ -4,8 +4,6 @@ module LockstepEvents
   FILE.sync = true
   DONE = File.binread(ENV.delete('LOCKSTEP_DONE')).split("\n").to_h { |name| [name, true] }
   ENV.delete('LOCKSTEP_FATAL')
-  LEFT_OUT = ENV.delete('LOCKSTEP_LEAVE_OUT').to_s.scan(/^(.+):(\d+)-(\d+)$/)
-                .map { |file, first, last| [File.expand_path(file), first.to_i..last.to_i] }
   PID = Process.pid
   ESCAPES = { '\\' => '\\\\', "\t" => '\t', "\n" => '\n' }.freeze
   MOST_FRAMES = 25
@@ -16,12 +14,11 @@ module LockstepEvents
       FILE.write("#{fields.map { |field| escaped(field) }.join("\t")}\n") if Process.pid == PID
     end
 
-    # Announces a test, and gives its name: the same in every run, and no other test's. Nil if it has been run, or
-    # is declared at a place that is left out.
-    def plan(group, title, place = nil)
+    # Announces a test, and gives its name: the same in every run, and no other test's. Nil if it has been run.
+    def plan(group, title)
       name = [group, title].map { |text| text.to_s.b }.reject(&:empty?).join(' > ').gsub(/0x\h{8,16}/, '0x*')
       name += " (#{@uses[name]})" if (@uses[name] += 1) > 1
-      return if DONE[escaped(name)] || (place && left_out?(*place))
+      return if DONE[escaped(name)]
 
       tell('plan', name, group)
       name
@@ -34,10 +31,6 @@ module LockstepEvents
     end
 
     private
-
-    def left_out?(file, line)
-      LEFT_OUT.any? { |path, lines| path == File.expand_path(file) && lines.include?(line) }
-    end
 
     def escaped(field)
       field.to_s.b.gsub(/[\\\t\n]/, ESCAPES)
@@ -65,7 +58,7 @@ class LockstepRSpec
         # RSpec names an example that has no title after its last matcher, which depends on how far it got.
         title = example.metadata[:description].to_s
         title = "example #{group.examples.index(example) + 1}" if title.empty?
-        @names[example] = LockstepEvents.plan(titles, title, example.metadata.values_at(:file_path, :line_number))
+        @names[example] = LockstepEvents.plan(titles, title)
       end
     end
   end
@@ -106,8 +99,7 @@ module LockstepMinitest
     Minitest::Runnable.runnables.select { |group| group <= Minitest::Test }.each do |group|
       NAMES[group] = group.runnable_methods.sort.to_h do |method|
         # A spec's number changes with the tests that are defined before it.
-        title = method.to_s.sub(/\Atest_\d{4}_/, '')
-        [method, LockstepEvents.plan(group.name.to_s, title, group.instance_method(method).source_location)]
+        [method, LockstepEvents.plan(group.name.to_s, method.to_s.sub(/\Atest_\d{4}_/, ''))]
       end.compact
     end
     NAMES.each_key do |group|

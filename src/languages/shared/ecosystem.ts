@@ -38,8 +38,6 @@ export interface RepoChange {
   served?: { programs: string[]; options: string[] };
   /** Its tests talk to a sibling's program, and wait on it. So unchanged files are not run beside the changed ones. */
   isClient?: boolean;
-  /** They start that program themselves, and only some tests of a long file are to run. */
-  startsServer?: boolean;
 }
 
 /** What a repository can be started as. */

@@ -177,15 +177,6 @@ end`,
     });
   });
 
-  test.each([
-    ['rspec', 'RSpec.describe'],
-    ['load', "require 'minitest/autorun'; describe"],
-  ])('under %s, tests on the lines that are left out do not run', async (runner, start) => {
-    const command = `env LOCKSTEP_LEAVE_OUT=a.rb:1-2 ruby ${asset('ruby/run-tests.rb')} ${runner} a.rb`;
-    const report = await runSupervised('a.rb', command, { 'a.rb': `${start}('a') {\nit('far') {}\nit('near') {} }` });
-    expect(statuses(report)).toEqual({ 'a.rb::a > near': 'passed' });
-  });
-
   test('a file that does not load is reported with the cause', async () => {
     const report = await run('rspec', "require 'absent'");
     expect(statuses(report)).toEqual({ 'a.rb': 'failed!' });

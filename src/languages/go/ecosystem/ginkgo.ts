@@ -1,6 +1,6 @@
 import { escaped } from '../../../common/text.ts';
-import { nearbyTests } from '../../shared/distant-tests.ts';
 import { type Module, textIn } from '../../shared/modules.ts';
+import { nearbyTests } from '../../shared/nearby-tests.ts';
 import { importsIn, isGoTest, testsIn } from './source.ts';
 
 // To `go test`, all of a package's Ginkgo specs are one test, which passes only if each does.

@@ -2,7 +2,6 @@ import path from 'node:path/posix';
 import { commandLine } from '../../../common/shell-words.ts';
 import type { Suite } from '../../../instance/manifest.ts';
 import { C_COMPILER } from '../../shared/c-compiler.ts';
-import { leavingOutDistant } from '../../shared/distant-tests.ts';
 import { type Change, type Ecosystem, type Plan, type RepoChange, TOOLS } from '../../shared/ecosystem.ts';
 import { listedRun } from './listed.ts';
 import { pythonManifests } from './manifest.ts';
@@ -82,6 +81,5 @@ function suiteOf(project: Project, files: readonly string[], without: readonly s
   const { repo, dir, head } = project;
   // Settings often leave out the tests that need a server, by their marks.
   const options = [...listedIn(project).options, ...(repo.isClient ? ['-m', ''] : [])];
-  const distant = leavingOutDistant(repo, head.dir, files, /^\s*(async +)?def +test/);
-  return { name: dir, dir, run: [...distant, pytestCommand(head, files, without, options)].join(' '), format: 'junit' };
+  return { name: dir, dir, run: pytestCommand(head, files, without, options), format: 'junit' };
 }

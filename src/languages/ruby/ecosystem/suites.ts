@@ -1,7 +1,6 @@
 import path from 'node:path/posix';
 import { commandLine } from '../../../common/shell-words.ts';
 import type { Suite } from '../../../instance/manifest.ts';
-import { leavingOutDistant } from '../../shared/distant-tests.ts';
 import { TOOLS } from '../../shared/ecosystem.ts';
 import { filesIn, type Module, textIn } from '../../shared/modules.ts';
 import { captured } from '../../shared/protection.ts';
@@ -13,7 +12,6 @@ export const HOME = `${TOOLS}/ruby`;
 const TEST_NAME = /(^|\/)((test|spec|tc)_[^/]+|[^/]+_(test|spec))\.rb$/;
 const NOT_TESTS = /(^|\/)(fixtures?|support|vendor|dummy|templates?)\/|^lib\/|(^|\/)(test|spec)_helper\.rb$/;
 const DECLARES_TESTS = /^\s*(class\s+[\w:]+\s*<|((::)?\w+\.)?(describe|context|feature)\b)/m;
-const STARTS_A_TEST = /^\s*(def +test_|(it|specify|test)[ (]+(["'{]|do\b))/;
 
 export const testRules: TestRules = {
   isRunnable: (file, text) => TEST_NAME.test(file) && !NOT_TESTS.test(file) && DECLARES_TESTS.test(text),
@@ -60,8 +58,7 @@ export function suiteOf(module: Module, files: readonly string[]): Suite {
     const folders = new Set(['lib', file.includes('/') ? (file.split('/')[0] ?? '') : 'test']);
     const ruby = commandLine(['ruby', ...[...folders].map((folder) => `-I${folder}`)]);
     const runner = usesRSpec(module, file) ? 'rspec' : 'load';
-    const distant = leavingOutDistant(module.repo, module.dir, [file], STARTS_A_TEST);
-    return [...distant, supervised(file, `${ruby} "${HOME}/run-tests.rb" ${commandLine([runner, file])}`)].join(' ');
+    return supervised(file, `${ruby} "${HOME}/run-tests.rb" ${commandLine([runner, file])}`);
   };
   const script = [
     // Minitest keeps its older name, and runs one test at a time.
