@@ -49,16 +49,20 @@ export class Calibrator implements Calibration {
     return once(this.traps, '', () => this.stored('trap', trapSchema, () => this.findTrap()));
   }
 
-  /** One test that the trap fails shows that its suite can be checked, so a file of each is tried before the whole plan. */
+  /** One test that the trap fails shows that its suite can be checked, so as little as will do is tried before the plan. */
   async unchecked(): Promise<string[]> {
     const { plain, passing, checkable, decoys } = await this.start('trap');
     if (checkable.length === 0) return [];
     const [tried, paces] = [decoys(false), pacesOf(this.bench.instance.manifest, plain)];
-    const samples = checkable.flatMap((name) => sampleOf(name, passing, tried));
-    if (tried.length > 0 && checkable.every((name) => paces.get(name)?.takesFiles)) {
+    const bySuite = groupBy(passing, suiteOf);
+    const isDivisible = tried.length > 0 && checkable.every((name) => paces.get(name)?.takesFiles);
+    let open = checkable;
+    for (const pick of isDivisible ? [smallestFile, (tests: string[]) => tests] : []) {
+      const samples = open.flatMap((name) => pick(bySuite.get(name) ?? [], tried));
       const trapped = await this.run(tried, 1, scopeFor(samples, paces, 'quick'));
       const caught = suitesOf(this.caughtIn(trapped, tried, samples));
-      if (checkable.every((name) => caught.has(name))) return [];
+      open = open.filter((name) => !caught.has(name));
+      if (open.length === 0) return [];
     }
     return (await this.plan()).unchecked;
   }
@@ -129,11 +133,10 @@ export class Calibrator implements Calibration {
   }
 }
 
-/** The tests of a suite's smallest file that has a decoy. Where no id names one, all of its tests. */
-function sampleOf(suite: string, passing: readonly string[], decoys: readonly Decoy[]): string[] {
-  const own = passing.filter((id) => suiteOf(id) === suite);
-  const files = [...groupBy(own, placeOf)].filter(([place]) => decoys.some(({ file }) => file.endsWith(place)));
-  return maxBy(files, ([, tests]) => -tests.length)?.[1] ?? own;
+/** The tests of the smallest file that has a decoy. Where no id names one, all of them. */
+function smallestFile(tests: string[], decoys: readonly Decoy[]): string[] {
+  const files = [...groupBy(tests, placeOf)].filter(([place]) => decoys.some(({ file }) => file.endsWith(place)));
+  return maxBy(files, ([, own]) => -own.length)?.[1] ?? tests;
 }
 
 function suitesOf(decoys: readonly Decoy[]): Set<string> {
