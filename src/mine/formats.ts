@@ -46,6 +46,10 @@ export const catalogueEntrySchema = z.strictObject({
   services: z.boolean().optional(),
   join: verificationSchema.shape.join,
   targets: targetsSchema.optional(),
+  /** SPDX expressions, in the order of `repos`. Null where none was recognised. */
+  licenses: z.array(z.string().nullable()).optional(),
+  /** The other rows that hold one of its repositories' changes. */
+  sharesWith: z.array(z.string()).optional(),
 });
 
 export const ownerNameSchema = z.string().regex(/^[\w.-]+$/, 'must be the name of an organisation or a user');

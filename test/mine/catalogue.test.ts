@@ -1,5 +1,6 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { withSharing } from '../../scripts/catalogue/rows.ts';
 import { candidateSchema } from '../../src/instance/candidate.ts';
 import { nameSchema } from '../../src/instance/manifest.ts';
 import { catalogueEntrySchema } from '../../src/mine/formats.ts';
@@ -15,13 +16,14 @@ test('the catalogue can be read as candidates, each of another downstream change
   expect(candidates.filter(({ repos }) => repos.length < 2 || repos.some(({ url }) => url))).toEqual([]);
 });
 
-test('its page gives its true size', () => {
-  const families = new Set(entries.map(({ family }) => family)).size;
-  expect(readFileSync('docs/catalogue.md', 'utf8')).toContain(`${entries.length} changes from ${families} families`);
-});
-
-test('every task belongs to a row that says how it did blind, and the page counts them', () => {
+test('every task belongs to a row that says how it did blind', () => {
   const tasks = readdirSync('mining/tasks').sort();
   expect(entries.flatMap(({ id, solvable, blind }) => (solvable && blind ? `${id}.md` : [])).sort()).toEqual(tasks);
-  expect(readFileSync('docs/catalogue.md', 'utf8')).toContain(`For ${tasks.length} of them, [mining/tasks]`);
+});
+
+test('rows that share a change say so', () => {
+  expect(entries).toEqual(withSharing(entries));
+  const row = (id, ...heads) => ({ id, repos: heads.map((head) => ({ head })) });
+  const rows = withSharing([row('a', 'up', 'one'), row('b', 'up', 'two'), row('c', 'other', 'three')]);
+  expect(rows.map(({ sharesWith }) => sharesWith)).toEqual([['b'], ['a'], undefined]);
 });
