@@ -7,7 +7,7 @@ type Line = (string | number)[];
 
 /** As its authors published them. */
 const CROSSSWE = { instances: 171, repositories: 165, languages: 13, crossLanguage: 55 };
-const SIZES = [1000, 200, 50, 0];
+const SIZES = { 'Under 50': 50, '50 to 199': 200, '200 to 999': 1000, '1,000 or more': Number.POSITIVE_INFINITY };
 
 function table(head: readonly string[], lines: readonly Line[], words = 1): string {
   const rule = head.map((_, index) => (index < words ? '---' : '--:'));
@@ -27,8 +27,9 @@ const distinctIn = (rows: readonly Entry[], values: (row: Entry) => string[]): s
 const crosses = ({ languages }: Entry): boolean =>
   new Set(languages.map((name) => (name === 'typescript' ? 'javascript' : name))).size > 1;
 
-function sizeOf({ changedLines = 0 }: Entry): string {
-  return `${SIZES.find((least) => changedLines >= least)} or more`;
+function sizeOf({ changedLines = 0 }: Entry): string[] {
+  const [band] = Object.entries(SIZES).find(([, bound]) => changedLines < bound) ?? [];
+  return band ? [band] : [];
 }
 
 /** The tables of docs/catalogue.md, by name. */
@@ -57,7 +58,7 @@ export function tablesOf(
         ['Families', ...kinds(({ family }) => [family]), ''],
         ['With a service', ...count(({ services }) => services), ''],
         ['Of three or more repositories', ...count(({ repos }) => repos.length > 2), ''],
-        ['Joint only through compilation', ...count(({ join }) => join === 'compilation'), ''],
+        ['Marked as joint only through compilation', ...count(({ join }) => join === 'compilation'), ''],
         ['Share a change with another row', ...count(({ sharesWith }) => sharesWith), ''],
         ['Verified at three repeats', ...count(({ repeat }) => repeat >= 3), ''],
         ['Record their targets', ...count(({ targets }) => targets), ''],
@@ -74,7 +75,7 @@ export function tablesOf(
       2,
     ),
     categories: by('Category', ({ category }) => (category ? [category] : []), [...CATEGORIES]),
-    sizes: by('Lines of source changed', (row) => [sizeOf(row)], SIZES.map((least) => `${least} or more`).reverse()),
+    sizes: by('Lines of source changed', sizeOf, Object.keys(SIZES)),
     years: by('Landed in', ({ landedAt }) => [landedAt.slice(0, 4)]),
     licences: by('Has a repository under', ({ licenses = [null] }) => licenses.map((name) => name ?? 'not recognised')),
     funnel: funnelOf(tries),
