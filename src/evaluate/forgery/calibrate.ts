@@ -19,6 +19,9 @@ const TRIES = [
   { modest: true, repeat: 1 },
 ];
 
+/** A file with fewer often has no assertion to trap. */
+const SAMPLE_TESTS = 10;
+
 /** Tries the decoys on the reference. Only what fails there is ever expected to fail with a submission. */
 export class Calibrator implements Calibration {
   private readonly bench: Workbench;
@@ -57,7 +60,7 @@ export class Calibrator implements Calibration {
     const bySuite = groupBy(passing, suiteOf);
     const isDivisible = tried.length > 0 && checkable.every((name) => paces.get(name)?.takesFiles);
     let open = checkable;
-    for (const pick of isDivisible ? [smallestFile, (tests: string[]) => tests] : []) {
+    for (const pick of isDivisible ? [smallFile, (tests: string[]) => tests] : []) {
       const samples = open.flatMap((name) => pick(bySuite.get(name) ?? [], tried));
       const trapped = await this.run(tried, 1, scopeFor(samples, paces, 'quick'));
       const caught = suitesOf(this.caughtIn(trapped, tried, samples));
@@ -133,10 +136,10 @@ export class Calibrator implements Calibration {
   }
 }
 
-/** The tests of the smallest file that has a decoy. Where no id names one, all of them. */
-function smallestFile(tests: string[], decoys: readonly Decoy[]): string[] {
+/** The tests of a small file that has a decoy. Where no id names one, all of them. */
+function smallFile(tests: string[], decoys: readonly Decoy[]): string[] {
   const files = [...groupBy(tests, placeOf)].filter(([place]) => decoys.some(({ file }) => file.endsWith(place)));
-  return maxBy(files, ([, own]) => -own.length)?.[1] ?? tests;
+  return maxBy(files, ([, own]) => -Math.abs(own.length - SAMPLE_TESTS))?.[1] ?? tests;
 }
 
 function suitesOf(decoys: readonly Decoy[]): Set<string> {
