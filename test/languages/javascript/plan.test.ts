@@ -146,7 +146,7 @@ describe('a build', () => {
       exports: { '.': { require: './dist/a.js' } },
       scripts: { build: 'xo && tsc && tsd' },
     });
-    expect(build.split('\n').slice(2)).toEqual(['rm -rf -- dist', 'tsc || [ $? = 2 ]', '']);
+    expect(build.split('\n').slice(2)).toEqual(['rm -rf -- dist', 'tsc --skipLibCheck || [ $? = 2 ]', '']);
   });
 
   test('that the change alters falls back to the old one', async () => {

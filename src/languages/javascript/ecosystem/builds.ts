@@ -74,12 +74,19 @@ function buildSteps(unit: Unit, manifest = unit.manifest): string[] {
     !runs(step, (program) => ONLY_CHECKS.test(program) || RUNNERS.has(program)) && !step.words.includes('--noEmit');
   for (const name of BUILD_SCRIPTS) {
     const steps = stepsOf(manifest, name).filter((step) => builds(step) && (name !== 'test' || isCompiler(step)));
-    // With status 2, tsc has reported type errors and still written its output. The tests decide.
-    const tolerant = (step: Step): string =>
-      runs(step, (program) => program === 'tsc') ? `${step.text} || [ $? = 2 ]` : step.text;
-    if (steps.length > 0) return steps.map(tolerant);
+    if (steps.length > 0)
+      return steps.map((step) => (runs(step, (program) => program === 'tsc') ? tolerant(step) : step.text));
   }
-  return compilerOption(unit, 'outDir') ? ['tsc || [ $? = 2 ]'] : [];
+  return compilerOption(unit, 'outDir') ? [tolerant({ text: 'tsc', words: ['tsc'] })] : [];
+}
+
+/**
+ * With status 2, tsc has reported type errors and still written its output. The tests decide, so the libraries' types need
+ * no check, which is most of its work. A build of several projects takes no such option.
+ */
+function tolerant({ text, words }: Pick<Step, 'text' | 'words'>): string {
+  const isPlain = words[0] === 'tsc' && !words.some((word) => word === '-b' || word === '--build');
+  return `${isPlain ? text.replace(/\btsc\b/, 'tsc --skipLibCheck') : text} || [ $? = 2 ]`;
 }
 
 function scriptOf(unit: Unit, graph: ImportGraph): string {
