@@ -94,13 +94,18 @@ function canShareDownloads(dirs) {
     ...files.map((file) => (file && fs.existsSync(file) ? fs.readFileSync(file, 'utf8') : '')),
     ...Object.entries(process.env).map((variable) => variable.join('=')),
   ];
-  return !/registry(_server)?\s*=\s*"?(http:|https:\/\/[\d.]+[:/])|strict.ssl\s*=\s*false/i.test(settings.join('\n'));
+  return !/registry(_server)?\s*=\s*"?(http:|https:\/\/[\d.]+[:/])|strict.ssl\s*=\s*false|^\s*cafile\s*=/im.test(
+    settings.join('\n'),
+  );
 }
 
 /** Only for the package managers: an install script's own client may not trust Lockstep's certificate. */
 function sharingDownloads(dirs, action) {
   const { LOCKSTEP_DOWNLOADS: proxy } = process.env;
-  if (!proxy || !canShareDownloads(dirs)) return action();
+  const isShared = proxy && canShareDownloads(dirs);
+  // Without the proxy, a project's own `cafile` holds.
+  env.npm_config_cafile = isShared ? process.env.npm_config_cafile : undefined;
+  if (!isShared) return action();
   const own = { https_proxy: env.https_proxy, HTTPS_PROXY: env.HTTPS_PROXY, YARN_HTTPS_PROXY: env.YARN_HTTPS_PROXY };
   for (const name of Object.keys(own)) env[name] = proxy.replace('//now:', `//${before.slice(0, 10)}:`);
   try {
