@@ -4,11 +4,9 @@ from pathlib import Path
 
 from bindings import compile_addon, refresh_copies
 from build import LIBRARY, inline_functions
-from common import HEADERS, HOME, UNITS, WORKSPACE, files_under, is_binary, output_of, read_json, remove, warn
+from common import HOME, WORKSPACE, files_under, is_binary, output_of, read_json, remove, warn
 
 JOURNAL = HOME / "journal"
-# As for a committed copy: the share of its lines, of those that are long enough to tell, that are the library's.
-ALIKE, SHORTEST_LINE = 0.6, 12
 
 
 def watch(libraries):
@@ -51,27 +49,12 @@ def is_in(file, folders):
     return any(folder == file or folder in file.parents for folder in folders)
 
 
-def lines_of(file):
-    return {line for line in map(bytes.strip, file.read_bytes().splitlines()) if len(line) >= SHORTEST_LINE}
-
-
-def generated_copies(link):
-    """What the dependant's own build wrote from the library's source, and then compiled."""
-    dependant, library = WORKSPACE / link["dependant"], WORKSPACE / link["library"]["name"]
-    began = (JOURNAL / "files.json").stat().st_mtime
-    written = [file for file in files_read(library.name) if is_in(file, [dependant]) and file.is_file() and file.stat().st_mtime > began]
-    tracked = {dependant / name for name in output_of(["git", "ls-files", "-z"], dependant).split("\0")}
-    sources = [file for file in files_under(library) if file.suffix in HEADERS + UNITS and file.is_file()] if written else []
-    theirs = {line for file in sources for line in lines_of(file)}
-    return [file for file in set(written) - tracked if len(lines_of(file) & theirs) > ALIKE * len(lines_of(file))]
-
-
 def faults_of(link):
     dependant, library = WORKSPACE / link["dependant"], link["library"]
     prefix = HOME / "projects" / library["name"] / "prefix"
     copy = HOME / "projects" / dependant.name / "work"
     held = [root / path for path in link["held"] for root in (dependant, copy / "source")]
-    places = [WORKSPACE / library["name"], prefix, *held, *generated_copies(link)]
+    places = [WORKSPACE / library["name"], prefix, *held]
     read = files_read(library["name"])
     foreign = [file for file in read if not is_in(file, [WORKSPACE]) or is_in(file, [HOME.parent / "toolchains"])]
     for file in foreign:
@@ -100,9 +83,6 @@ def prove(links):
     faults = sorted({fault for link in links for fault in faults_of(link)})
     if any(lacks_inline_function(link) for link in links):
         (HOME / "optimise").touch()
-    # Every cell has to write these again.
-    for file in [file for link in links for file in generated_copies(link)]:
-        remove(file)
     # A binding may have built the library inside the library's own checkout, where it would be stale in every cell.
     for name, before in read_json(JOURNAL / "files.json").items():
         for path in set((WORKSPACE / name).rglob("*")) - set(map(Path, before)):

@@ -117,13 +117,6 @@ describe.skipIf(lacks(...TOOLS))('a binding gets the library of its cell', () =>
     expect(space.version({ 'test.c': 'broken' })).toBe('1.0');
   });
 
-  test('where its own build joins the library into one file, which no cell inherits', async () => {
-    const join = '{ [ -f all.c ] || cat ../wire/src/m*or.c >all.c; } && echo "int wire_major(), wire_minor();" >wire.h';
-    const space = await compiling(installed(), `${join} && cc -I. -o glue glue.c all.c`);
-    expect(succeeds(space.setUp())).toContain('binding is compiled with the checkout wire');
-    expect(space.version(wire(2))).toBe('1.2');
-  });
-
   test('or setup fails', async () => {
     const other = folder({ 'include/wire.h': HEADER });
     const { status, log } = (await compiling(installed(), `cc -I ${other}/include -o glue glue.c -lwire`)).setUp();
