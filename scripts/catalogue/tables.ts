@@ -1,6 +1,7 @@
 import { groupBy, sum } from '../../src/common/collections.ts';
 import { CATEGORIES } from '../../src/instance/manifest.ts';
-import { rateInterval } from '../../src/report/statistics.ts';
+import { percent } from '../../src/report/numbers.ts';
+import { mean, rateInterval } from '../../src/report/statistics.ts';
 import type { Entry, Try } from './rows.ts';
 
 type Line = (string | number)[];
@@ -16,8 +17,8 @@ function table(head: readonly string[], lines: readonly Line[], words = 1): stri
   );
 }
 
-function quantile(values: readonly number[], share: number): number {
-  return values.toSorted((a, b) => a - b)[Math.floor(share * (values.length - 1))] ?? 0;
+function median(values: readonly number[]): number {
+  return values.toSorted((a, b) => a - b)[Math.floor((values.length - 1) / 2)] ?? 0;
 }
 
 const distinctIn = (rows: readonly Entry[], values: (row: Entry) => string[]): string[] =>
@@ -87,7 +88,7 @@ function funnelOf(tries: readonly Try[]): string {
   const groups = [...groupBy(tries, ({ outcome }) => outcome)].sort(([, a], [, b]) => b.length - a.length);
   const line = (name: string, some: readonly Try[]): Line => {
     const seconds = some.map((each) => each.seconds);
-    return [name, some.length, quantile(seconds, 0.5), Math.round(sum(seconds) / 60)];
+    return [name, some.length, median(seconds), Math.round(sum(seconds) / 60)];
   };
   const lines = [...groups.map(([outcome, some]) => line(`\`${outcome}\``, some)), line('All', tries)];
   return table(['Outcome', 'Candidates', 'Median seconds', 'Minutes in all'], lines);
@@ -97,10 +98,10 @@ function blindOf(rows: readonly Entry[]): string {
   const trials = rows.flatMap(({ blind }) => blind ?? []);
   const rates = trials.map(({ attempts, resolved }) => ({ rate: resolved / attempts, attempts }));
   const { low = 0, high = 0 } = rateInterval(rates) ?? {};
-  const percent = (share: number): string => `${(100 * share).toFixed(1)}%`;
-  const passAt1 = percent(sum(rates.map(({ rate }) => rate)) / rates.length);
+  const shown = (share: number | null): string => `${percent(share, 1)}%`;
+  const passAt1 = shown(mean(rates.map(({ rate }) => rate)));
   const attempts = sum(trials.map((trial) => trial.attempts));
-  const line = [trials.length, attempts, passAt1, `${percent(low)} to ${percent(high)}`];
+  const line = [trials.length, attempts, passAt1, `${shown(low)} to ${shown(high)}`];
   return table(['Rows', 'Blind trials', 'Pass@1', '95% interval'], [line], 0);
 }
 
