@@ -6,6 +6,7 @@ const SLOW = [
   'instances/bundled',
   'evaluate/forgery',
   'run/agents',
+  'languages/java/gradle',
   'languages/java/maven',
   'languages/python/build',
   'faults/kills',

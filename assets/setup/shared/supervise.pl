@@ -7,6 +7,7 @@
 # or at least those in $LOCKSTEP_FATAL, which hung or ended it.
 # Tabs part the fields, in which \, tab and newline are written as \\, \t and \n.
 #   plan NAME GROUP    start NAME    passed NAME    skipped NAME    failed NAME TEXT    unreached NAME TEXT
+# A command that has no plan may say `within NAME`: that is blamed if it ends badly while no test runs. NAME may be empty.
 # It uses only what Debian's perl-base has.
 use strict;
 use warnings;
@@ -50,7 +51,7 @@ sub start_worker {
 # Gives how the worker ended, which is '' if well, and the tests that were running then.
 sub watch_worker {
   open(my $events, '<', "$scratch.events") or die "$scratch.events: $!\n";
-  my ($unread, $heard, $ending, %running) = ('', time);
+  my ($unread, $heard, $ending, $within, %running) = ('', time);
   until (defined $ending) {
     select undef, undef, undef, 0.02;
     if (waitpid($worker, WNOHANG) != 0) {
@@ -61,6 +62,7 @@ sub watch_worker {
       my ($event, $name, $text) = split /\t/, $line, 3;
       next unless defined $name;
       $heard = time;
+      if ($event eq 'within') { $within = $name; next }
       note($name, $event eq 'plan' ? $text : undef);
       next if $event eq 'plan';
       if ($event eq 'start') { $running{$name} = 1; next }
@@ -70,7 +72,9 @@ sub watch_worker {
     my $limit = %running ? $test_seconds : $load_seconds;
     $ending //= "timed out after $limit s" if time - $heard > $limit;
   }
-  return ($ending, keys %running);
+  return ($ending, keys %running) if %running || !$ending || !$within;
+  note($within);
+  return ($ending, $within);
 }
 
 # With them go the servers that their tests started, whose ports the next run needs.
@@ -85,9 +89,9 @@ sub output {
   open(my $in, '<', "$scratch.output") or return '';
   my $size = -s $in;
   my $half = $LONGEST_OUTPUT / 2;
-  read $in, my $start, $half;
+  read($in, my $start, $half);
   seek $in, -$half, 2 if $size > $LONGEST_OUTPUT;
-  read $in, my $end, $half;
+  read($in, my $end, $half);
   return $start . ($size > $LONGEST_OUTPUT ? "\n[...]\n" : '') . $end;
 }
 

@@ -15,7 +15,7 @@ export const java: Language = {
   protection,
   files: {
     'runner-hook': ['junit-platform.properties', /(^|\/)\.mvn\//],
-    manifest: ['pom.xml', '*.gradle', '*.gradle.kts'],
+    manifest: ['pom.xml', '*.gradle', '*.gradle.kts', 'gradle.properties', '*.versions.toml'],
   },
   rows,
   syntax,
@@ -25,7 +25,7 @@ export const java: Language = {
   failing,
   ecosystem,
   host: {
-    programs: ['java', 'mvn'],
+    programs: ['java', 'mvn', 'gradle'],
     versions: { javac: '-version', mvn: '--version' },
     homes: ['JAVA_HOME'],
     etc: /^(java.*|maven)$/,

@@ -1,8 +1,9 @@
-import type { Change, Ecosystem, Plan, RepoChange } from '../../shared/ecosystem.ts';
-import { changedModules, modulesOf } from '../../shared/modules.ts';
+import { BuildError, type Change, type Ecosystem, type Plan, type RepoChange } from '../../shared/ecosystem.ts';
+import { changedModules, dependsOn, type Module, modulesOf } from '../../shared/modules.ts';
+import { fullyNamed, gradlePlan, usesGradle } from './gradle/index.ts';
 import { mavenManifests } from './manifest.ts';
 import { buildScript, HOME, proofScript, setupScript, suiteOf } from './scripts.ts';
-import { SOURCE, testClassesOf } from './suites.ts';
+import { SOURCE, type Target, testClassesOf } from './suites.ts';
 import { javaFor } from './version.ts';
 
 const SECONDS_PER_CLASS = 10;
@@ -22,11 +23,49 @@ function isTest(file: string): boolean | undefined {
 }
 
 function plan(own: readonly RepoChange[], change: Change): Plan {
-  const modules = modulesOf(own, 'maven');
+  const modules = modulesOf(own, 'maven').map(fullyNamed);
   const changed = changedModules(modules, SOURCE, change.tests);
   const targets = changed.map((module) => ({ module, classes: testClassesOf(module, changed, change.tests) }));
-  const builds = Object.fromEntries(own.map((repo) => [repo.name, buildScript(repo, changed, modules)]));
-  const { image, toolchain } = javaFor(modules, change.date);
+  const part = (isGradle: boolean): [RepoChange[], Target[]] => [
+    own.filter((repo) => usesGradle(repo) === isGradle),
+    targets.filter(({ module }) => usesGradle(module.repo) === isGradle),
+  ];
+  const [ofMaven, ofGradle] = [part(false), part(true)];
+  const plans = [
+    ...(ofMaven[0].length > 0 ? [mavenPlan(...ofMaven, modules, changed, change.date)] : []),
+    ...(ofGradle[0].length > 0 ? [gradlePlan(...ofGradle, modules, change.date)] : []),
+  ];
+  const testSeconds = 900 + SECONDS_PER_CLASS * Math.max(0, ...targets.map(({ classes }) => classes.length));
+  return { ...plans.reduce(followedBy), testSeconds };
+}
+
+function followedBy(first: Plan, second: Plan): Plan {
+  return {
+    ...second,
+    toolchains: [...first.toolchains, ...second.toolchains],
+    path: [...first.path, ...second.path],
+    setup: `(\n${first.setup}\n)\n${second.setup}`,
+    linkProof: `${first.linkProof}\n${second.linkProof}`,
+    builds: { ...first.builds, ...second.builds },
+    suites: [...first.suites, ...second.suites],
+  };
+}
+
+function mavenPlan(
+  own: readonly RepoChange[],
+  targets: readonly Target[],
+  all: readonly Module[],
+  allChanged: readonly Module[],
+  date: Date,
+): Plan {
+  const modules = all.filter(({ repo }) => own.includes(repo));
+  const changed = targets.map(({ module }) => module);
+  for (const module of changed) {
+    const unlinked = all.find((other) => !modules.includes(other) && dependsOn(module, other));
+    if (unlinked) throw new BuildError(`Maven builds ${module.path}, and cannot load Gradle's ${unlinked.path}`);
+  }
+  const builds = Object.fromEntries(own.map((repo) => [repo.name, buildScript(repo, allChanged, all)]));
+  const { image, toolchain } = javaFor(modules, date);
   return {
     image,
     toolchains: [toolchain],
@@ -36,6 +75,5 @@ function plan(own: readonly RepoChange[], change: Change): Plan {
     linkProof: proofScript(changed, modules),
     builds,
     suites: targets.flatMap(({ module, classes }) => (classes.length > 0 ? suiteOf(module, classes, modules) : [])),
-    testSeconds: 900 + SECONDS_PER_CLASS * Math.max(0, ...targets.map(({ classes }) => classes.length)),
   };
 }

@@ -2,16 +2,23 @@ import { XMLParser } from 'fast-xml-parser';
 import { isForeign } from '../../shared/file-rules.ts';
 import { dirOf, parseOrEmpty, type Table, tableAt, textOf } from '../../shared/loose.ts';
 import type { Dependency, ManifestReader, Package } from '../../shared/package.ts';
+import { GRADLE_FILE, gradlePackages, isGradleBuild } from './gradle/manifest.ts';
 
 const MAX_PROPERTY_DEPTH = 8;
 
 const parser = new XMLParser({ parseTagValue: false, isArray: (name) => name === 'dependency' });
 
+/** Gradle's packages are Maven's too: either can depend on the other's. */
 export const mavenManifests: ManifestReader = {
   name: 'maven',
-  isManifest: (path) => /(^|\/)pom\.xml$/.test(path) && !isForeign(path) && !/(^|\/)src\/(test|it)\//.test(path),
+  isManifest: (path) =>
+    (/(^|\/)pom\.xml$/.test(path) || GRADLE_FILE.test(path)) &&
+    !isForeign(path) &&
+    !/(^|\/)src\/(test|it)\//.test(path),
   packages(manifests) {
+    if (isGradleBuild([...manifests.keys()])) return gradlePackages(manifests);
     const poms = [...manifests]
+      .filter(([path]) => path.endsWith('pom.xml'))
       .map(([path, text]) => ({ path, pom: tableAt(parseOrEmpty(parser.parse.bind(parser), text), 'project') }))
       .filter(({ pom }) => textOf(pom.artifactId));
     const byName = new Map(poms.map(({ pom }) => [nameOf(pom), pom]));

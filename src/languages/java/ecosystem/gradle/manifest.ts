@@ -1,0 +1,84 @@
+import path from 'node:path/posix';
+import { distinct } from '../../../../common/collections.ts';
+import { dirOf, looseToml, type Table, tableAt, textOf } from '../../../shared/loose.ts';
+import type { Dependency, Package } from '../../../shared/package.ts';
+
+// A build script is a program. This reads its usual forms, in Groovy and in Kotlin.
+
+export const GRADLE_FILE = /(^|\/)((build|settings)\.gradle(\.kts)?|gradle\.properties|libs\.versions\.toml)$/;
+const BUILD_SCRIPT = /(^|\/)build\.gradle(\.kts)?$/;
+const DECLARATION =
+  /^\s*(api|implementation|compile|runtime|(?:compile|runtime)Only|test(?:Implementation|Compile|Runtime|(?:Compile|Runtime)Only))\b[ (]+(.*)/gm;
+const ASSIGNMENT = /^\s*(?:def |va[lr] |(?:project\.)?ext\.)?([\w.]+) *= *["']([^"'$\n]+)["']/gm;
+
+const withoutComments = (text: string): string => text.replace(/^\uFEFF|^\s*\/\/.*|^\s*\/\*[\s\S]*?\*\//gm, '');
+
+/** A repository that has both at its root is built by Maven. */
+export function isGradleBuild(files: readonly string[]): boolean {
+  return !files.includes('pom.xml') && files.some((file) => /^(build|settings)\.gradle(\.kts)?$/.test(file));
+}
+
+/** The projects of the build at the repository's root. `files` may hold others. */
+export function gradlePackages(files: ReadonlyMap<string, string>): Package[] {
+  const scripts = [...files.keys()].filter(
+    (file) => BUILD_SCRIPT.test(file) && !/^(buildSrc|build-logic)\//.test(file),
+  );
+  const read = (name: string): string => withoutComments(files.get(name) ?? files.get(`${name}.kts`) ?? '');
+  const catalog = looseToml(files.get('gradle/libs.versions.toml') ?? '');
+  const root = read('build.gradle');
+  const projects = scripts.map((file) => {
+    const dir = dirOf(file);
+    const own = read(file);
+    const values = valuesOf([read('gradle.properties'), read(path.join(dir, 'gradle.properties'))], [root, own]);
+    const stated = (key: string, text: string): string | undefined =>
+      new RegExp(String.raw`^\s*(?:project\.)?${key}(?:\.set)?[ =(]+["']([\w.+-]+)["']`, 'm').exec(text)?.[1];
+    const setting = (key: string): string | undefined =>
+      stated(key, own) ?? stated(key, root) ?? values.get(key) ?? values.get(key.toUpperCase());
+    const name = dir ? path.basename(dir) : stated(String.raw`rootProject\.name`, read('settings.gradle'));
+    const artifact = stated('(?:artifactId|archivesBaseName|archivesName)', own) ?? name ?? '';
+    const shared = dir ? (/\b(?:sub|all)projects\s*\{[\s\S]*/.exec(root)?.[0] ?? '') : '';
+    return {
+      dir,
+      name: `${setting('group') ?? ''}:${artifact}`,
+      version: setting('version'),
+      values,
+      text: own + shared,
+    };
+  });
+  return projects.map(({ dir, name, version, values, text }) => {
+    const declared = [...text.matchAll(DECLARATION)].flatMap(([, configuration = '', rest = '']): Dependency[] => {
+      const inside = /\bproject\(\s*(?:path *[:=] *)?["']:?([\w:.-]+)/.exec(rest)?.[1]?.replaceAll(':', '/');
+      const sibling = inside && projects.find((other) => other.dir === inside)?.name;
+      const notation = sibling || (fromCatalog(rest, catalog) ?? written(rest, values));
+      const [group, artifact, constraint = ''] = notation?.split(':') ?? [];
+      const scope = configuration.startsWith('test') ? 'development' : 'runtime';
+      return artifact ? [{ name: `${group}:${artifact}`, constraint, scope }] : [];
+    });
+    return { ecosystem: 'maven', name, version, dir, dependencies: distinct(declared, (each) => each.name) };
+  });
+}
+
+function valuesOf(properties: readonly string[], scripts: readonly string[]): Map<string, string> {
+  const pairs = [
+    ...properties.flatMap((text) => [...text.matchAll(/^([\w.]+) *= *(\S+)/gm)]),
+    ...scripts.flatMap((text) => [...text.matchAll(ASSIGNMENT)]),
+  ];
+  return new Map(pairs.map(([, key = '', value = '']) => [key, value]));
+}
+
+/** As GROUP:ARTIFACT:VERSION, from one string or from three named ones. */
+function written(text: string, values: ReadonlyMap<string, string>): string | undefined {
+  const named = ['group', 'name', 'version'].map((key) => new RegExp(`\\b${key} *[:=] *["']([^"']+)`).exec(text)?.[1]);
+  const notation = named[0] && named[1] ? named.join(':') : /["']([\w.-]+:[\w.-]+(?::[^"']*)?)["']/.exec(text)?.[1];
+  return notation?.replace(/\$\{?(?:project\.)?(\w+)\}?/g, (whole, key: string) => values.get(key) ?? whole);
+}
+
+function fromCatalog(text: string, catalog: Table): string | undefined {
+  const alias = /\blibs\.([\w.]+)/.exec(text)?.[1];
+  const [, entry] =
+    Object.entries(tableAt(catalog, 'libraries')).find(([key]) => key.replace(/[-_]/g, '.') === alias) ?? [];
+  if (typeof entry === 'string' || entry === undefined) return entry;
+  const { module, group, name, version } = tableAt(entry);
+  const referred = tableAt(catalog, 'versions')[textOf(tableAt(version).ref) ?? ''];
+  return `${textOf(module) ?? `${textOf(group)}:${textOf(name)}`}:${textOf(version) ?? textOf(referred) ?? ''}`;
+}
