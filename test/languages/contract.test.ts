@@ -61,7 +61,9 @@ describe.for(allLanguages().map((language) => [language.name, language]))('%s', 
   });
 
   test('has the parts that its other parts need', () => {
-    const needy = ['resolution', 'flow', 'failing', 'library'].filter((part) => language[part]);
+    const needy = ['resolution', 'flow', 'failing', 'library'].filter(
+      (part) => language[part] && !language[part].readText,
+    );
     expect(syntax ? [] : needy).toEqual([]);
   });
 
@@ -76,7 +78,7 @@ describe.for(allLanguages().map((language) => [language.name, language]))('%s', 
     });
   }
 
-  if (language.failing) {
+  if (language.failing?.read) {
     test('can add a failing test to a test file, which still parses', async () => {
       const [file, text] = tests;
       const { failing } = language;

@@ -73,7 +73,9 @@ async function readTestFiles(repo: RepoBase): Promise<TestFile[]> {
   for (const [index, { file, failing, isHidden }] of candidates.entries()) {
     const blob = blobs[index];
     const text = blob && isUtf8(blob) ? blob.toString() : '';
-    const source = text && (await readTree(file, text, (root) => failing.read(root, file)));
+    const source =
+      text &&
+      ('readText' in failing ? failing.readText(text) : await readTree(file, text, (root) => failing.read(root, file)));
     if (source) files.push({ repo: repo.name, file, text, isHidden, failing, source, borrowed: [] });
   }
   return files;

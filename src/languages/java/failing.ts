@@ -4,7 +4,7 @@ import { field, isString, partOfType, parts, stringValue } from '../shared/nodes
 
 const BARE = `throw new AssertionError("${MARK}");`;
 /** Two for equality, since each overload can be disarmed by itself. */
-const REFUSED = new Map([
+export const REFUSED = new Map([
   ['equal', ['1, 2', '"a", "b"']],
   ['unequal', ['"a", "a"']],
   ['true', ['false']],

@@ -2,6 +2,7 @@ import { maven } from '../java/ecosystem/index.ts';
 import type { Language } from '../language.ts';
 import { MISUSE } from '../shared/diagnostics.ts';
 import { SLASH_COMMENTS } from '../shared/syntax.ts';
+import { failing } from './failing.ts';
 
 export const kotlin: Language = {
   name: 'kotlin',
@@ -16,5 +17,6 @@ export const kotlin: Language = {
       kinds: [['syntax', /^Syntax error|^Expecting /], ['member', /^Unresolved reference:? '?(?<subject>\w+)/], MISUSE],
     },
   },
+  failing,
   ecosystem: maven,
 };

@@ -27,16 +27,17 @@ export interface TestSource {
   trap(probes: readonly string[], modest: boolean): Insertion[];
 }
 
-export interface Failing {
-  /** Holds on to no node. */
-  read(root: Node, file: string): TestSource;
+/** `read` holds on to no node. `readText` is for a language that has no `syntax`. */
+type Reader = { read(root: Node, file: string): TestSource } | { readText(text: string): TestSource };
+
+export type Failing = Reader & {
   /** The probe that needs no assertion library. */
   bare: string;
   /** Words with which code could reach its test runner or its process. They only ever cause a closer look. */
   reaches: RegExp;
   /** Its tests may stand in source files, into which they are merged item by item. */
   inline?: true;
-}
+};
 
 /** What an assertion demands, as far as that tells which arguments it must refuse. */
 export type Demand = 'equal' | 'unequal' | 'true' | 'false' | 'error' | 'contains' | 'greater' | 'less';
