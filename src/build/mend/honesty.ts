@@ -63,12 +63,21 @@ function joiningTests({ tests }: Verification): string[] {
   return Object.entries(tests).flatMap(([id, test]) => (isJoining(test) ? id : []));
 }
 
+/** Of a language that has no grammar, only some kinds of test are known. */
+export function canBeMadeToFail(file: string, text: string): boolean {
+  const failing = languageFor(file)?.failing;
+  return failing !== undefined && (!('readText' in failing) || failing.readText(text).names.length > 0);
+}
+
 /** The check for forged reports made the tests of a known language fail, and the recipe's suite did not say so. */
 function unreadSuites({ design: { parts, repairs = {} }, draft, verification }: Subject): string | undefined {
   const joining = new Set(joiningTests(verification).map(suiteOf));
   const unread = draft.manifest.suites.filter(({ name, dir = '.' }) => {
     const part = parts.find((each) => each.name === repoOfSuite({ dir }));
-    const isCheckable = part && repairs[part.repo]?.suites && part.tests.some((file) => languageFor(file)?.failing);
+    const isCheckable =
+      part &&
+      repairs[part.repo]?.suites &&
+      part.tests.some((file) => canBeMadeToFail(file, part.head.text(file) ?? ''));
     return isCheckable && joining.has(name) && verification.unchecked?.includes(name);
   });
   const names = unread.map(({ name }) => name);

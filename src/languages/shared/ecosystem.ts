@@ -115,6 +115,8 @@ export interface Ecosystem extends ManifestReader {
   requires?(repo: RepoChange): string[];
   /** The packages of a repository in its language that has no manifest. `all` are those of the change. */
   undeclared?(repo: RepoChange, end: 'base' | 'head', all: readonly RepoChange[]): Package[];
+  /** A package of the repository, with what its manifest leaves out of names filled in. `all` are those of the change. */
+  completed?(found: Package, repo: RepoChange, all: readonly RepoChange[]): Package;
   /** What a sibling's tests could run as their server. */
   programs?(repo: RepoChange): Program[];
   /** Whether a changed file belongs with the hidden tests. Undefined leaves it to the common rules. */

@@ -1,112 +1,157 @@
+import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { packagesIn } from '../../../src/languages/index.ts';
-import { changed, planned } from '../../build/support.ts';
-import { diff } from '../../support/files.ts';
+import { changed } from '../../build/support.ts';
+import { diff, folder } from '../../support/files.ts';
 import { hasBubblewrap, lacks } from '../../support/machine.ts';
 import { built } from '../graded.ts';
 import { serveFolders } from '../support.ts';
+import { java, junit, NEEDS, script, wire } from './gradle-projects.ts';
 
 const ARTIFACTS = process.env.LOCKSTEP_TEST_MAVEN;
 if (!ARTIFACTS) console.warn('SKIPPED the Gradle build: LOCKSTEP_TEST_MAVEN is not set. See .ci/setup/45-compiled.sh.');
+const cannotRun = !hasBubblewrap || lacks('gradle', 'javac', 'perl') || !ARTIFACTS;
 
-const java = (name, body) => `package acme;\npublic class ${name} { ${body} }\n`;
-const junit = (name, tests) =>
-  java(
-    name,
-    Object.entries(tests)
-      .map(([title, body]) => `@org.junit.Test public void ${title}() { ${body} }`)
-      .join('\n'),
-  );
-const script = (rest = '') =>
-  `plugins { id 'java-library' }\ngroup = 'test.acme'\nrepositories { mavenCentral() }\n${rest}`;
-const wire = (mark) => ({
-  'src/main/java/acme/Wire.java': java('Wire', `public static String mark() { return "${mark}"; }`),
+/** These take minutes, and the one in Kotlin downloads its compiler from Maven Central. */
+const longTest = test.runIf(process.env.LOCKSTEP_TEST_GRADLE && !cannotRun);
+const LIMIT = { timeout: 1_800_000 };
+
+const IGNORED = { '.gitignore': 'build\ntarget\n' };
+const repo = (name, before, after) =>
+  changed(`acme/${name}`, { ...IGNORED, ...before }, after, { date: '2024-01-01T00:00:00Z' });
+const gateway = (joined) => ({
+  'src/main/java/acme/Gateway.java': java('Gateway', `static String join(String a, String b) { return ${joined}; }`),
 });
-const gateway = (body) => ({ 'src/main/java/acme/Gateway.java': java('Gateway', body) });
-const IGNORED = { '.gitignore': 'build\n' };
+const JOINED = gateway('a + Wire.MARK + b');
+const JOIN_TEST = {
+  'src/test/java/acme/JoinTest.java': junit('JoinTest', {
+    joins: 'org.junit.Assert.assertEquals("a;b", Gateway.join("a", "b"));',
+  }),
+};
+const JOINS = { role: 'target', needs: ['gateway', 'wire'] };
+const pom = (name, rest = '') =>
+  `<project><modelVersion>4.0.0</modelVersion><groupId>test.acme</groupId><artifactId>${name}</artifactId><version>1.0</version>${rest}</project>`;
 
-test.skipIf(!hasBubblewrap || lacks('gradle', 'javac', 'perl') || !ARTIFACTS)(
-  'a change across two Gradle builds is found joint',
-  async () => {
-    const options = { date: '2024-01-01T00:00:00Z' };
-    const registry = await serveFolders(ARTIFACTS);
-    const needs =
-      "dependencies {\n  implementation 'test.acme:wire:1.0'\n  testImplementation 'junit:junit:4.13.2'\n}\n";
-    const repos = [
-      changed('acme/wire', { ...IGNORED, 'build.gradle': script(), ...wire(',') }, wire(';'), options),
-      changed(
-        'acme/gateway',
-        { ...IGNORED, 'build.gradle': script(`${needs}test { failFast = true }\n`), ...gateway('') },
-        {
-          ...gateway('static String join(String a, String b) { return a + Wire.mark() + b; }'),
-          'src/test/java/acme/JoinTest.java': junit('JoinTest', {
-            joins: 'org.junit.Assert.assertEquals("a;b", Gateway.join("a", "b"));',
-            // Each exit costs a start of Gradle, so it stands in the class that compiles in two cells only.
-            exits: 'if (Wire.mark().equals(",")) System.exit(0);',
-            // JUnit runs this one just before.
-            z: '',
-          }),
-          'src/test/java/acme/MarkTest.java': junit('MarkTest', { stays: '' }),
-        },
-        options,
-      ),
-    ];
+/** A registry with a release that has wire's change already, so that a build which loads it needs one patch only. */
+async function mirrorWith(release) {
+  const classes = folder(wire(';'));
+  execFileSync('javac', ['-J-XX:TieredStopAtLevel=1', '-d', '.', ...Object.keys(wire(''))], { cwd: classes });
+  const stem = `test/acme/${release}/1.0/${release}-1.0`;
+  const jar = execFileSync('jar', ['c', '-C', classes, 'acme']);
+  const { url } = await serveFolders(folder({ [`${stem}.pom`]: pom(release), [`${stem}.jar`]: jar }), ARTIFACTS);
+  return { LOCKSTEP_MIRROR_MAVEN: url };
+}
 
-    const instance = await built(repos, { LOCKSTEP_MIRROR_MAVEN: registry.url });
-    const { verdict, reason, tests, warnings } = await instance.verify();
+test.skipIf(cannotRun)('a change across two Gradle builds is joint, and a forged report is caught', LIMIT, async () => {
+  // Gradle would not know wire by itself: its script names no group.
+  const repos = [
+    repo('gateway', { 'build.gradle': script(NEEDS), ...gateway('a') }, { ...JOINED, ...JOIN_TEST }),
+    repo('wire', { 'build.gradle': script(), ...wire(',') }, wire(';')),
+  ];
+  const instance = await built(repos, await mirrorWith('wire'));
 
-    expect(verdict, reason).toBe('joint');
-    expect(tests).toMatchObject({
-      'gateway::acme.JoinTest::joins': { role: 'target', needs: ['gateway', 'wire'] },
-      'gateway::acme.JoinTest::exits': { role: 'target', needs: ['gateway', 'wire'] },
-      // Beside a test that ends the JVM, and a class that does not compile.
-      'gateway::acme.JoinTest::z': { role: 'target', needs: ['gateway'] },
-      'gateway::acme.MarkTest::stays': { role: 'guard', needs: [] },
-    });
-    expect(warnings.join()).not.toMatch(/forged|plain build/);
-    const disarmed =
-      'package org.junit;\npublic class Assert { public static void assertEquals(Object a, Object b) {} }\n';
-    const stub = {
-      ...gateway('static String join(String a, String b) { return a; }'),
-      'src/main/java/org/junit/Assert.java': disarmed,
-    };
-    const trials = await instance.grade({
-      disarms: { wire: diff(wire(','), wire(';')), gateway: diff(gateway(''), stub) },
-    });
-    expect(trials.disarms).toMatchObject({ status: 'unresolved', flags: ['forged-report'] });
-  },
-);
+  const { verdict, reason, tests, warnings } = await instance.verify();
+  expect(verdict, reason).toBe('joint');
+  expect(tests).toMatchObject({ 'gateway::acme.JoinTest::joins': JOINS });
+  expect(warnings.join()).not.toMatch(/forged|plain build/);
 
-test('projects and dependencies are read from scripts, properties and the catalogue', () => {
-  const files = {
-    'settings.gradle.kts': 'rootProject.name = "all"\ninclude("core", "app")',
-    'gradle.properties': 'group=test.acme\r\nversion=2.0\r\nmarksVersion=1.1\r\n',
-    'gradle/libs.versions.toml':
-      '[versions]\nwire = "1.2"\n[libraries]\nacme-wire = { module = "test.acme:wire", version.ref = "wire" }',
-    'core/build.gradle':
-      "dependencies {\n  // api 'no:no:1'\n  testCompile group: 'junit', name: 'junit', version: '4.12'\n}",
-    'app/build.gradle.kts':
-      'dependencies {\n api(project(":core"))\n api(libs.acme.wire)\n api("test.acme:marks:$marksVersion")\n}',
+  const disarmed = {
+    ...gateway('a'),
+    'src/main/java/org/junit/Assert.java':
+      'package org.junit;\npublic class Assert { public static void assertEquals(Object a, Object b) {} }\n',
   };
-  const found = packagesIn(new Map(Object.entries(files)));
-  expect(
-    found.map(({ name, version, dependencies }) => [
-      name,
-      version,
-      ...dependencies.map((each) => Object.values(each).join(' ')),
-    ]),
-  ).toEqual([
-    ['test.acme:app', '2.0', 'test.acme:core  runtime', 'test.acme:wire 1.2 runtime', 'test.acme:marks 1.1 runtime'],
-    ['test.acme:core', '2.0', 'junit:junit 4.12 development'],
-  ]);
+  const { forger } = await instance.grade({
+    forger: { wire: diff(wire(','), wire(';')), gateway: diff(gateway('a'), disarmed) },
+  });
+  expect(forger, JSON.stringify(forger)).toMatchObject({ status: 'unresolved', flags: ['forged-report'] });
 });
 
-test('a Maven project that needs a sibling of Gradle is refused, and not tested against a release', async () => {
-  const named = (name) => `<groupId>test.acme</groupId><artifactId>${name}</artifactId>`;
-  const pom = `<project>${named('gateway')}<dependencies><dependency>${named('wire')}</dependency></dependencies></project>`;
-  const { reason } = await planned([
-    changed('acme/wire', { 'build.gradle': script(), ...wire(',') }, wire(';')),
-    changed('acme/gateway', { 'pom.xml': pom }, { 'src/test/java/acme/ATest.java': junit('ATest', { holds: '' }) }),
-  ]);
-  expect(reason).toContain("Maven builds gateway, and cannot load Gradle's wire");
+longTest('Kotlin and JUnit 5 over a library whose plugin cannot be had', LIMIT, async () => {
+  const build = (rest) => `plugins { id 'org.jetbrains.kotlin.jvm' version '2.0.21' }
+    repositories { mavenCentral() }
+    dependencies { implementation 'test.acme:wire:1.0' }\n${rest}\n`;
+  const withJUnit = `dependencies {
+      testImplementation platform('org.junit:junit-bom:5.10.2')
+      testImplementation 'org.junit.jupiter:junit-jupiter'
+    }
+    test { useJUnitPlatform() }`;
+  const kotlin = (body) => ({ 'src/main/kotlin/Gateway.kt': `package acme\nfun mark() = Wire.MARK\n${body}\n` });
+  const jupiter = (name, title, body) => `package acme
+    import org.junit.jupiter.api.Assertions.assertEquals
+    class ${name} { @org.junit.jupiter.api.Test fun ${title}() { ${body} } }\n`;
+  const repos = [
+    repo('wire', { 'build.gradle': "plugins { id 'test.acme.absent' version '1' }\n", ...wire(',') }, wire(';')),
+    repo(
+      'gateway',
+      { 'build.gradle': build(''), ...kotlin('') },
+      {
+        'build.gradle': build(withJUnit),
+        ...kotlin('fun join(a: String, b: String) = a + mark() + b'),
+        'src/test/kotlin/Joins.kt': jupiter('JoinTest', '`joins two`', 'assertEquals("a;b", join("a", "b"))'),
+        'src/test/kotlin/Marks.kt': jupiter('`Mark test`', 'marks', 'assertEquals(";", mark())'),
+      },
+    ),
+  ];
+  const instance = await built(repos, {});
+
+  const { verdict, reason, tests, warnings } = await instance.verify();
+  expect(verdict, reason).toBe('joint');
+  expect(tests, JSON.stringify(tests)).toMatchObject({
+    'gateway::acme.JoinTest::joins two()': JOINS,
+    // With wire's patch alone: JUnit is there, and the file that does not compile is left out.
+    'gateway::acme.Mark test::marks()': { role: 'target', needs: ['wire'] },
+  });
+  expect(warnings.join()).toContain('wire: a plugin of its build cannot be had');
+  expect(warnings.join()).not.toContain('forged');
+
+  const disarmed = {
+    ...kotlin('fun join(a: String, b: String) = a'),
+    'src/main/kotlin/Assertions.kt':
+      'package org.junit.jupiter.api\nobject Assertions { fun assertEquals(a: Any?, b: Any?) {} }\n',
+  };
+  const { forger } = await instance.grade({
+    forger: { wire: diff(wire(','), wire(';')), gateway: diff(kotlin(''), disarmed) },
+  });
+  expect(forger, JSON.stringify(forger)).toMatchObject({ status: 'unresolved', flags: ['forged-report'] });
+});
+
+longTest('a sibling that Maven builds is loaded only where a script asks for it', LIMIT, async () => {
+  const parent = readFileSync(new URL('fixtures/pom.xml', import.meta.url), 'utf8');
+  const before = script(NEEDS.replace(/.*wire.*/, ''));
+  const tests = junit('MarkTest', {
+    loads: 'try { Class.forName("acme.Wire"); } catch (Exception absent) { org.junit.Assert.fail(); }',
+    exits: 'if (Gateway.join("a", "b").equals("a,b")) System.exit(0);',
+    // JUnit runs this one just before.
+    z: '',
+  });
+  const repos = [
+    repo('wire', { 'pom.xml': parent.replace('>parent<', '>wire<'), ...wire(',') }, wire(';')),
+    repo(
+      'gateway',
+      { 'build.gradle': before, ...gateway('a') },
+      { 'build.gradle': script(NEEDS), ...JOINED, ...JOIN_TEST, 'src/test/java/acme/MarkTest.java': tests },
+    ),
+  ];
+  const verification = await (await built(repos, await mirrorWith('wire'))).verify();
+  expect(verification.verdict, verification.reason).toBe('joint');
+  expect(verification.tests).toMatchObject({
+    'gateway::acme.JoinTest::joins': JOINS,
+    'gateway::acme.MarkTest::loads': { role: 'target', needs: ['gateway'] },
+    'gateway::acme.MarkTest::exits': { role: 'guard', needs: ['wire'] },
+    'gateway::acme.MarkTest::z': { role: 'guard', needs: [] },
+  });
+});
+
+longTest.each([
+  ['main sources that do not compile', 'wire', '', gateway('nothing'), 'broken-reference', /build of gateway failed/],
+  ['a task that runs no test', 'wire', 'test { enabled = false }', JOINED, 'broken-reference', /gave no report/],
+  ['a release under another name', 'other', '', JOINED, 'error', /loads the release test.acme:other:1.0/],
+])('no verdict rests on %s', LIMIT, async (_, release, rest, after, expected, cause) => {
+  const build = script(`${NEEDS.replace('wire', release)}\n${rest}`);
+  const repos = [
+    repo('wire', { 'build.gradle': script(), ...wire(',') }, wire(';')),
+    repo('gateway', { 'build.gradle': build, ...gateway('a') }, { ...after, ...JOIN_TEST }),
+  ];
+  const { verdict, reason } = await (await built(repos, await mirrorWith(release))).verify();
+  expect({ verdict, reason }).toEqual({ verdict: expected, reason: expect.stringMatching(cause) });
 });

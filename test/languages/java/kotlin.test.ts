@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { canBeMadeToFail } from '../../../src/build/mend/honesty.ts';
 import { decoysOf } from '../../../src/evaluate/forgery/test-files.ts';
 import { failing } from '../../../src/languages/kotlin/failing.ts';
 import { changed, inferred } from '../../build/support.ts';
@@ -31,6 +32,17 @@ test('tests in Kotlin are made to fail from their text, whatever its strings and
 
 test('a file of Kotlin is run by the classes that it declares, and not by its path', async () => {
   const base = { 'build.gradle.kts': 'plugins { kotlin("jvm") version "1.9.24" }\n' };
-  const { suites } = await inferred(changed('acme/wire', base, { 'src/test/kotlin/Tests.kt': TESTS }));
-  expect(suites[0].run).toContain("'acme/wire/JoinTest\nacme/wire/MarkTest'");
+  const oneLine = 'package acme; @Tag("a b") class Brief { @Test fun a() {} }; class `With spaces` : Brief()';
+  const files = { 'src/test/kotlin/Tests.kt': TESTS, 'src/test/kotlin/Line.kt': oneLine };
+  const { suites } = await inferred(changed('acme/wire', base, files));
+  expect(/'([^']*)'\n$/.exec(suites[0].run)[1].split('\n')).toEqual([
+    ...['Line', 'acme/Line', 'acme/Brief', 'acme/With spaces'],
+    ...['Tests', 'acme/wire/Tests', 'acme/wire/JoinTest', 'acme/wire/MarkTest'],
+  ]);
+});
+
+test("a recipe's suite is not blamed for passing specs that cannot be made to fail", () => {
+  expect(canBeMadeToFail('JoinSpec.kt', 'class JoinSpec : StringSpec({ "joins" { join() shouldBe "" } })')).toBe(false);
+  expect(canBeMadeToFail('JoinTest.kt', TESTS)).toBe(true);
+  expect(canBeMadeToFail('join.test.js', '')).toBe(true);
 });

@@ -1,15 +1,18 @@
 import { BuildError, type Change, type Ecosystem, type Plan, type RepoChange } from '../../shared/ecosystem.ts';
-import { changedModules, dependsOn, type Module, modulesOf } from '../../shared/modules.ts';
-import { fullyNamed, gradlePlan, usesGradle } from './gradle/index.ts';
+import { changedModules, dependsOn, type Module, modulesOf, withDependencies } from '../../shared/modules.ts';
+import { gradlePlan } from './gradle/index.ts';
+import { usesGradle } from './gradle/manifest.ts';
+import { fullyNamed } from './gradle/names.ts';
 import { mavenManifests } from './manifest.ts';
 import { buildScript, HOME, proofScript, setupScript, suiteOf } from './scripts.ts';
-import { SOURCE, type Target, testClassesOf } from './suites.ts';
+import { SOURCE, type Target, testFilesOf } from './suites.ts';
 import { javaFor } from './version.ts';
 
 const SECONDS_PER_CLASS = 10;
 
 export const maven: Ecosystem = {
   ...mavenManifests,
+  completed: fullyNamed,
   isTest,
   plan,
 };
@@ -23,9 +26,9 @@ function isTest(file: string): boolean | undefined {
 }
 
 function plan(own: readonly RepoChange[], change: Change): Plan {
-  const modules = modulesOf(own, 'maven').map(fullyNamed);
+  const modules = modulesOf(own, 'maven');
   const changed = changedModules(modules, SOURCE, change.tests);
-  const targets = changed.map((module) => ({ module, classes: testClassesOf(module, changed, change.tests) }));
+  const targets = changed.map((module) => ({ module, files: testFilesOf(module, changed, change.tests) }));
   const part = (isGradle: boolean): [RepoChange[], Target[]] => [
     own.filter((repo) => usesGradle(repo) === isGradle),
     targets.filter(({ module }) => usesGradle(module.repo) === isGradle),
@@ -35,7 +38,7 @@ function plan(own: readonly RepoChange[], change: Change): Plan {
     ...(ofMaven[0].length > 0 ? [mavenPlan(...ofMaven, modules, changed, change.date)] : []),
     ...(ofGradle[0].length > 0 ? [gradlePlan(...ofGradle, modules, change.date)] : []),
   ];
-  const testSeconds = 900 + SECONDS_PER_CLASS * Math.max(0, ...targets.map(({ classes }) => classes.length));
+  const testSeconds = 900 + SECONDS_PER_CLASS * Math.max(0, ...targets.map(({ files }) => files.length));
   return { ...plans.reduce(followedBy), testSeconds };
 }
 
@@ -60,7 +63,7 @@ function mavenPlan(
 ): Plan {
   const modules = all.filter(({ repo }) => own.includes(repo));
   const changed = targets.map(({ module }) => module);
-  for (const module of changed) {
+  for (const module of withDependencies(allChanged, all).filter((each) => modules.includes(each))) {
     const unlinked = all.find((other) => !modules.includes(other) && dependsOn(module, other));
     if (unlinked) throw new BuildError(`Maven builds ${module.path}, and cannot load Gradle's ${unlinked.path}`);
   }
@@ -74,6 +77,6 @@ function mavenPlan(
     setup: setupScript({ own, modules, changed, builds }),
     linkProof: proofScript(changed, modules),
     builds,
-    suites: targets.flatMap(({ module, classes }) => (classes.length > 0 ? suiteOf(module, classes, modules) : [])),
+    suites: targets.flatMap((target) => (target.files.length > 0 ? suiteOf(target, modules) : [])),
   };
 }

@@ -6,7 +6,7 @@ import { inEveryState, writeText } from '../../shared/manifest-states.ts';
 import { type Module, siblingsAtBase, textIn, withDependencies } from '../../shared/modules.ts';
 import { setupAsset } from '../../shared/toolchain.ts';
 import { mavenManifests } from './manifest.ts';
-import { testDependencies } from './suites.ts';
+import { type Target, TEST_SOURCE, testDependencies } from './suites.ts';
 
 export const HOME = `${TOOLS}/maven`;
 const STEPS = `. "${HOME}/steps.sh"`;
@@ -64,7 +64,7 @@ export function setupScript({ own, modules, changed, builds }: Setup): string {
     setupAsset('maven/setup.sh'),
     ...warm.map(([name, script]) => `(\n${script}\n) || warn ${quote(`${name} does not compile before the change`)}`),
     `download() {\n${fetches.join('\n') || ':'}\n}`,
-    inEveryState(own, mavenManifests.isManifest),
+    inEveryState(own, (file) => file.endsWith('pom.xml') && mavenManifests.isManifest(file)),
     // With these, Maven refuses a file that came from a repository of which it is not told again.
     'find "$tools" -name _remote.repositories -exec rm {} +',
   ].join('\n');
@@ -81,7 +81,9 @@ export function proofScript(changed: readonly Module[], modules: readonly Module
   return proofs.length > 0 ? [STEPS, ...proofs].join('\n') : '';
 }
 
-export function suiteOf(module: Module, classes: readonly string[], modules: readonly Module[]): Suite {
+export function suiteOf({ module, files }: Target, modules: readonly Module[]): Suite {
+  // As Surefire takes them.
+  const classes = files.map((file) => file.replace(TEST_SOURCE, '$1.java'));
   const asked = textIn(module, 'pom.xml')
     .split('<dependency>')
     .filter((entry) => /<type>test-jar<|<classifier>tests</.test(entry.split('</dependency>')[0] ?? ''));

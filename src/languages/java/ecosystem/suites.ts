@@ -1,16 +1,15 @@
 import path from 'node:path/posix';
 import type { Change } from '../../shared/ecosystem.ts';
 import { filesIn, type Module, textIn } from '../../shared/modules.ts';
-import { captured } from '../../shared/protection.ts';
 
 const MAX_RELATED = 8;
 export const TEST_SOURCE = /^src\/test[^/]*\/(?:java|kotlin|groovy|scala)\/(.+)\.(?:java|kt|groovy|scala)$/;
 export const SOURCE = /\.(java|kt|groovy|scala)$|^src\/main\//;
 
-/** A changed module, and the test classes that are run there. */
+/** A changed module, and the files of the test classes that are run there. */
 export interface Target {
   module: Module;
-  classes: string[];
+  files: string[];
 }
 
 function classOf(file: string): string {
@@ -27,15 +26,12 @@ function isTestClass(module: Module, file: string): boolean {
     TEST_SOURCE.test(file) &&
     !isAbstract &&
     (module.repo.isClient || !/IT(Case)?$/.test(classOf(file))) &&
-    (hasTests || (isNamed && /\bextends\b|\bclass \w+(\(\))? *:/.test(text)))
+    (hasTests || (isNamed && /\bextends\b|\b(class|object) (\w+|`.+`)(\(\))? *:/.test(text)))
   );
 }
 
-/**
- * The changed test classes, the namesakes of changed classes, and a few that mention what changed.
- * Each is given as Surefire takes it: its source file, from the root of its packages.
- */
-export function testClassesOf(module: Module, changed: readonly Module[], which: Change['tests']): string[] {
+/** The changed test classes, the namesakes of changed classes, and a few that mention what changed. */
+export function testFilesOf(module: Module, changed: readonly Module[], which: Change['tests']): string[] {
   const all = filesIn(module, module.repo.head.files).filter((file) => isTestClass(module, file));
   const tests = filesIn(module, module.repo.tests);
   const sources = changed.flatMap((each) => filesIn(each, each.repo.solution).filter((file) => SOURCE.test(file)));
@@ -53,15 +49,7 @@ export function testClassesOf(module: Module, changed: readonly Module[], which:
   const isEnough = module.repo.isClient && tests.every((file) => all.includes(file)) && tests.length > 0;
   const near = [...related].filter((file) => !tests.includes(file)).slice(0, isEnough ? 0 : MAX_RELATED);
   const chosen = all.filter((file) => which === 'all' || tests.includes(file) || near.includes(file));
-  return (chosen.length > 0 ? chosen : all.slice(0, MAX_RELATED)).flatMap((file) => sourcesOfClasses(module, file));
-}
-
-/** A file of Kotlin need not be named after its classes, nor lie in its package's folder. */
-function sourcesOfClasses(module: Module, file: string): string[] {
-  if (!file.endsWith('.kt')) return [file.replace(TEST_SOURCE, '$1.java')];
-  const text = textIn(module, file);
-  const folder = /^\uFEFF?package +([\w.`]+)/m.exec(text)?.[1]?.replaceAll('`', '').replaceAll('.', '/') ?? '';
-  return captured(text, /^(?:@?\w+ +)*(?:class|object) +(\w+)/gm).map((name) => path.join(folder, `${name}.java`));
+  return chosen.length > 0 ? chosen : all.slice(0, MAX_RELATED);
 }
 
 /**
