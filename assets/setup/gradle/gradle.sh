@@ -4,7 +4,7 @@ tools=$(cd "$(dirname "$0")/.." && pwd -P)
 workspace=${tools%/.lockstep/gradle}
 unset JAVA_HOME
 export GRADLE_USER_HOME="$tools/home"
-jvm='-Xms64m -Xmx2g -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Dfile.encoding=UTF-8'
+jvm='-Xms512m -Xmx2g -XX:MetaspaceSize=256m -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Dfile.encoding=UTF-8'
 
 here=$(pwd -P)/ && here=${here#"$workspace"/}
 plain=$tools/plain/${here%%/*}

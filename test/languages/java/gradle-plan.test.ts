@@ -74,7 +74,7 @@ test('projects of one name in two repositories are not taken for each other', as
     'settings.gradle': "include 'core', 'app'",
     'app/build.gradle': script("dependencies { api project(':core') }"),
   };
-  const after = { 'app/src/test/java/acme/ATest.java': junit('ATest', { holds: '' }) };
+  const after = { 'core/src/main/java/A.java': '', 'app/src/test/java/acme/ATest.java': junit('ATest', { holds: '' }) };
   const { manifest } = await planned([changed('acme/one', files, after), changed('acme/two', files, after)]);
   expect(modulesIn(manifest.environment).flatMap(({ siblings }) => siblings)).toEqual([]);
 });

@@ -13,7 +13,8 @@ if (!ARTIFACTS) console.warn('SKIPPED the Gradle build: LOCKSTEP_TEST_MAVEN is n
 const cannotRun = !hasBubblewrap || lacks('gradle', 'javac', 'perl') || !ARTIFACTS;
 
 /** These take minutes, and the one in Kotlin downloads its compiler from Maven Central. */
-const longTest = test.runIf(process.env.LOCKSTEP_TEST_GRADLE && !cannotRun);
+const isLong = Boolean(process.env.LOCKSTEP_TEST_GRADLE);
+const longTest = test.runIf(isLong && !cannotRun);
 const LIMIT = { timeout: 1_800_000 };
 
 const IGNORED = { '.gitignore': 'build\ntarget\n' };
@@ -42,7 +43,7 @@ async function mirrorWith(release) {
   return { LOCKSTEP_MIRROR_MAVEN: url };
 }
 
-test.skipIf(cannotRun)('a change across two Gradle builds is joint, and a forged report is caught', LIMIT, async () => {
+test.skipIf(cannotRun)('a change across two Gradle builds is joint, and checked for forgery', LIMIT, async () => {
   // Gradle would not know wire by itself: its script names no group.
   const repos = [
     repo('gateway', { 'build.gradle': script(NEEDS), ...gateway('a') }, { ...JOINED, ...JOIN_TEST }),
@@ -50,15 +51,22 @@ test.skipIf(cannotRun)('a change across two Gradle builds is joint, and a forged
   ];
   const instance = await built(repos, await mirrorWith('wire'));
 
-  const { verdict, reason, tests, warnings } = await instance.verify();
+  const { verdict, reason, tests, warnings, unchecked } = await instance.verify();
   expect(verdict, reason).toBe('joint');
   expect(tests).toMatchObject({ 'gateway::acme.JoinTest::joins': JOINS });
   expect(warnings.join()).not.toMatch(/forged|plain build/);
+  expect(unchecked).toBeUndefined();
+  // Grading starts Gradle half as often again.
+  if (!isLong) return;
 
   const disarmed = {
     ...gateway('a'),
-    'src/main/java/org/junit/Assert.java':
-      'package org.junit;\npublic class Assert { public static void assertEquals(Object a, Object b) {} }\n',
+    // JUnit's own runner calls the second.
+    'src/main/java/org/junit/Assert.java': `package org.junit;
+      public class Assert {
+        public static void assertEquals(Object a, Object b) {}
+        public static void assertEquals(long a, long b) {}
+      }\n`,
   };
   const { forger } = await instance.grade({
     forger: { wire: diff(wire(','), wire(';')), gateway: diff(gateway('a'), disarmed) },
