@@ -87,6 +87,10 @@ export const PARSERS = {
     manifest('pom.xml'),
     ['<project>', '<artifactId>x</artifactId>', '<version>${v}</version>', '<parent>', '</project>'],
   ],
+  'a script of Gradle': [
+    (text) => packagesIn(new Map(['build.gradle', 'settings.gradle'].map((name) => [name, text]))),
+    ['include ', "':a', ", 'api ', "'a:b:$v'", 'project(', 'group = ', 'subprojects {', '/*', ';'],
+  ],
   'a script of package.json': [
     (text) => stepsOf({ scripts: { test: text, a: text } }, 'test'),
     ['npm run a', ' && ', ';', '(', ')', 'run-s *', 'A='],
