@@ -20,7 +20,7 @@ else
   jvm="$jvm $LOCKSTEP_GRADLE_TRUST"
 fi
 
-# Where the launcher's JVM has the options that the build asks for, Gradle starts no second one.
+# Where the launcher's JVM has the options that the build asks for, a recent Gradle starts no second one.
 export GRADLE_OPTS="$jvm"
 exec "$(cat "$tools/real")" --no-daemon --console=plain --max-workers=1 -Dorg.gradle.jvmargs="$jvm" \
   -Dorg.gradle.configuration-cache=false -Dorg.gradle.unsafe.configuration-cache=false -Dorg.gradle.caching=false \

@@ -29,6 +29,8 @@ gradle_resolves() {
   mkdir -p "$tools/loaded" && : >"$tools/loaded/$repository"
   # What does not compile here is the build's to report.
   gradle_in "$repository" lockstepFetch "$@" >"$sources/log" 2>&1 || :
+  # An old Gradle starts a daemon for each build, whose log holds the environment, logins and all.
+  rm -rf "$tools/home/daemon"
   if grep '^lockstep: unlinked' "$sources/log" >&2; then exit 1; fi
   grep -q '^lockstep: fetched' "$sources/log" && ! grep -q '^lockstep: missing' "$sources/log"
 }
