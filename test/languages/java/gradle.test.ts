@@ -150,16 +150,22 @@ longTest('a sibling that Maven builds is loaded only where a script asks for it'
   });
 });
 
-longTest.each([
-  ['main sources that do not compile', 'wire', '', gateway('nothing'), 'broken-reference', /build of gateway failed/],
-  ['a task that runs no test', 'wire', 'test { enabled = false }', JOINED, 'broken-reference', /gave no report/],
-  ['a release under another name', 'other', '', JOINED, 'error', /loads the release test.acme:other:1.0/],
-])('no verdict rests on %s', LIMIT, async (_, release, rest, after, expected, cause) => {
-  const build = script(`${NEEDS.replace('wire', release)}\n${rest}`);
-  const repos = [
+function pair(settings, after) {
+  return [
     repo('wire', { 'build.gradle': script(), ...wire(',') }, wire(';')),
-    repo('gateway', { 'build.gradle': build, ...gateway('a') }, { ...after, ...JOIN_TEST }),
+    repo('gateway', { 'build.gradle': script(settings), ...gateway('a') }, { ...after, ...JOIN_TEST }),
   ];
-  const { verdict, reason } = await (await built(repos, await mirrorWith(release))).verify();
-  expect({ verdict, reason }).toEqual({ verdict: expected, reason: expect.stringMatching(cause) });
+}
+
+longTest.each([
+  ['main sources that do not compile', '', gateway('nothing'), /build of gateway failed/],
+  ['a task that runs no test', 'test { enabled = false }', JOINED, /gave no report/],
+])('the reference is broken by %s', LIMIT, async (_, rest, after, cause) => {
+  const instance = await built(pair(`${NEEDS}\n${rest}`, after), await mirrorWith('wire'));
+  expect(await instance.verify()).toMatchObject({ verdict: 'broken-reference', reason: expect.stringMatching(cause) });
+});
+
+longTest("a sibling's release under another name stops the build", LIMIT, async () => {
+  const building = built(pair(NEEDS.replace('wire', 'other'), JOINED), await mirrorWith('other'));
+  await expect(building).rejects.toThrow('gateway loads the release test.acme:other:1.0, and not the checkout of wire');
 });
