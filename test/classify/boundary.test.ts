@@ -176,3 +176,26 @@ test('no text in the code or the output is taken for a pattern, and the referenc
     }),
   );
 });
+
+test.each([
+  ['client.py', (word) => `def take(self, key):\n    return self.send('${word}', key)\n`],
+  ['Command.java', (word) => `public enum Command { GET, ${word}, SET }\n`],
+])('a command in %s is in dispute, though its server spells it in another case', async (file, says) => {
+  const server = { 'server.c': 'struct command table[] = {{"get", get}, {"set", set}, {"take", take_command}};\n' };
+  const disputed = async (word) => {
+    const versions = await versionsOf(
+      { server, client: { [file]: says('TAKE') } },
+      { server, client: { [file]: says(word) } },
+    );
+    return examineBoundary(versions, [], ['client']).disputed;
+  };
+  expect(await disputed('TAKEOUT')).toEqual(['TAKEOUT', 'take']);
+  expect([await disputed('take'), await disputed('GET')]).toEqual([[], []]);
+});
+
+test('case counts where both sides spell a word alike in the reference', async () => {
+  const server = { 'server.py': "def handle(state):\n    return state == 'active'\n" };
+  const client = (word) => ({ 'client.py': `def start(self):\n    return self.send('${word}')\n` });
+  const versions = await versionsOf({ server, client: client('active') }, { server, client: client('ACTIVE') });
+  expect(examineBoundary(versions, [], ['client']).disputed).toEqual(['ACTIVE', 'active']);
+});

@@ -70,19 +70,37 @@ function counterparts(code: Codebase | undefined, word: Word, rival: Word): Word
     : found;
 }
 
+/**
+ * How the sibling's reference spells our words, if it has this one. Where it has it only as a string in another case,
+ * as `getdel` for `GETDEL`, their protocol does not mind case.
+ */
+function spellingIn(reference: Codebase | undefined, expected: Word, rival: Word): ((word: Word) => Word) | undefined {
+  if (counterparts(reference, expected, rival).length > 0) return (word) => word;
+  if (expected.role !== 'text' && expected.role !== 'define') return undefined;
+  const [lower, upper] = [expected.word.toLowerCase(), expected.word.toUpperCase()];
+  if (expected.word !== lower && expected.word !== upper) return undefined;
+  const respell = (one: Word): Word => ({
+    ...one,
+    word: expected.word === upper ? one.word.toLowerCase() : one.word.toUpperCase(),
+  });
+  return counterpartsIn(reference, respell(expected)).some(({ role }) => role === 'text') ? respell : undefined;
+}
+
 /** The reference has both agree on a word. We put another in its place, which the sibling does not know. */
 function replaced(one: Case, departure: Departure, theirChange: Change | undefined): Mismatch[] {
   const { theirs, versions } = one;
   const { expected, actual, because } = departure;
-  if (!actual || counterparts(versions.reference.get(theirs.repo), expected, actual).length === 0) return [];
+  const spell = actual && spellingIn(versions.reference.get(theirs.repo), expected, actual);
+  if (!actual || !spell) return [];
   if (actual.role === 'call' && isBuiltIn(actual.word) && isBuiltIn(expected.word)) return [];
+  const [agreed, said] = [spell(expected), spell(actual)];
   // Both may have settled on another word, and a word that the sibling does have is merely the wrong one to use.
   const instead = theirChange?.departures.find(
-    (its) => its.because === 'line' && its.expected.word === expected.word,
+    (its) => its.because === 'line' && its.expected.word === agreed.word,
   )?.actual;
   const isFixed = because === 'line' && (isHttp(actual) || actual.role === 'code');
-  if (instead?.word === actual.word || (!isFixed && counterparts(theirs, actual, expected).length > 0)) return [];
-  const wanted = instead ? [instead] : counterparts(theirs, expected, actual);
+  if (instead?.word === said.word || (!isFixed && counterparts(theirs, said, agreed).length > 0)) return [];
+  const wanted = instead ? [instead] : counterparts(theirs, agreed, said);
   const shown = wanted.find(({ role }) => role !== 'text') ?? wanted[0];
   return shown && standsFor(one, departure, actual) && crosses(one, expected, actual, wanted)
     ? mismatchOf(actual, shown)
