@@ -2,9 +2,11 @@
 import os, shutil, subprocess, sys, tempfile
 from pathlib import Path
 
-from common import HEADERS, JOBS, UNITS, WORKSPACE, copy_checkout, digest_of, files_under, output_of, remove
+from common import HEADERS, HOME, JOBS, UNITS, WORKSPACE, copy_checkout, digest_of, files_under, output_of, read_json, remove
 
 PARTS = HEADERS + UNITS + (".inc", ".inl", ".ipp", ".def")
+# The files that a binding's own build writes from its library's source.
+GENERATED = HOME / "generated.json"
 
 
 def put(source, target):
@@ -98,6 +100,10 @@ def compile_addon(binding):
 
 def refresh(name, libraries):
     binding = WORKSPACE / name
+    # Its build may write them only where they are missing.
+    for file in read_json(GENERATED, []):
+        if Path(file).parts[0] == name:
+            remove(WORKSPACE / file)
     for library in libraries:
         refresh_copies(binding, library)
     checkouts = [WORKSPACE / library["name"] for library in libraries]

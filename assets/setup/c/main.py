@@ -7,7 +7,7 @@ import json, sys
 from bindings import refresh
 from build import build, prepare
 from common import Project
-from proof import prove, watch
+from proof import mark, prove, watch
 from run_tests import run_tests
 
 
@@ -23,6 +23,8 @@ def main(command="", *words):
         prepare(*words)
     elif command == "watch":
         watch(words)
+    elif command == "mark":
+        mark(words)
     elif command == "prove":
         prove(json.load(sys.stdin))
     else:

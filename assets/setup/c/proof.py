@@ -2,9 +2,9 @@
 import json, os, re, sys, tempfile
 from pathlib import Path
 
-from bindings import compile_addon, refresh_copies
+from bindings import GENERATED, compile_addon, refresh_copies
 from build import LIBRARY, inline_functions
-from common import HOME, WORKSPACE, files_under, is_binary, output_of, read_json, remove, warn
+from common import HEADERS, HOME, UNITS, WORKSPACE, files_under, is_binary, output_of, read_json, remove, warn
 
 JOURNAL = HOME / "journal"
 
@@ -14,6 +14,35 @@ def watch(libraries):
     JOURNAL.mkdir()
     listed = {name: [str(path) for path in (WORKSPACE / name).rglob("*")] for name in libraries}
     (JOURNAL / "files.json").write_text(json.dumps(listed))
+
+
+def mark_of(library):
+    return "\n/* lockstep: from the checkout {} */\n".format(library).encode()
+
+
+def mark(libraries):
+    """Until the proof, their source ends in a comment, by which a copy that a binding's own build makes of it is known."""
+    before = {}
+    for name in libraries:
+        for file in files_under(WORKSPACE / name):
+            if file.suffix in HEADERS + UNITS and not file.is_symlink():
+                before[str(file)] = [file.stat().st_size, file.stat().st_mtime_ns]
+                with file.open("ab") as stream:
+                    stream.write(mark_of(name))
+    (JOURNAL / "marked.json").write_text(json.dumps(before))
+
+
+def unmark():
+    for file, (size, time) in read_json(JOURNAL / "marked.json", {}).items():
+        os.truncate(file, size)
+        os.utime(file, ns=(time, time))
+
+
+def generated_copies(link):
+    """What the dependant's build wrote from the checkout's source, and compiled."""
+    name = link["library"]["name"]
+    own = [file for file in files_read(name) if is_in(file, [WORKSPACE / link["dependant"]]) and file.is_file()]
+    return [file for file in own if mark_of(name).strip() in file.read_bytes()]
 
 
 def files_read(but_for):
@@ -65,7 +94,7 @@ def faults_of(link):
         if name.split(".")[0] in own and not is_in(file, places):
             yield "{} loads {}, not the one of the checkout {}".format(dependant.name, file, library["name"])
 
-    if any(is_in(file, places) for file in read):
+    if any(is_in(file, places) for file in read) or generated_copies(link):
         print("{} is compiled with the checkout {}".format(dependant.name, library["name"]))
     elif link["byName"] and any(".so" in file.suffixes or file.suffix == ".dylib" for file in files_under(prefix)):
         print("{} finds the shared library of the checkout {} first".format(dependant.name, library["name"]))
@@ -83,6 +112,9 @@ def prove(links):
     faults = sorted({fault for link in links for fault in faults_of(link)})
     if any(lacks_inline_function(link) for link in links):
         (HOME / "optimise").touch()
+    generated = {str(file.relative_to(WORKSPACE)) for link in links for file in generated_copies(link)}
+    GENERATED.write_text(json.dumps(sorted(generated)))
+    unmark()
     # A binding may have built the library inside the library's own checkout, where it would be stale in every cell.
     for name, before in read_json(JOURNAL / "files.json").items():
         for path in set((WORKSPACE / name).rglob("*")) - set(map(Path, before)):

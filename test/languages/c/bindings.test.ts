@@ -1,9 +1,9 @@
-import { readFileSync } from 'node:fs';
+import { mkdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { recipeSchema } from '../../../src/build/recipes.ts';
 import { changed, planned } from '../../build/support.ts';
-import { folder } from '../../support/files.ts';
+import { commit, folder, git } from '../../support/files.ts';
 import { lacks } from '../../support/machine.ts';
 import { succeeds, TOOLS, workspaceOf } from './support.ts';
 
@@ -95,6 +95,27 @@ describe.skipIf(lacks(...TOOLS))('a binding gets the library of its cell', () =>
     space.write('binding', copy(wire(7)));
     expect(space.version({})).toBe('1.0');
     expect(space.version(wire(2))).toBe('1.2');
+  });
+
+  test.for([
+    ['its submodule', 'wire', 0],
+    ['another copy', 'kept', 1],
+  ])('in what its own build joins from %s, or setup fails', async ([, from, status]) => {
+    const library = installed()[1];
+    const kept = Object.fromEntries(Object.entries(wire(0)).map(([name, text]) => [`kept/${name}.txt`, text]));
+    const { url, repo } = changed('acme/binding', binding({ 'glue.c': GLUE }), kept);
+    mkdirSync(path.join(url, 'wire'));
+    git(url, ['update-index', '--add', '--cacheinfo', `160000,${library.base},wire`]);
+    const base = commit(url, { '.gitmodules': '[submodule "wire"]\npath = wire\nurl = ../wire\n' }, 'Embed wire');
+    const space = await compiling(
+      [{ repo, url, base, head: commit(url, NEW_WORK, 'Offer more') }, library],
+      `{ [ -e all.c ] || { cat ${from}/src/wire.h* >wire.h && cat ${from}/src/m??or.c* >all.c; }; } && cc -o glue glue.c all.c`,
+    );
+    const { log, ...ended } = space.setUp();
+    expect(ended, log).toEqual({ status });
+    expect(succeeds(space.run('git status --short', 'wire'))).toBe('');
+    if (status === 0) expect(space.version(wire(2))).toBe('1.2');
+    else expect(log).toContain('compiled without any file of the checkout wire');
   });
 
   const installed = () => [

@@ -129,6 +129,10 @@ function searchPaths(siblings: readonly string[], thirdParty: readonly string[])
 function setupScript(targets: readonly Target[], uses: readonly Use[]): string {
   const settings = Object.fromEntries(targets.map((target) => [target.repo.name, settingsOf(target, target.role)]));
   const libraries = new Set(uses.map(({ library }) => library.name));
+  const embedded = uses.filter(
+    ({ dependant, submodules }) => submodules.length > 0 && !targets.some(({ repo }) => repo === dependant),
+  );
+  const marked = new Set(embedded.map(({ library }) => library.name));
   const prepare = ({ repo, selection }: Target): string => {
     const files = selection?.files.length === 0 ? testSources(repo) : (selection?.files ?? []);
     return commandLine(['lockstep-c', 'prepare', repo.name, ...files]);
@@ -140,6 +144,7 @@ function setupScript(targets: readonly Target[], uses: readonly Use[]): string {
     setupAsset('c/setup.sh'),
     ...(libraries.size > 0 ? [commandLine(['lockstep-c', 'watch', ...libraries])] : []),
     ...targets.map(prepare),
+    ...(marked.size > 0 ? [commandLine(['lockstep-c', 'mark', ...marked])] : []),
   ].join('\n');
 }
 
