@@ -38,6 +38,13 @@ export function failuresOf(runs: readonly Evaluation[]): Failure[] {
   return [...tests, ...files];
 }
 
+/** What skips in every run with all patches. */
+export function skipsOf(runs: readonly Evaluation[]): Failure[] {
+  return Object.entries(runs[0]?.tests ?? {})
+    .filter(([id]) => runs.every(({ tests }) => tests[id]?.status === 'skipped' && !tests[id].unreached))
+    .map(([id, { message = '' }]) => ({ id, message, unreached: false }));
+}
+
 /** Reports do not say who wrote a test, so this goes by its names, and errs towards yes. */
 function isAdded({ id, unreached }: Failure, files: readonly HiddenFile[]): boolean {
   const [first = '', ...rest] = id.split('::').slice(1);

@@ -10,7 +10,7 @@ import { isKept, type Rule, type Verification } from '../instance/verification.t
 import type { Executor } from '../jobs/executor.ts';
 import { CellRunner, type Progress, type Runs } from './cells.ts';
 import { decideCounted } from './counted.ts';
-import { describeFailing, failingOf, failuresOf, type HiddenFile } from './failing.ts';
+import { describeFailing, failingOf, failuresOf, type HiddenFile, skipsOf } from './failing.ts';
 import { decideListed } from './listed.ts';
 import { decide, type Findings, NO_FINDINGS, referenceFault } from './verdict.ts';
 
@@ -44,17 +44,16 @@ export async function verifyInstance(
       if (isKept(findingsOf(instance, rule, soFar).verdict)) asked = await executor.uncheckedSuites(instance);
     });
     const findings = findingsOf(instance, rule, runs);
-    const gap = gapBehind(instance, findings);
+    const whole = runs.get(cellKey(changed)) ?? [];
+    const [failures, skips] = [failuresOf(whole), isKept(findings.verdict) ? [] : skipsOf(whole)];
+    const hidden = failures.length + skips.length > 0 ? await hiddenFilesOf(instance, executor, hiddenTests) : [];
+    const gap = gapBehind(instance, findings, failingOf(skips, hidden)?.tests);
     if (gap) return record(instance, options, environment, { ...findings, verdict: 'error', reason: gap });
-    if (environment.sandbox === 'local') checkPortsWereFree(instance, runs.get(cellKey(changed)) ?? []);
+    if (environment.sandbox === 'local') checkPortsWereFree(instance, whole);
     // A broken reference leaves tests unreported.
-    if (!referenceFault(runs.get(cellKey(changed)) ?? [])) checkWaiversMatch(instance, [...runs.values()].flat());
+    if (!referenceFault(whole)) checkWaiversMatch(instance, [...runs.values()].flat());
     const single = repeat === 1 ? ['Each cell ran once, so a flaky test cannot be told from a real one.'] : [];
-    const failures = failuresOf(runs.get(cellKey(changed)) ?? []);
-    const failing = failingOf(
-      failures,
-      failures.length > 0 ? await hiddenFilesOf(instance, executor, hiddenTests) : [],
-    );
+    const failing = failingOf(failures, hidden);
     const unchecked = isKept(findings.verdict) ? (asked ?? (await executor.uncheckedSuites(instance))) : [];
     return record(instance, options, environment, {
       ...findings,

@@ -95,6 +95,17 @@ test('a repository that nothing builds keeps a verdict from calling a patch need
   expect(gapBehind(whole, { verdict: 'single-repo', tests: dead })).toContain('gateway: none of its tests passes');
 });
 
+test("a client's new tests that skip keep a verdict from saying that nothing joins", async () => {
+  const instance = await loadInstance((await planned(repos)).dir);
+  const tests = { 'wire::one': { role: 'target' }, 'gateway::old': { role: 'target' } };
+  const gap = (verdict, skipped) => gapBehind(instance, { verdict, tests }, skipped);
+  expect(gap('independent', ['gateway::new'])).toBeUndefined();
+  instance.manifest.repos.gateway.reaches = ['wire'];
+  for (const verdict of ['independent', 'single-repo'])
+    expect(gap(verdict, ['gateway::new'])).toContain('gateway: new tests skip against wire: gateway::new');
+  expect([gap('joint', ['gateway::new']), gap('independent', ['wire::new'])]).toEqual([undefined, undefined]);
+});
+
 test('a repository stands alone unless it declares a later one, or a test of it imports one', async () => {
   const standalone = async (upstream, test = '') => {
     const library = changed(
