@@ -193,6 +193,15 @@ test.each([
   expect([await disputed('take'), await disputed('GET')]).toEqual([[], []]);
 });
 
+test.each([
+  ['a symbol', 'client.rb', (word) => `def take(key)\n  send_command([:${word}, key])\nend\n`, 'take'],
+  ['the end of a subject', 'client.py', (word) => `def f(p):\n    ask(f"{p}.JOB.${word}.{p}")\n`, 'PAUSE'],
+])('a command that is %s is in dispute', async (_, file, says, word) => {
+  const server = { 'main.go': 'package main\nvar commands = []string{"take", "API.JOB.PAUSE.%s"}\n' };
+  const [reference, submitted] = [word, 'halt'].map((each) => ({ server, client: { [file]: says(each) } }));
+  expect(examineBoundary(await versionsOf(reference, submitted), [], ['client']).disputed.join()).toContain('halt');
+});
+
 test('case counts where both sides spell a word alike in the reference', async () => {
   const server = { 'server.py': "def handle(state):\n    return state == 'active'\n" };
   const client = (word) => ({ 'client.py': `def start(self):\n    return self.send('${word}')\n` });

@@ -89,12 +89,15 @@ export function wordsIn(code: Codebase, file: string): Word[] {
 /** One side may spell a route's parameter out, or append it. */
 export const segmentsOf = (route: string): string[] => route.split('/').filter((part) => part && part !== '{}');
 
-/** One side may put a variable's name together from a suffix such as `_FILE`, and the other spell it out. */
-const suffixOf = (word: string): string | undefined => /_[A-Z]+$/.exec(word)?.[0];
+/** One side may put a name together from its end, such as `_FILE` or `orders.pause`, and the other spell it out. */
+const suffixOf = (word: string): string | undefined => /_[A-Z]+$|(?<=\.)\w+\.\w+$/.exec(word)?.[0];
+
+const isEndOf = (end: string, whole: string): boolean =>
+  end.includes('.') ? whole.endsWith(`.${end}`) : suffixOf(whole) === end;
 
 function isSame(a: Mention, b: Mention): boolean {
   if (a.role === 'route') return b.role === 'route' && segmentsOf(a.word).join() === segmentsOf(b.word).join();
-  return a.word === b.word || (b.role !== 'define' && (suffixOf(a.word) === b.word || suffixOf(b.word) === a.word));
+  return a.word === b.word || (b.role !== 'define' && (isEndOf(a.word, b.word) || isEndOf(b.word, a.word)));
 }
 
 /** Every mention of a word in a repository, in any role. */

@@ -134,6 +134,10 @@ const visitors: Visitors = {
   },
   pair: (node, outline) => noteKey(outline, field(node, 'key'), 'write'),
   string: stringLiteral,
+  // In a list a symbol is data, such as a command. Elsewhere it mostly names a method or a key.
+  simple_symbol(node, outline) {
+    if (node.parent?.type === 'array') outline.strings.push({ text: node.text.slice(1), line: lineOf(node) });
+  },
   regex(node, outline) {
     outline.patterns.push({ text: node.text.replace(/^(\/|%r.)|.[a-z]*$/gs, ''), line: lineOf(node) });
   },
