@@ -1,9 +1,10 @@
 import path from 'node:path';
 import type { z } from 'zod';
-import { groupBy, maxBy } from '../../common/collections.ts';
+import { groupBy, maxBy, sum } from '../../common/collections.ts';
 import { once } from '../../common/memory.ts';
 import { type Evaluation, GRADER_VERSION, placeOf, type Scope, statusOf, suiteOf } from '../../instance/evaluation.ts';
 import { changedRepos, codeDigestOf, referenceFor } from '../../instance/instance.ts';
+import { repoOfSuite } from '../../instance/stages.ts';
 import { keyOf, writeAtomically } from '../../store/files.ts';
 import { readJsonIfPresent } from '../../store/input.ts';
 import { layOut } from '../../workspace/layout.ts';
@@ -21,6 +22,8 @@ const TRIES = [
 
 /** A file with fewer often has no assertion to trap. */
 const SAMPLE_TESTS = 10;
+/** With a quicker run, the whole plan, which grading needs anyway, costs little more than a sample. */
+const SLOW_SECONDS = 10;
 
 /** Tries the decoys on the reference. Only what fails there is ever expected to fail with a submission. */
 export class Calibrator implements Calibration {
@@ -54,18 +57,22 @@ export class Calibrator implements Calibration {
 
   /** One test that the trap fails shows that its suite can be checked, so as little as will do is tried before the plan. */
   async unchecked(): Promise<string[]> {
-    const { plain, passing, checkable, decoys } = await this.start('trap');
+    const { plain, passing, checkable, hopeful, decoys } = await this.start('trap');
     if (checkable.length === 0) return [];
     const [tried, paces] = [decoys(false), pacesOf(this.bench.instance.manifest, plain)];
     const bySuite = groupBy(passing, suiteOf);
-    const isDivisible = tried.length > 0 && checkable.every((name) => paces.get(name)?.takesFiles);
+    const isDivisible = (name: string): boolean => paces.get(name)?.takesFiles === true;
+    const isSlow = sum([...plain.builds, ...plain.suites].map(({ seconds }) => seconds)) >= SLOW_SECONDS;
     let open = checkable;
-    for (const pick of isDivisible ? [smallFile, (tests: string[]) => tests] : []) {
-      const samples = open.flatMap((name) => pick(bySuite.get(name) ?? [], tried));
+    for (const isSmall of tried.length > 0 && (isSlow || checkable.every(isDivisible)) ? [true, false] : []) {
+      const samples = open.flatMap((name) => {
+        const tests = bySuite.get(name) ?? [];
+        return isSmall && isDivisible(name) ? smallFile(tests, tried) : tests;
+      });
       const trapped = await this.run(tried, 1, scopeFor(samples, paces, 'quick'));
       const caught = suitesOf(this.caughtIn(trapped, tried, samples));
       open = open.filter((name) => !caught.has(name));
-      if (open.length === 0) return [];
+      if (!open.some((name) => hopeful.includes(name))) return open;
     }
     return (await this.plan()).unchecked;
   }
@@ -94,7 +101,13 @@ export class Calibrator implements Calibration {
     const passing = Object.keys(plain.tests).filter((id) => statusOf(plain, id) === 'passed');
     const checkable = reporting.filter((name) => passing.some((id) => suiteOf(id) === name));
     const files = checkable.length > 0 ? await testFilesOf(this.bench, passing) : [];
-    return { plain, passing, checkable, files, decoys: (modest: boolean) => decoysOf(files, kind, this.mark, modest) };
+    // Where a suite's repository has no file that can be made to fail, a second try would find no more than the first.
+    const isBare = (repo: string): boolean =>
+      this.bench.repos.some(({ name }) => name === repo) && !files.some((file) => file.repo === repo);
+    const bare = suites.filter((suite) => isBare(repoOfSuite(suite))).map(({ name }) => name);
+    const hopeful = checkable.filter((name) => !bare.includes(name));
+    const decoys = (modest: boolean): Decoy[] => decoysOf(files, kind, this.mark, modest);
+    return { plain, passing, checkable, hopeful, files, decoys };
   }
 
   private async findPlan(): Promise<CanaryPlan> {
@@ -119,14 +132,14 @@ export class Calibrator implements Calibration {
   }
 
   private async findTrap(): Promise<Decoy[]> {
-    const { passing, checkable, decoys } = await this.start('trap');
+    const { passing, hopeful, decoys } = await this.start('trap');
     let best: Decoy[] = [];
     for (const modest of [false, true]) {
       const tried = decoys(modest);
       if (tried.length === 0) break;
       const found = this.caughtIn(await this.run(tried), tried, passing);
       if (suitesOf(found).size > suitesOf(best).size) best = found;
-      if (suitesOf(best).size === checkable.length) break;
+      if (best.length > 0 && hopeful.every((name) => suitesOf(best).has(name))) break;
     }
     return best;
   }
