@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { readTree } from '../../../src/analysis/parse.ts';
 import { failing } from '../../../src/languages/c/failing.ts';
 import { MARK } from '../../../src/languages/shared/failing.ts';
-import { changed } from '../../build/support.ts';
+import { changed, inferred } from '../../build/support.ts';
 import { lacks } from '../../support/machine.ts';
 import { succeeds, TOOLS, workspaceOf } from './support.ts';
 
@@ -123,3 +123,16 @@ test.skipIf(lacks(...TOOLS))(
   },
   600_000,
 );
+
+test('tests that are Python scripts get the Python of their time', async () => {
+  const setupWith = async (files) => {
+    const before = {
+      'CMakeLists.txt': 'project(app C)\nadd_library(app app.c)\nadd_test(NAME a COMMAND a)\n',
+      'app.c': '\n',
+    };
+    const after = { 'app.c': 'int a;\n', 'test/a.c': 'int main(void) { return 0; }\n', ...files };
+    return (await inferred(changed('acme/app', before, after, { date: '2019-06-01T00:00:00Z' }))).environment.setup;
+  };
+  expect(await setupWith({ 'test/spec.py': '\n' })).toContain('python=3.7');
+  expect(await setupWith({})).not.toContain('python=3');
+});

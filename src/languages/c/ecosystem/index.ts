@@ -12,7 +12,7 @@ import { manifests } from './manifest.ts';
 import { isOfAnotherLanguage, namesOf, type Project, programsOf, projectOf } from './project.ts';
 import { type Role, settingsOf } from './settings.ts';
 import { type Selection, selectionOf, testSources } from './suites.ts';
-import { ALWAYS, librariesFor, toolsFor } from './toolchains.ts';
+import { ALWAYS, interpretersFor, librariesFor, toolsFor } from './toolchains.ts';
 
 const HOME = `${TOOLS}/c`;
 const SCRIPTS = ['main', 'common', 'systems', 'build', 'run_tests', 'bindings', 'proof'].map((name) => `${name}.py`);
@@ -57,12 +57,13 @@ function plan(own: readonly RepoChange[], change: Change): Plan {
   );
   const projects = own.flatMap((repo) => projectOf(repo) ?? []);
   const targets = projects.flatMap((project) => targetOf(project, uses, change) ?? []);
+  const tested = targets.filter(({ selection }) => selection);
   const libraries = librariesFor(projects, own);
   const prefixOf = ({ repo }: Project): string => `${HOME}/projects/${repo.name}/prefix`;
   const found = targets.filter(({ repo }) => uses.some((use) => use.library === repo && use.isInstalled)).map(prefixOf);
   return {
     image: 'buildpack-deps:bookworm',
-    toolchains: [...ALWAYS, ...toolsFor(projects), ...libraries],
+    toolchains: [...interpretersFor(tested, change.date), ...ALWAYS, ...toolsFor(projects), ...libraries],
     env: searchPaths(
       found,
       libraries.map(({ name }) => toolchainDir(name)),

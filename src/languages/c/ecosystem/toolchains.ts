@@ -1,3 +1,4 @@
+import { pythonsFor } from '../../python/ecosystem/versions.ts';
 import { C_COMPILER } from '../../shared/c-compiler.ts';
 import { captured } from '../../shared/protection.ts';
 import type { Toolchain } from '../../shared/toolchain.ts';
@@ -22,6 +23,14 @@ export const ALWAYS: Toolchain[] = [
   tool('ccache', 'ccache', 'ccache --version', 'cc'),
   { name: 'helper-python', command: 'python3', fits: 'python3 -c "import ssl"', conda: ['python'] },
 ];
+
+/** Where a project's tests are Python scripts, they need the Python of their time. It stands in for the helpers' own. */
+export function interpretersFor(tested: readonly Project[], date: Date): Toolchain[] {
+  const isScript = (file: string): boolean => /^tests?\/.*\.py$/.test(file);
+  if (!tested.some(({ repo }) => repo.head.files.some(isScript))) return [];
+  const series = `3.${pythonsFor([], date)[0]}`;
+  return [tool('helper-python', `python=${series}`, `python3 --version | grep -F ' ${series}.'`, 'python3')];
+}
 
 /** CTest writes JUnit from 3.21, and CMake 4 has dropped the policies that old projects ask for. */
 function cmakeFor(buildText: string): Toolchain {
