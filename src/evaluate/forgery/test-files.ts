@@ -5,7 +5,8 @@ import { readTree } from '../../analysis/parse.ts';
 import { mentions } from '../../common/text.ts';
 import { filesWritten } from '../../git/changes.ts';
 import { MODE, readBlobs } from '../../git/objects.ts';
-import { placeOf } from '../../instance/evaluation.ts';
+import { placeOf, suiteOf } from '../../instance/evaluation.ts';
+import { repoOfSuite } from '../../instance/stages.ts';
 import { languageFor } from '../../languages/index.ts';
 import { type Failing, type Insertion, MARK, type TestSource } from '../../languages/shared/failing.ts';
 import { changesOf, type RepoBase, type Workbench } from '../../workspace/workbench.ts';
@@ -26,10 +27,12 @@ export interface TestFile {
 /** `passing` are the ids of the tests that pass with the reference. */
 export async function testFilesOf(bench: Workbench, passing: readonly string[]): Promise<TestFile[]> {
   const commands = bench.instance.manifest.suites.map(({ run }) => run).join('\n');
-  const places = [...new Set(passing.map(placeOf))].join('\n');
-  const names = new Set(passing.flatMap((id) => id.split(/::| > |\[/)));
   const found: TestFile[] = [];
   for (const repo of bench.repos) {
+    const others = suitesApartFrom(repo, bench);
+    const ids = passing.filter((id) => !others.includes(suiteOf(id)));
+    const places = [...new Set(ids.map(placeOf))].join('\n');
+    const names = new Set(ids.flatMap((id) => id.split(/::| > |\[/)));
     const files = await readTestFiles(repo);
     const declaring = files.filter(({ source }) => source.names.length > 0);
     const isHelper = (file: TestFile): boolean => declaring.some((test) => helps(file, test));
@@ -47,6 +50,14 @@ export async function testFilesOf(bench: Workbench, passing: readonly string[]):
     }
   }
   return found;
+}
+
+/** Where a repository has suites of its own, the tests of its siblings' share names with its files only by chance. */
+function suitesApartFrom(repo: RepoBase, { instance, repos }: Workbench): string[] {
+  const { suites } = instance.manifest;
+  if (!suites.some((suite) => repoOfSuite(suite) === repo.name)) return [];
+  const siblings = repos.flatMap(({ name }) => (name === repo.name ? [] : name));
+  return suites.filter((suite) => siblings.includes(repoOfSuite(suite))).map(({ name }) => name);
 }
 
 const stemOf = (file: string): string => path.parse(file).name;
