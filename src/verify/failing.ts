@@ -38,25 +38,34 @@ export function failuresOf(runs: readonly Evaluation[]): Failure[] {
   return [...tests, ...files];
 }
 
-/** What skips in every run with all patches. */
-export function skipsOf(runs: readonly Evaluation[]): Failure[] {
-  return Object.entries(runs[0]?.tests ?? {})
-    .filter(([id]) => runs.every(({ tests }) => tests[id]?.status === 'skipped' && !tests[id].unreached))
-    .map(([id, { message = '' }]) => ({ id, message, unreached: false }));
+/** The tests that skip in every run with all patches. One that runs with other parameters is not among them. */
+export function skipsOf(runs: readonly Evaluation[]): string[] {
+  const outcomes = runs.flatMap(({ tests }) => Object.entries(tests));
+  const byTest = groupBy(outcomes, ([id]) => id.replace(/\[[^:]*\]$/, ''));
+  const skipped = [...byTest.values()].filter((own) => own.every(([, { status }]) => status === 'skipped'));
+  return [...new Set(skipped.flat().map(([id]) => id))];
+}
+
+function namesIn(id: string): string[] {
+  const [first = '', ...rest] = id.split('::').slice(1);
+  return (rest.length > 0 ? rest.join('::') : first).split(' > ').map((name) => name.replace(/(.)[[(].*/s, '$1'));
+}
+
+/** Whether the hidden tests bring one of its names. */
+export function isNewlyNamed(id: string, files: readonly HiddenFile[]): boolean {
+  const names = namesIn(id);
+  return files.some(({ before, added }) => names.some((name) => mentions(added, name) && !mentions(before, name)));
 }
 
 /** Reports do not say who wrote a test, so this goes by its names, and errs towards yes. */
 function isAdded({ id, unreached }: Failure, files: readonly HiddenFile[]): boolean {
   const [first = '', ...rest] = id.split('::').slice(1);
-  const names = (rest.length > 0 ? rest.join('::') : first)
-    .split(' > ')
-    .map((name) => name.replace(/(.)[[(].*/s, '$1'));
   const own = files.filter((file) => mentions(first, path.parse(file.path).name));
-  if (own.some(({ before }) => unreached || !mentions(before, names.at(-1) ?? ''))) return true;
+  if (own.some(({ before }) => unreached || !mentions(before, namesIn(id).at(-1) ?? ''))) return true;
   // A package stands for the files of its folder.
   const holds = ({ path: file }: HiddenFile): boolean => !file.includes('/') || first.endsWith(path.dirname(file));
   if (unreached && rest.length === 0 && files.some(holds)) return true;
-  return files.some(({ before, added }) => names.some((name) => mentions(added, name) && !mentions(before, name)));
+  return isNewlyNamed(id, files);
 }
 
 /** Undefined unless a test that the change adds is among the failures. */

@@ -10,7 +10,7 @@ import { isKept, type Rule, type Verification } from '../instance/verification.t
 import type { Executor } from '../jobs/executor.ts';
 import { CellRunner, type Progress, type Runs } from './cells.ts';
 import { decideCounted } from './counted.ts';
-import { describeFailing, failingOf, failuresOf, type HiddenFile, skipsOf } from './failing.ts';
+import { describeFailing, failingOf, failuresOf, type HiddenFile, isNewlyNamed, skipsOf } from './failing.ts';
 import { decideListed } from './listed.ts';
 import { decide, type Findings, NO_FINDINGS, referenceFault } from './verdict.ts';
 
@@ -47,7 +47,8 @@ export async function verifyInstance(
     const whole = runs.get(cellKey(changed)) ?? [];
     const [failures, skips] = [failuresOf(whole), isKept(findings.verdict) ? [] : skipsOf(whole)];
     const hidden = failures.length + skips.length > 0 ? await hiddenFilesOf(instance, executor, hiddenTests) : [];
-    const gap = gapBehind(instance, findings, failingOf(skips, hidden)?.tests);
+    const newSkips = skips.filter((id) => isNewlyNamed(id, hidden));
+    const gap = gapBehind(instance, findings, newSkips);
     if (gap) return record(instance, options, environment, { ...findings, verdict: 'error', reason: gap });
     if (environment.sandbox === 'local') checkPortsWereFree(instance, whole);
     // A broken reference leaves tests unreported.
