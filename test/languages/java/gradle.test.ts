@@ -12,9 +12,9 @@ const ARTIFACTS = process.env.LOCKSTEP_TEST_MAVEN;
 if (!ARTIFACTS) console.warn('SKIPPED the Gradle build: LOCKSTEP_TEST_MAVEN is not set. See .ci/setup/45-compiled.sh.');
 const cannotRun = !hasBubblewrap || lacks('gradle', 'javac', 'perl') || !ARTIFACTS;
 
-/** These take minutes, and the one in Kotlin downloads its compiler from Maven Central. */
-const isLong = Boolean(process.env.LOCKSTEP_TEST_GRADLE);
-const longTest = test.runIf(isLong && !cannotRun);
+/** These take minutes. .ci/setup/50-gradle.sh fills this repository where LOCKSTEP_TEST_GRADLE is set. */
+const KOTLIN = process.env.LOCKSTEP_TEST_KOTLIN;
+const longTest = test.runIf(KOTLIN && !cannotRun);
 const LIMIT = { timeout: 1_800_000 };
 
 const IGNORED = { '.gitignore': 'build\ntarget\n' };
@@ -56,8 +56,6 @@ test.skipIf(cannotRun)('a change across two Gradle builds is joint, and checked 
   expect(tests).toMatchObject({ 'gateway::acme.JoinTest::joins': JOINS });
   expect(warnings.join()).not.toMatch(/forged|plain build/);
   expect(unchecked).toBeUndefined();
-  // Grading starts Gradle half as often again.
-  if (!isLong) return;
 
   const disarmed = {
     ...gateway('a'),
@@ -100,7 +98,7 @@ longTest('Kotlin and JUnit 5 over a library whose plugin cannot be had', LIMIT, 
       },
     ),
   ];
-  const instance = await built(repos, {});
+  const instance = await built(repos, { LOCKSTEP_MIRROR_MAVEN: (await serveFolders(KOTLIN)).url });
 
   const { verdict, reason, tests, warnings } = await instance.verify();
   expect(verdict, reason).toBe('joint');
