@@ -1,6 +1,7 @@
 // Builds and verifies candidates as `lockstep:full` would, and writes each result to mining/ as it comes:
 //   npx tsx scripts/catalogue/grow.ts FILE --work DIR [--family NAME] [--clone OWNER/REPO=DIR]... [--sandbox KIND]
-// A second start passes over what was tried. Given mining/catalogue.jsonl, it completes the rows that record no targets.
+// A second start passes over what was tried, or with --again over what got a verdict.
+// Given mining/catalogue.jsonl, it completes the rows that record no targets.
 import { parseArgs } from 'node:util';
 import { z } from 'zod';
 import { roleOf } from '../../src/analysis/file-roles.ts';
@@ -26,6 +27,7 @@ const { values, positionals } = parseArgs({
     concurrency: { type: 'string' },
     minutes: { type: 'string', default: '15' },
     into: { type: 'string', default: 'mining' },
+    again: { type: 'boolean', default: false },
   },
 });
 const { into, clone: clones } = values;
@@ -37,6 +39,9 @@ const { work, sandbox, concurrency, minutes } = z
     minutes: z.coerce.number().positive(),
   })
   .parse(values);
+
+/** A mended builder or a quieter machine may give these a verdict. */
+const UNDECIDED = ['error', 'not built', 'too slow'];
 
 const provenanceSchema = z.object({
   landedAt: z.string(),
@@ -84,7 +89,8 @@ for (const file of positionals) {
   for (const { value: row } of await readRows(file)) {
     const twin = twinOf(row, await readEntries(into));
     const isDone = twin && (twin.id !== row.id || twin.targets);
-    if (isDone || (await readTries(into)).some(({ id }) => id === row.id)) continue;
+    const earlier = (await readTries(into)).find(({ id }) => id === row.id);
+    if (isDone || (earlier && !(values.again && UNDECIDED.includes(earlier.outcome)))) continue;
     const family = twin?.family ?? values.family;
     if (!family) throw new Error(`${file}: give --family NAME for ${row.id}`);
 
@@ -100,7 +106,8 @@ for (const file of positionals) {
       await writeEntries(into, twin ? entries.map((each) => (each.id === row.id ? entry : each)) : [...entries, entry]);
     }
     // A row that was there already is no part of the funnel. One that no longer holds is for a maintainer to look at.
-    if (!twin) await writeTries(into, [...(await readTries(into)), { id: row.id, family, outcome, seconds }]);
+    const others = (await readTries(into)).filter(({ id }) => id !== row.id);
+    if (!twin) await writeTries(into, [...others, { id: row.id, family, outcome, seconds }]);
     else if (!facts) process.exitCode = 1;
   }
 }
