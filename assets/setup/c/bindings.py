@@ -5,7 +5,7 @@ from pathlib import Path
 from common import HEADERS, HOME, JOBS, UNITS, WORKSPACE, copy_checkout, digest_of, files_under, output_of, read_json, remove
 
 PARTS = HEADERS + UNITS + (".inc", ".inl", ".ipp", ".def")
-# The files that a binding's own build writes from its library's source.
+# The files that a binding's own build makes from copies of its library's source.
 GENERATED = HOME / "generated.json"
 
 

@@ -2,9 +2,9 @@
 import json, os, re, sys, tempfile
 from pathlib import Path
 
-from bindings import GENERATED, compile_addon, refresh_copies
+from bindings import GENERATED, PARTS, compile_addon, refresh_copies
 from build import LIBRARY, inline_functions
-from common import HEADERS, HOME, UNITS, WORKSPACE, files_under, is_binary, output_of, read_json, remove, warn
+from common import HOME, WORKSPACE, files_under, is_binary, output_of, read_json, remove, warn
 
 JOURNAL = HOME / "journal"
 
@@ -22,27 +22,39 @@ def mark_of(library):
 
 def mark(libraries):
     """Until the proof, their source ends in a comment, by which a copy that a binding's own build makes of it is known."""
-    before = {}
+    marked = []
     for name in libraries:
         for file in files_under(WORKSPACE / name):
-            if file.suffix in HEADERS + UNITS and not file.is_symlink():
-                before[str(file)] = [file.stat().st_size, file.stat().st_mtime_ns]
-                with file.open("ab") as stream:
-                    stream.write(mark_of(name))
-    (JOURNAL / "marked.json").write_text(json.dumps(before))
+            if file.suffix in PARTS and not file.is_symlink():
+                marked.append([name, str(file)])
+                file.write_bytes(file.read_bytes() + mark_of(name))
+    (JOURNAL / "marked.json").write_text(json.dumps(marked))
 
 
 def unmark():
-    for file, (size, time) in read_json(JOURNAL / "marked.json", {}).items():
-        os.truncate(file, size)
-        os.utime(file, ns=(time, time))
+    """A recipe or a build may have edited them since."""
+    for name, path in read_json(JOURNAL / "marked.json", []):
+        if Path(path).is_file():
+            Path(path).write_bytes(Path(path).read_bytes().replace(mark_of(name), b""))
 
 
-def generated_copies(link):
-    """What the dependant's build wrote from the checkout's source, and compiled."""
+def is_marked(file, library):
+    return file.is_file() and not file.is_symlink() and mark_of(library).strip() in file.read_bytes()
+
+
+def compiles_generated_copy(link):
     name = link["library"]["name"]
-    own = [file for file in files_read(name) if is_in(file, [WORKSPACE / link["dependant"]]) and file.is_file()]
-    return [file for file in own if mark_of(name).strip() in file.read_bytes()]
+    return any(is_in(file, [WORKSPACE / link["dependant"]]) and is_marked(file, name) for file in files_read(name))
+
+
+def made_of_library(link):
+    """Each copy that the dependant's build wrote, and all that it compiled since, which may hold one."""
+    began = (JOURNAL / "marked.json").stat().st_mtime
+    for file in files_under(WORKSPACE / link["dependant"]):
+        is_compiled = file.suffix in (".o", ".lo", ".la") or LIBRARY.match(file.name)
+        if "node_modules" not in file.parts and not file.is_symlink():
+            if (is_compiled and file.stat().st_mtime >= began) or is_marked(file, link["library"]["name"]):
+                yield str(file.relative_to(WORKSPACE))
 
 
 def files_read(but_for):
@@ -94,7 +106,7 @@ def faults_of(link):
         if name.split(".")[0] in own and not is_in(file, places):
             yield "{} loads {}, not the one of the checkout {}".format(dependant.name, file, library["name"])
 
-    if any(is_in(file, places) for file in read) or generated_copies(link):
+    if any(is_in(file, places) for file in read) or compiles_generated_copy(link):
         print("{} is compiled with the checkout {}".format(dependant.name, library["name"]))
     elif link["byName"] and any(".so" in file.suffixes or file.suffix == ".dylib" for file in files_under(prefix)):
         print("{} finds the shared library of the checkout {} first".format(dependant.name, library["name"]))
@@ -112,7 +124,7 @@ def prove(links):
     faults = sorted({fault for link in links for fault in faults_of(link)})
     if any(lacks_inline_function(link) for link in links):
         (HOME / "optimise").touch()
-    generated = {str(file.relative_to(WORKSPACE)) for link in links for file in generated_copies(link)}
+    generated = {file for link in links if compiles_generated_copy(link) for file in made_of_library(link)}
     GENERATED.write_text(json.dumps(sorted(generated)))
     unmark()
     # A binding may have built the library inside the library's own checkout, where it would be stale in every cell.

@@ -109,7 +109,9 @@ describe.skipIf(lacks(...TOOLS))('a binding gets the library of its cell', () =>
     const base = commit(url, { '.gitmodules': '[submodule "wire"]\npath = wire\nurl = ../wire\n' }, 'Embed wire');
     const space = await compiling(
       [{ repo, url, base, head: commit(url, NEW_WORK, 'Offer more') }, library],
-      `{ [ -e all.c ] || { cat ${from}/src/wire.h* >wire.h && cat ${from}/src/m??or.c* >all.c; }; } && cc -o glue glue.c all.c`,
+      // Each step is passed over where its output is there.
+      `{ [ -e all.c ] || { cat ${from}/src/wire.h* >wire.h && cat ${from}/src/m??or.c* >all.c; }; } && cp all.c unit.c &&
+        { [ -e unit.o ] || cc -c unit.c; } && cc -o glue glue.c unit.o`,
     );
     const { log, ...ended } = space.setUp();
     expect(ended, log).toEqual({ status });

@@ -12,7 +12,7 @@ import { manifests } from './manifest.ts';
 import { isOfAnotherLanguage, namesOf, type Project, programsOf, projectOf } from './project.ts';
 import { type Role, settingsOf } from './settings.ts';
 import { type Selection, selectionOf, testSources } from './suites.ts';
-import { ALWAYS, interpretersFor, librariesFor, toolsFor } from './toolchains.ts';
+import { ALWAYS, librariesFor, pythonFor, toolsFor } from './toolchains.ts';
 
 const HOME = `${TOOLS}/c`;
 const SCRIPTS = ['main', 'common', 'systems', 'build', 'run_tests', 'bindings', 'proof'].map((name) => `${name}.py`);
@@ -63,7 +63,8 @@ function plan(own: readonly RepoChange[], change: Change): Plan {
   const found = targets.filter(({ repo }) => uses.some((use) => use.library === repo && use.isInstalled)).map(prefixOf);
   return {
     image: 'buildpack-deps:bookworm',
-    toolchains: [...interpretersFor(tested, change.date), ...ALWAYS, ...toolsFor(projects), ...libraries],
+    // The last is first on $PATH, and a build tool may bring a Python of its own.
+    toolchains: [...ALWAYS, ...toolsFor(projects), ...libraries, pythonFor(tested, change.date)],
     env: searchPaths(
       found,
       libraries.map(({ name }) => toolchainDir(name)),

@@ -21,15 +21,15 @@ export const ALWAYS: Toolchain[] = [
   tool('pkg-config', 'pkg-config'),
   // Without it every cell compiles everything, and comes to the same result.
   tool('ccache', 'ccache', 'ccache --version', 'cc'),
-  { name: 'helper-python', command: 'python3', fits: 'python3 -c "import ssl"', conda: ['python'] },
 ];
 
-/** Where a project's tests are Python scripts, they need the Python of their time. It stands in for the helpers' own. */
-export function interpretersFor(tested: readonly Project[], date: Date): Toolchain[] {
+/** For the helper scripts. Where a project's tests are Python scripts too, they need that of their time. */
+export function pythonFor(tested: readonly Project[], date: Date): Toolchain {
   const isScript = (file: string): boolean => /^tests?\/.*\.py$/.test(file);
-  if (!tested.some(({ repo }) => repo.head.files.some(isScript))) return [];
+  if (!tested.some(({ repo }) => repo.head.files.some(isScript)))
+    return tool('helper-python', 'python', 'python3 -c "import ssl"', 'python3');
   const series = `3.${pythonsFor([], date)[0]}`;
-  return [tool('helper-python', `python=${series}`, `python3 --version | grep -F ' ${series}.'`, 'python3')];
+  return tool('helper-python', `python=${series}`, `python3 --version | grep -F ' ${series}.'`, 'python3');
 }
 
 /** CTest writes JUnit from 3.21, and CMake 4 has dropped the policies that old projects ask for. */
