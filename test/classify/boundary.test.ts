@@ -202,9 +202,13 @@ test.each([
   expect(examineBoundary(await versionsOf(reference, submitted), [], ['client']).disputed.join()).toContain('halt');
 });
 
-test('case counts where both sides spell a word alike in the reference', async () => {
-  const server = { 'server.py': "def handle(state):\n    return state == 'active'\n" };
-  const client = (word) => ({ 'client.py': `def start(self):\n    return self.send('${word}')\n` });
-  const versions = await versionsOf({ server, client: client('active') }, { server, client: client('ACTIVE') });
-  expect(examineBoundary(versions, [], ['client']).disputed).toEqual(['ACTIVE', 'active']);
+test.each([
+  ['another case', "send('active')", "send('ACTIVE')", ['ACTIVE', 'active']],
+  ['another prefix', "send('job.done')", "send('all.job.done')", ['all.job.done', 'job.done']],
+  ["a constant's name", "ACTIVE = 'active'", "STATE = 'active'", []],
+  ["a number's name", 'ACTIVE = 30', 'WAIT = 30', []],
+])('where both sides spell a word alike in the reference, only its value counts: %s', async (_, was, is, disputed) => {
+  const server = { 'server.py': "def handle(state):\n    return state in ('active', 'job.done')\n" };
+  const [reference, submitted] = [was, is].map((line) => ({ server, client: { 'client.py': `${line}\n` } }));
+  expect(examineBoundary(await versionsOf(reference, submitted), [], ['client']).disputed).toEqual(disputed);
 });

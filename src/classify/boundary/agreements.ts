@@ -70,13 +70,29 @@ function counterparts(code: Codebase | undefined, word: Word, rival: Word): Word
     : found;
 }
 
+/** A constant with no value but its name, as in an enum, which may be sent as it is. */
+function isOwnValue(code: Codebase | undefined, word: Word): boolean {
+  const items = code?.lineAt(word).split(/[,;{}]/) ?? [];
+  return word.role === 'define' && items.some((item) => item.trim() === word.word.toUpperCase());
+}
+
+/** A dotted name may be the end of the sibling's, unless the reference has both spell it out. */
+function isKnown({ theirs, versions }: Case, said: Word, agreed: Word): boolean {
+  const isSpeltOut =
+    agreed.role === 'text' &&
+    agreed.word.includes('.') &&
+    counterpartsIn(versions.reference.get(theirs.repo), agreed).some(({ word }) => word === agreed.word);
+  return counterparts(theirs, said, agreed).some(({ word }) => !isSpeltOut || word === said.word);
+}
+
 /**
  * How the sibling's reference spells our words, if it has this one. Where it has it only as a string in another case,
  * as `getdel` for `GETDEL`, their protocol does not mind case.
  */
-function spellingIn(reference: Codebase | undefined, expected: Word, rival: Word): ((word: Word) => Word) | undefined {
+function spellingIn({ ours, theirs, versions }: Case, expected: Word, rival: Word): ((word: Word) => Word) | undefined {
+  const reference = versions.reference.get(theirs.repo);
   if (counterparts(reference, expected, rival).length > 0) return (word) => word;
-  if (expected.role !== 'text' && expected.role !== 'define') return undefined;
+  if (expected.role !== 'text' && !isOwnValue(versions.reference.get(ours.repo), expected)) return undefined;
   const [lower, upper] = [expected.word.toLowerCase(), expected.word.toUpperCase()];
   if (expected.word !== lower && expected.word !== upper) return undefined;
   const respell = (one: Word): Word => ({
@@ -88,9 +104,9 @@ function spellingIn(reference: Codebase | undefined, expected: Word, rival: Word
 
 /** The reference has both agree on a word. We put another in its place, which the sibling does not know. */
 function replaced(one: Case, departure: Departure, theirChange: Change | undefined): Mismatch[] {
-  const { theirs, versions } = one;
+  const { theirs } = one;
   const { expected, actual, because } = departure;
-  const spell = actual && spellingIn(versions.reference.get(theirs.repo), expected, actual);
+  const spell = actual && spellingIn(one, expected, actual);
   if (!actual || !spell) return [];
   if (actual.role === 'call' && isBuiltIn(actual.word) && isBuiltIn(expected.word)) return [];
   const [agreed, said] = [spell(expected), spell(actual)];
@@ -99,7 +115,7 @@ function replaced(one: Case, departure: Departure, theirChange: Change | undefin
     (its) => its.because === 'line' && its.expected.word === agreed.word,
   )?.actual;
   const isFixed = because === 'line' && (isHttp(actual) || actual.role === 'code');
-  if (instead?.word === said.word || (!isFixed && counterparts(theirs, said, agreed).length > 0)) return [];
+  if (instead?.word === said.word || (!isFixed && isKnown(one, said, agreed))) return [];
   const wanted = instead ? [instead] : counterparts(theirs, agreed, said);
   const shown = wanted.find(({ role }) => role !== 'text') ?? wanted[0];
   return shown && standsFor(one, departure, actual) && crosses(one, expected, actual, wanted)
