@@ -1,7 +1,7 @@
 import path from 'node:path/posix';
 import { groupBy, maxBy } from '../common/collections.ts';
 import { firstFew, mentions, oneLine } from '../common/text.ts';
-import type { Evaluation } from '../instance/evaluation.ts';
+import { type Evaluation, EXPECTED_FAILURE, type TestOutcome } from '../instance/evaluation.ts';
 import type { Verification } from '../instance/verification.ts';
 import { errorLine } from '../suites/error-line.ts';
 
@@ -9,6 +9,7 @@ export type Failing = NonNullable<Verification['failing']>;
 
 /** A file of the hidden tests. `before` is empty for a new one, and `added` holds the lines that it gains. */
 export interface HiddenFile {
+  repo: string;
   path: string;
   before: string;
   added: string;
@@ -41,8 +42,9 @@ export function failuresOf(runs: readonly Evaluation[]): Failure[] {
 /** The tests that skip in every run with all patches. One that runs with other parameters is not among them. */
 export function skipsOf(runs: readonly Evaluation[]): string[] {
   const outcomes = runs.flatMap(({ tests }) => Object.entries(tests));
-  const byTest = groupBy(outcomes, ([id]) => id.replace(/\[[^:]*\]$/, ''));
-  const skipped = [...byTest.values()].filter((own) => own.every(([, { status }]) => status === 'skipped'));
+  const byTest = groupBy(outcomes, ([id]) => id.replace(/\[.*\]$/s, ''));
+  const isSkip = ({ status, message }: TestOutcome): boolean => status === 'skipped' && message !== EXPECTED_FAILURE;
+  const skipped = [...byTest.values()].filter((own) => own.every(([, outcome]) => isSkip(outcome)));
   return [...new Set(skipped.flat().map(([id]) => id))];
 }
 
@@ -51,10 +53,14 @@ function namesIn(id: string): string[] {
   return (rest.length > 0 ? rest.join('::') : first).split(' > ').map((name) => name.replace(/(.)[[(].*/s, '$1'));
 }
 
-/** Whether the hidden tests bring one of its names. */
-export function isNewlyNamed(id: string, files: readonly HiddenFile[]): boolean {
-  const names = namesIn(id);
-  return files.some(({ before, added }) => names.some((name) => mentions(added, name) && !mentions(before, name)));
+const brings = ({ before, added }: HiddenFile, name: string): boolean =>
+  mentions(added, name) && !mentions(before, name);
+
+/** Whether the hidden tests bring its own name, or the file that it stands for. This errs towards no. */
+export function isSurelyAdded(id: string, files: readonly HiddenFile[]): boolean {
+  const name = namesIn(id).at(-1) ?? '';
+  const isNewFile = (file: HiddenFile): boolean => !file.before && mentions(id, path.parse(file.path).name);
+  return files.some((file) => brings(file, name) || isNewFile(file));
 }
 
 /** Reports do not say who wrote a test, so this goes by its names, and errs towards yes. */
@@ -65,7 +71,7 @@ function isAdded({ id, unreached }: Failure, files: readonly HiddenFile[]): bool
   // A package stands for the files of its folder.
   const holds = ({ path: file }: HiddenFile): boolean => !file.includes('/') || first.endsWith(path.dirname(file));
   if (unreached && rest.length === 0 && files.some(holds)) return true;
-  return isNewlyNamed(id, files);
+  return files.some((file) => namesIn(id).some((name) => brings(file, name)));
 }
 
 /** Undefined unless a test that the change adds is among the failures. */

@@ -2,15 +2,16 @@ import { firstFew } from '../common/text.ts';
 import { hunksOf, readDiff } from '../git/diff.ts';
 import { cellKey } from '../instance/cells.ts';
 import { InfrastructureError, InputError } from '../instance/errors.ts';
-import { type Evaluation, GRADER_VERSION } from '../instance/evaluation.ts';
+import { type Evaluation, GRADER_VERSION, suiteOf } from '../instance/evaluation.ts';
 import { gapBehind } from '../instance/gaps.ts';
 import { changedRepos, type Instance, type Patches } from '../instance/instance.ts';
 import { hasReplayReference, REPLAY_NOTE } from '../instance/replay.ts';
+import { repoOfSuite } from '../instance/stages.ts';
 import { isKept, type Rule, type Verification } from '../instance/verification.ts';
 import type { Executor } from '../jobs/executor.ts';
 import { CellRunner, type Progress, type Runs } from './cells.ts';
 import { decideCounted } from './counted.ts';
-import { describeFailing, failingOf, failuresOf, type HiddenFile, isNewlyNamed, skipsOf } from './failing.ts';
+import { describeFailing, failingOf, failuresOf, type HiddenFile, isSurelyAdded, skipsOf } from './failing.ts';
 import { decideListed } from './listed.ts';
 import { decide, type Findings, NO_FINDINGS, referenceFault } from './verdict.ts';
 
@@ -47,8 +48,7 @@ export async function verifyInstance(
     const whole = runs.get(cellKey(changed)) ?? [];
     const [failures, skips] = [failuresOf(whole), isKept(findings.verdict) ? [] : skipsOf(whole)];
     const hidden = failures.length + skips.length > 0 ? await hiddenFilesOf(instance, executor, hiddenTests) : [];
-    const newSkips = skips.filter((id) => isNewlyNamed(id, hidden));
-    const gap = gapBehind(instance, findings, newSkips);
+    const gap = gapBehind(instance, findings, addedAmong(skips, instance, hidden));
     if (gap) return record(instance, options, environment, { ...findings, verdict: 'error', reason: gap });
     if (environment.sandbox === 'local') checkPortsWereFree(instance, whole);
     // A broken reference leaves tests unreported.
@@ -81,6 +81,14 @@ function findingsOf(instance: Instance, rule: Rule, runs: Runs): Findings {
   if (testCount) return decideCounted(question, runs, testCount);
   if (graded) return decideListed(question, runs, graded, suites);
   return decide(question, (patched) => runs.get(cellKey(patched)) ?? []);
+}
+
+function addedAmong(tests: readonly string[], { manifest }: Instance, hidden: readonly HiddenFile[]): string[] {
+  const counted = tests.filter((id) => !Object.hasOwn(manifest.waive ?? {}, id));
+  return manifest.suites.flatMap((suite) => {
+    const files = hidden.filter(({ repo }) => repo === repoOfSuite(suite));
+    return counted.filter((id) => suiteOf(id) === suite.name && isSurelyAdded(id, files));
+  });
 }
 
 function checkWaiversMatch({ dir, manifest }: Instance, runs: readonly Evaluation[]): void {
@@ -131,7 +139,7 @@ async function hiddenFilesOf(instance: Instance, executor: Executor, hiddenTests
     const before = await executor.sources(instance, repo, undefined, (file) => diffs.some(({ path }) => path === file));
     for (const diff of diffs) {
       const added = hunksOf(diff).flatMap(({ lines }) => lines.filter((line) => line.startsWith('+')));
-      files.push({ path: diff.path, before: before.get(diff.path) ?? '', added: added.join('\n') });
+      files.push({ repo, path: diff.path, before: before.get(diff.path) ?? '', added: added.join('\n') });
     }
   }
   return files;

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { errorLine } from '../../src/suites/error-line.ts';
 import { UNFINISHED } from '../../src/suites/result.ts';
-import { failingOf, isNewlyNamed, skipsOf } from '../../src/verify/failing.ts';
+import { failingOf, isSurelyAdded, skipsOf } from '../../src/verify/failing.ts';
 import { decide } from '../../src/verify/verdict.ts';
 import { lockstep } from '../support/command.ts';
 import { folder } from '../support/files.ts';
@@ -139,8 +139,10 @@ it('announces a changed set of graded tests, and neither pools nor pairs trials 
 });
 
 it('takes for a new test that skips only one that the change names, and that runs with no parameters', () => {
-  const statuses = { 'old[a]': 'skipped', 'new[a]': 'skipped', 'new[b]': 'passed', 'gated[a]': 'skipped' };
+  const statuses = { 'old[a]': 'skipped', 'new[a:1]': 'skipped', 'new[b]': 'passed', 'gated[a]': 'skipped' };
   const tests = Object.fromEntries(Object.entries(statuses).map(([name, status]) => [`s::a.py::${name}`, { status }]));
   const files = [{ path: 'a.py', before: 'def old(): pass', added: '+def new(): old()\n+def gated(): pass' }];
-  expect(skipsOf([{ tests }]).filter((id) => isNewlyNamed(id, files))).toEqual(['s::a.py::gated[a]']);
+  expect(skipsOf([{ tests }]).filter((id) => isSurelyAdded(id, files))).toEqual(['s::a.py::gated[a]']);
+  expect(isSurelyAdded('s::test_b.py', [{ path: 'test_b.py', before: '', added: '+skip()' }])).toBe(true);
+  expect(isSurelyAdded('s::a.py::gated > old', files)).toBe(false);
 });
