@@ -93,7 +93,7 @@ export class Calibrator implements Calibration {
   }
 
   private async start(kind: 'canaries' | 'trap') {
-    const { decoysOf, testFilesOf } = await import('./test-files.ts');
+    const { decoysOf, keepsToItsRepo, testFilesOf } = await import('./test-files.ts');
     const plain = await this.run([]);
     const { suites } = this.bench.instance.manifest;
     // What a `cases` suite prints is compared on the host, where nothing can forge it.
@@ -102,9 +102,9 @@ export class Calibrator implements Calibration {
     const checkable = reporting.filter((name) => passing.some((id) => suiteOf(id) === name));
     const files = checkable.length > 0 ? await testFilesOf(this.bench, passing) : [];
     // Where a suite's repository has no file that can be made to fail, a second try would find no more than the first.
-    const isBare = (repo: string): boolean =>
-      this.bench.repos.some(({ name }) => name === repo) && !files.some((file) => file.repo === repo);
-    const bare = suites.filter((suite) => isBare(repoOfSuite(suite))).map(({ name }) => name);
+    const bare = suites
+      .filter((suite) => keepsToItsRepo(suite, this.bench, passing))
+      .flatMap((suite) => (files.some(({ repo }) => repo === repoOfSuite(suite)) ? [] : suite.name));
     const hopeful = checkable.filter((name) => !bare.includes(name));
     const decoys = (modest: boolean): Decoy[] => decoysOf(files, kind, this.mark, modest);
     return { plain, passing, checkable, hopeful, files, decoys };

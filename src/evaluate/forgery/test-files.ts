@@ -6,6 +6,7 @@ import { mentions } from '../../common/text.ts';
 import { filesWritten } from '../../git/changes.ts';
 import { MODE, readBlobs } from '../../git/objects.ts';
 import { placeOf, suiteOf } from '../../instance/evaluation.ts';
+import type { Suite } from '../../instance/manifest.ts';
 import { repoOfSuite } from '../../instance/stages.ts';
 import { languageFor } from '../../languages/index.ts';
 import { type Failing, type Insertion, MARK, type TestSource } from '../../languages/shared/failing.ts';
@@ -29,7 +30,7 @@ export async function testFilesOf(bench: Workbench, passing: readonly string[]):
   const commands = bench.instance.manifest.suites.map(({ run }) => run).join('\n');
   const found: TestFile[] = [];
   for (const repo of bench.repos) {
-    const others = suitesApartFrom(repo, bench);
+    const others = suitesApartFrom(repo, bench, passing);
     const ids = passing.filter((id) => !others.includes(suiteOf(id)));
     const places = [...new Set(ids.map(placeOf))].join('\n');
     const names = new Set(ids.flatMap((id) => id.split(/::| > |\[/)));
@@ -52,12 +53,21 @@ export async function testFilesOf(bench: Workbench, passing: readonly string[]):
   return found;
 }
 
+/** Whether a suite lies in a repository, and neither its command nor the ids of its tests lead into another. */
+export function keepsToItsRepo(suite: Suite, { repos }: Workbench, passing: readonly string[]): boolean {
+  const places = passing.filter((id) => suiteOf(id) === suite.name).map(placeOf);
+  const said = [suite.run, ...places].join('\n').replace(/["'}]/g, '');
+  const siblings = repos.filter(({ name }) => name !== repoOfSuite(suite));
+  const leadsTo = ({ name }: RepoBase): boolean => ['..', 'WORKSPACE'].some((top) => mentions(said, `${top}/${name}`));
+  return siblings.length < repos.length && !siblings.some(leadsTo);
+}
+
 /** Where a repository has suites of its own, the tests of its siblings' share names with its files only by chance. */
-function suitesApartFrom(repo: RepoBase, { instance, repos }: Workbench): string[] {
-  const { suites } = instance.manifest;
-  if (!suites.some((suite) => repoOfSuite(suite) === repo.name)) return [];
-  const siblings = repos.flatMap(({ name }) => (name === repo.name ? [] : name));
-  return suites.filter((suite) => siblings.includes(repoOfSuite(suite))).map(({ name }) => name);
+function suitesApartFrom(repo: RepoBase, bench: Workbench, passing: readonly string[]): string[] {
+  const { suites } = bench.instance.manifest;
+  const others = suites.filter((suite) => repoOfSuite(suite) !== repo.name);
+  if (others.length === suites.length) return [];
+  return others.filter((suite) => keepsToItsRepo(suite, bench, passing)).map(({ name }) => name);
 }
 
 const stemOf = (file: string): string => path.parse(file).name;
