@@ -13,7 +13,7 @@ test('projects and dependencies are read from scripts, properties and the catalo
     'gradle/libs.versions.toml':
       '[versions]\nwire = "1.2"\n[libraries]\nacme-wire = { module = "test.acme:wire", version.ref = "wire" }',
     'core/build.gradle':
-      "dependencies {\n  // api 'no:no:1'\n  testCompile group: 'junit', name: 'junit', version: '4.12'\n}",
+      "dependencies {\n  // api 'no:no:1'\n  testCompile group: 'junit', name: 'junit', version: '4.12'\n}\ntask a { group = 'build' }",
     'app/build.gradle.kts':
       'dependencies {\n api(project(":core"))\n api(libs.acme.wire)\n api("test.acme:marks:$marksVersion")\n}',
   };

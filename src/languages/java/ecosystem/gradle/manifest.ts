@@ -41,14 +41,18 @@ export function gradlePackages(files: ReadonlyMap<string, string>): Package[] {
   const projects = projectFolders([...files.keys()], read('settings.gradle')).map((dir) => {
     const own = read(path.join(dir, 'build.gradle'));
     const values = valuesOf([read('gradle.properties'), read(path.join(dir, 'gradle.properties'))], [root, own]);
-    const stated = (key: string, text: string): string | undefined =>
-      new RegExp(String.raw`(?:^|[{;])[ \t]*(?:project\.)?${key}(?:\.set)?[ =(]+["']([\w.+-]+)["']`, 'm').exec(
+    const stated = (key: string, text: string): string[] =>
+      captured(
         text,
-      )?.[1];
-    const setting = (key: string): string | undefined =>
-      stated(key, own) ?? stated(key, root) ?? values.get(key) ?? values.get(key.toUpperCase());
-    const name = dir ? path.basename(dir) : stated(String.raw`rootProject\.name`, read('settings.gradle'));
-    const artifact = stated('(?:artifactId|archivesBaseName|archivesName)', own) ?? name ?? '';
+        new RegExp(String.raw`(?:^|[{;])[ \t]*(?:project\.)?${key}(?:\.set)?[ =(]+["']([\w.+-]+)["']`, 'gm'),
+      );
+    const setting = (key: string): string | undefined => {
+      const found = [...stated(key, own), ...stated(key, root), values.get(key), values.get(key.toUpperCase())];
+      // A task has a group too, which is a plain word.
+      return found.find((value) => value?.includes('.')) ?? found.find(Boolean);
+    };
+    const name = dir ? path.basename(dir) : stated(String.raw`rootProject\.name`, read('settings.gradle'))[0];
+    const artifact = stated('(?:artifactId|archivesBaseName|archivesName)', own)[0] ?? name ?? '';
     const shared = dir ? (/\b(?:sub|all)projects\s*\{[\s\S]*/.exec(root)?.[0] ?? '') : '';
     return {
       dir,
