@@ -20,6 +20,7 @@ import type { Description } from './task/index.ts';
 export interface TryOptions {
   cacheDir: string;
   executor: Executor;
+  onProgress?: ((text: string) => void) | undefined;
 }
 
 export const NOT_TRIED = 'its setup was not tried';
@@ -41,7 +42,7 @@ export function trySetup(draft: Draft, { cacheDir, executor }: TryOptions): Prom
 export function tryTask(
   draft: Draft,
   { task, sections, render }: Description,
-  { cacheDir, executor, onProgress }: TryOptions & { executor: LocalExecutor; onProgress?: (text: string) => void },
+  { cacheDir, executor, onProgress }: TryOptions & { executor: LocalExecutor },
 ): Promise<{ task: string; notes: string[] }> {
   const unchecked = (why: string) => ({ task, notes: [`task.md was not checked by running the tests: ${why}`] });
   const check = async (instance: Instance) => {
@@ -79,9 +80,13 @@ export function tryTask(
 
 export function tryVerify(
   draft: Draft,
-  { cacheDir, executor }: TryOptions,
+  { cacheDir, executor, onProgress }: TryOptions,
   how?: VerifyOptions,
 ): Promise<Verification> {
-  const verify = (instance: Instance): Promise<Verification> => verifyInstance(instance, executor, how);
+  const verify = (instance: Instance): Promise<Verification> =>
+    verifyInstance(instance, executor, {
+      ...how,
+      onProgress: (done, total) => onProgress?.(`${instance.id}: verifying, ${done}/${total} evaluations`),
+    });
   return during('verify', () => withInstance(draft.files, cacheDir, verify));
 }
