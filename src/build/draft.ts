@@ -1,5 +1,5 @@
 import type { Category, ManifestInput } from '../instance/manifest.ts';
-import { allEcosystems, mainLanguage } from '../languages/index.ts';
+import { allEcosystems, languageFor, mainLanguage } from '../languages/index.ts';
 import type { Change } from '../languages/shared/ecosystem.ts';
 import { upstreamFirst } from '../languages/shared/order.ts';
 import type { KnownClones } from '../store/known-clones.ts';
@@ -43,10 +43,10 @@ export async function draftInstance(design: Design, options: DraftOptions, failu
   const plan = planInstance({ repos: parts, date, tests: options.tests }, allEcosystems(), design.recipes, failures);
   const serversFirst = upstreamFirst(parts, needWith(plan.reaches));
   const standalone = standaloneRepos(serversFirst, design.recipes, plan.reaches);
-  const repoOf = ({ name, url, base, solution }: Part): ManifestInput['repos'][string] => ({
+  const repoOf = ({ name, url, base, ...change }: Part): ManifestInput['repos'][string] => ({
     url,
     commit: base.commit,
-    language: mainLanguage(solution),
+    language: languageOf(change),
     reaches: plan.reaches?.[name]?.length ? plan.reaches[name] : undefined,
     gap: plan.gaps?.[name],
     build: plan.builds[name],
@@ -73,4 +73,12 @@ export async function draftInstance(design: Design, options: DraftOptions, failu
     }
   }
   return { manifest, files, notes: plan.notes };
+}
+
+/** That of the solution, less any glue: a Ruby gem is in Ruby, though its change may be mostly to an extension in C. */
+function languageOf({ head, solution, tests }: Pick<Part, 'head' | 'solution' | 'tests'>): string | undefined {
+  const isPackaged = (file: string): boolean =>
+    head.packages.some(({ ecosystem }) => ecosystem === languageFor(file)?.ecosystem?.name);
+  const own = mainLanguage(solution);
+  return own && (mainLanguage(solution.filter(isPackaged)) ?? mainLanguage(tests.filter(isPackaged)) ?? own);
 }

@@ -56,6 +56,13 @@ describe('a committed copy', () => {
     expect(Object.keys(result.manifest.repos)).toEqual(['wire', 'binding']);
   });
 
+  test("leaves a binding in its package's language, though it changes only its glue", async () => {
+    const glued = { 'ext/glue.c': `${GLUE}\n`, 'test/a.test.js': NEW_WORK['test/a.test.js'], ...flat(wire(1)) };
+    const repos = [changed('acme/binding', binding({ 'ext/glue.c': GLUE, ...flat(wire(0)) }), glued), holding(flat)[1]];
+    const { manifest } = await planned(repos);
+    expect(manifest.repos).toMatchObject({ binding: { language: 'javascript' }, wire: { language: 'c' } });
+  });
+
   test('in one file is refused where the library has no script that writes it', async () =>
     expect(await planned(holding(joined))).toMatchObject({
       status: 'failed',
