@@ -1,6 +1,6 @@
 import { firstFew } from '../common/text.ts';
 import { planCells, without } from '../instance/cells.ts';
-import type { Evaluation } from '../instance/evaluation.ts';
+import { type Evaluation, suiteOf } from '../instance/evaluation.ts';
 import type { Kind } from '../instance/manifest.ts';
 import { type Cell, isJoining, type Rule, type TestRole, type Verification } from '../instance/verification.ts';
 import { type Fault, faultsOf } from './faults.ts';
@@ -18,6 +18,8 @@ export interface Question {
   changed: readonly string[];
   /** The ids of tests that the verdict is decided without. */
   waived?: readonly string[];
+  /** By suite, the repository whose tests it runs. */
+  homes?: ReadonlyMap<string, string>;
 }
 
 type Join = NonNullable<Findings['join']>;
@@ -93,11 +95,12 @@ export function decide(question: Question, matrix: Matrix): Findings {
 }
 
 function verdictOf(
-  { kind, rule, changed }: Question,
+  question: Question,
   { tests, sufficient, redundant }: Pick<Findings, 'tests' | 'sufficient' | 'redundant'>,
   targets: number,
   matrix: Matrix,
 ): Pick<Findings, 'verdict' | 'reason' | 'join'> {
+  const { kind, rule, changed } = question;
   if (targets === 0)
     return { verdict: 'no-target-tests', reason: 'No test goes from not passing to passing with the reference.' };
   if (kind !== 'coordinated')
@@ -119,7 +122,7 @@ function verdictOf(
       reason: `Every patch is needed, but no test joins ${parts}: they are separate changes.`,
     };
   }
-  const join = joinOf(changed, tests, matrix);
+  const join = joinOf(question, tests, matrix);
   const verb = joining.length === 1 ? 'joins' : 'join';
   return {
     verdict: 'joint',
@@ -128,7 +131,7 @@ function verdictOf(
   };
 }
 
-function joinOf(changed: readonly string[], tests: Findings['tests'], matrix: Matrix): Join {
+function joinOf({ changed, homes }: Question, tests: Findings['tests'], matrix: Matrix): Join {
   const joining = Object.entries(tests).filter(([, role]) => isJoining(role));
   const connect = (chosen: typeof joining): boolean =>
     connectedGroups(
@@ -136,7 +139,12 @@ function joinOf(changed: readonly string[], tests: Findings['tests'], matrix: Ma
       chosen.map(([, role]) => role),
     ).length === 1;
   if (connect(joining.filter(([, { evidence }]) => evidence === 'failed'))) return 'failed';
-  const lacksCode = ([id, { needs }]: (typeof joining)[number]): boolean =>
-    needs.some((repo) => matrix(without(changed, repo)).every((run) => didNotLoad(run, id)));
+  const lacksCode = ([id, { needs }]: (typeof joining)[number]): boolean => {
+    const lacking = (repo: string): readonly Evaluation[] => matrix(without(changed, repo));
+    const siblings = needs.filter((repo) => repo !== homes?.get(suiteOf(id)));
+    // A test of a new function cannot compile without its own repository's patch, but may still be seen to need the others.
+    const isShown = siblings.some((repo) => lacking(repo).some((run) => run.tests[id]?.status === 'failed'));
+    return (isShown ? siblings : needs).some((repo) => lacking(repo).every((run) => didNotLoad(run, id)));
+  };
   return connect(joining.filter((test) => !lacksCode(test))) ? 'unreached' : 'compilation';
 }

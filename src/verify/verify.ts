@@ -77,7 +77,8 @@ export async function verifyInstance(
 
 function findingsOf(instance: Instance, rule: Rule, runs: Runs): Findings {
   const { kind, graded, testCount, suites, waive = {} } = instance.manifest;
-  const question = { kind, rule, changed: changedRepos(instance), waived: Object.keys(waive) };
+  const homes = new Map(suites.map((suite) => [suite.name, repoOfSuite(suite)]));
+  const question = { kind, rule, changed: changedRepos(instance), waived: Object.keys(waive), homes };
   if (testCount) return decideCounted(question, runs, testCount);
   if (graded) return decideListed(question, runs, graded, suites);
   return decide(question, (patched) => runs.get(cellKey(patched)) ?? []);

@@ -71,6 +71,23 @@ describe('a client whose tests expect a server', () => {
     expect(builds['tally-server']).toContain('/programs/tally-server/');
   });
 
+  test.each([
+    [5000, []],
+    [7411, ['tally']],
+  ])('gets a program that is built on it only where its port, %i, is no common one', (port, started) => {
+    const framework = repo(
+      'tally',
+      {
+        'pyproject.toml':
+          '[project]\nname = "tally"\ndependencies = ["pytally"]\n[project.scripts]\ntally = "tally:main"\n',
+        'tally/__init__.py': `def main(port=${port}): serve(port)\n`,
+      },
+      { 'tally/count.py': 'x = 1\n' },
+    );
+    const library = client(`URL = "http://localhost:${port}"`, { 'README.md': 'Tally is built on this.' });
+    expect(plan([library, framework]).runs).toEqual(started);
+  });
+
   test('gets it on the first port of its own scripts too, and no replica', () => {
     const Makefile = 'PORT := 7500\nREPLICA_PORT := 7501\nstart:\n\ttally-server --port ${PORT}\n';
     expect(plan([server(), client('PORT = 7500\nREPLICA_PORT = 7501', { Makefile })]).runs).toEqual([

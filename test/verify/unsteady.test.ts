@@ -58,6 +58,19 @@ it.for([
 });
 
 it.for([
+  ['app', 'unreached'],
+  ['lib', 'compilation'],
+])(
+  'where a test of %s runs and fails without lib, and does not compile without app, the join is: %s',
+  ([home, join]) => {
+    const cells = { 'app,lib': { 's::a::one': passed }, app: { 's::a::one': { status: 'failed' } } };
+    const matrix = (patched) => [run(cells[patched.toSorted()] ?? { 's::a': { status: 'failed', unreached: true } })];
+    const question = { kind: 'coordinated', rule: 'lockstep', changed: ['lib', 'app'], homes: new Map([['s', home]]) };
+    expect(decide(question, matrix).join).toBe(join);
+  },
+);
+
+it.for([
   ['timed out', 'sleep 600', { testSeconds: 3 }],
   ['stopped', 'exit 0', {}],
 ])('calls a reference broken whose suite %s before its end, and names the last test', async ([how, end, limits]) => {

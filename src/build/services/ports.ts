@@ -39,6 +39,12 @@ export interface PortQuestion {
   name: RegExp;
 }
 
+/** The server's usual port, where the client names it too and few others take it. */
+export function rareSharedPort({ server, client }: PortQuestion): number[] {
+  const usual = defaultPortOf(server);
+  return usual && !COMMON.has(usual) && portsIn([...client.tests, ...client.source]).includes(usual) ? [usual] : [];
+}
+
 /**
  * The ports on which the client's tests expect the server: the one that both know, and the first of those on which the
  * client's own scripts start it. Replicas and clusters come after that one, and are left out.

@@ -8,7 +8,7 @@ import { needOf, packagesOf } from '../siblings.ts';
 import { buildOptionsFor, optionsFor, portSettings, refusesRoot, type Starting } from './arguments.ts';
 import { evidenceIn, says, type Text } from './evidence.ts';
 import { launchersOf, type Places, placesOf } from './launchers.ts';
-import { defaultPortOf, expectedPorts, portsIn } from './ports.ts';
+import { defaultPortOf, expectedPorts, portsIn, rareSharedPort } from './ports.ts';
 import { addressFor, variablesOf } from './variables.ts';
 
 /** A server that is up before the suites start. */
@@ -106,7 +106,7 @@ function servingOf(pair: Pair): Serving | undefined {
     return launchers.length > 0 ? { program, launchers } : [];
   });
   const launchers = started.flatMap((each) => each.launchers);
-  const ports = launchers.length > 0 ? portsBesideOwn(known, launchers) : portsOf(known, variables.address.length > 0);
+  const ports = launchers.length > 0 ? portsBesideOwn(known, launchers) : portsOf(pair, known, variables.address);
   const inferred =
     main && !services ? ports.map((port) => listenerOn({ ...known, program: main.name }, main, port)) : [];
   const listeners = [
@@ -177,10 +177,11 @@ function mainProgram(programs: readonly Program[], stem: string): Program | unde
 
 type Known = Omit<Starting, 'program'>;
 
-function portsOf(known: Known, takesAddress: boolean): number[] {
-  const ports = expectedPorts(known);
+function portsOf({ server, client }: Pair, known: Known, addressVariables: readonly string[]): number[] {
+  // A library has every reason to name a framework that is built on it, and to use that one's port in its examples.
+  const ports = needOf(server, client) === 'runtime' ? rareSharedPort(known) : expectedPorts(known);
   const usual = defaultPortOf(known.server);
-  return ports.length === 0 && takesAddress && usual ? [usual] : ports;
+  return ports.length === 0 && addressVariables.length > 0 && usual ? [usual] : ports;
 }
 
 /** Tests that start servers may want one more that is up already: their CI then has it, on a port that they leave alone. */
