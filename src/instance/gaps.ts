@@ -1,5 +1,6 @@
 import { firstFew } from '../common/text.ts';
 import type { Instance } from './instance.ts';
+import { repoOfSuite } from './stages.ts';
 import type { TestRole, Verdict, Verification } from './verification.ts';
 
 /** These say that a patch was not needed, which a repository that was never run cannot show. */
@@ -19,7 +20,7 @@ export function gapBehind(
   // Where nothing is installed, tests that all fail are the fault of the tests.
   const hasSetup = manifest.environment.setup !== undefined;
   const gaps = Object.entries(manifest.repos).flatMap(([name, { gap, reaches = [] }]) => {
-    const suites = manifest.suites.filter(({ dir }) => dir.split('/')[0] === name);
+    const suites = manifest.suites.filter((suite) => repoOfSuite(suite) === name);
     const isOwn = (id: string): boolean => suites.some((suite) => id.startsWith(`${suite.name}::`));
     const servers = reaches.join(' and ');
     // They may be the very tests that join, as when they skip on the server's version.

@@ -1,5 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { promoted } from '../../scripts/catalogue/promotion.ts';
 import { withSharing } from '../../scripts/catalogue/rows.ts';
 import { candidateSchema } from '../../src/instance/candidate.ts';
 import { nameSchema } from '../../src/instance/manifest.ts';
@@ -26,4 +27,22 @@ test('rows that share a change say so', () => {
   const row = (id, ...heads) => ({ id, repos: heads.map((head) => ({ head })) });
   const rows = withSharing([row('a', 'up', 'one'), row('b', 'up', 'two'), row('c', 'other', 'three')]);
   expect(rows.map(({ sharesWith }) => sharesWith)).toEqual([['b'], ['a'], undefined]);
+});
+
+test('a row takes a task only with a blind trial against which nothing was found', () => {
+  const manifest = { metadata: { authored: {} }, waive: { 's::b': 'It is private.' } };
+  const tests = { 's::a': { role: 'target' }, 's::b': { role: 'waived' } };
+  const verification = { verdict: 'joint', repeat: 3, join: 'failed', tests };
+  const solvable = { basis: 'solved', findings: [], trials: [{ resolved: true }, { resolved: false }] };
+  expect(promoted(entries[0], manifest, verification, solvable)).toMatchObject({
+    solvable: 'solved',
+    blind: { attempts: 2, resolved: 1 },
+    waive: manifest.waive,
+    targets: { count: 1 },
+  });
+  const alone = { ...solvable, findings: [{ text: 'It was resolved in lib alone.' }] };
+  expect(promoted(entries[0], manifest, verification, alone)).toBe('It was resolved in lib alone.');
+  expect(promoted(entries[0], manifest, verification, { ...solvable, trials: [] })).toMatch(/no audited blind trial/);
+  expect(promoted(entries[0], manifest, { ...verification, repeat: 1 }, solvable)).toMatch(/three repeats/);
+  expect(promoted(entries[0], { metadata: {} }, verification, solvable)).toMatch(/not authored/);
 });
