@@ -159,6 +159,11 @@ describe('a client whose tests start the server', () => {
     expect(suites.at(-1).run).toMatch(/^lockstep-require /);
   });
 
+  test('is seen to, where they are one file beside its source', () => {
+    const { compose, reaches } = plan([server(), client('', { 'tests.py': 'subprocess.Popen(["tally-server"])' })]);
+    expect([compose, reaches.pytally]).toEqual([undefined, ['tally-server']]);
+  });
+
   test('finds it where a download of its source would lie', () => {
     const helper = `subprocess.Popen([join("build", "tally", "bin", "tally-server"), join("build", "tally", "tally.conf")])`;
     const { setup } = plan([server({ 'tally.conf': '' }), client(helper)]);

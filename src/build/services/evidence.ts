@@ -22,6 +22,8 @@ export interface Evidence {
 
 const OPERATIONS = /(^|\/)((gnumake|make|docker|rake|just|proc)file|[\w.-]*\.(ya?ml|sh|conf(\.\w+)?|ini|cfg|mk|env))$/i;
 const TEST_HELPERS = /(^|\/)(tests?[-_]?(utils?|helpers?|support|kit)|(internal|pkg)\/\w*test\w*)\//i;
+/** A small project may keep its tests in a file beside its source, under a name that its runner must be given. */
+const LONE_TESTS = /^test\.\w+$|(^|\/)(tests|\w+_tests|tests_\w+)\.\w+$/;
 const COPIES = /^(deps|external|extern)\//;
 
 export function evidenceIn(snapshot: Snapshot): Evidence {
@@ -44,7 +46,8 @@ function kindOf(file: string): keyof Evidence | undefined {
   if (hasRole(file, 'test', 'test-support', 'runner-hook') || TEST_HELPERS.test(file)) {
     return isCode(file) ? 'tests' : 'testData';
   }
-  return isCode(file) && hasRole(file, 'source') ? 'source' : undefined;
+  if (!isCode(file) || !hasRole(file, 'source')) return undefined;
+  return LONE_TESTS.test(file) ? 'tests' : 'source';
 }
 
 export function says(texts: readonly Text[], pattern: RegExp): boolean {
