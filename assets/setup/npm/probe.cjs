@@ -307,6 +307,9 @@ const WATCHED = [
   [/\/(jest-circus\/(build\/)?runner|jest-jasmine2\/build\/index)\.js$/, watchJest],
 ];
 
+/** @type {(file: RegExp, watch: (module: Internal) => void) => void} */
+exports.whenLoaded = (file, watch) => void WATCHED.push([file, watch]);
+
 // `node --test` itself only starts a process for each file.
 if (journal && (!process.execArgv.includes('--test') || process.env.NODE_TEST_CONTEXT)) {
   watchAsyncResources();

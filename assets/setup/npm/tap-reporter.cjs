@@ -1,6 +1,6 @@
-// TAP for Jasmine, which loads this as a helper, and for uvu, which has no reporters and gets it from `node --require`.
+// TAP for Jasmine, which loads this as a helper, and for uvu and brittle, which have no reporters and get it from `node --require`.
 const { appendFileSync } = require('node:fs');
-const { before, begin } = require('./probe.cjs');
+const { before, begin, whenLoaded } = require('./probe.cjs');
 
 /** @typedef {any} Internal A part of a runner that it does not declare. */
 
@@ -97,6 +97,41 @@ function reportUvu() {
   process.on('exit', () => count > 0 && count === planned && finish());
 }
 
+/** @param {Internal} module A subtest's assertions count for the test that it is in. */
+function reportBrittle({ exports: { Test } }) {
+  /** @type {Map<Internal, { errors: string[], running?: ReturnType<typeof begin> }>} */
+  const due = new Map();
+  const mainOf = (/** @type {Internal} */ test) => test._main ?? test.main;
+  const { _run: run } = Test.prototype;
+  Test.prototype._run = async function (/** @type {Internal} */ body, /** @type {unknown} */ options) {
+    if (mainOf(this) !== this) return run.call(this, body, options);
+    due.set(this, { errors: [] });
+    const watched = (/** @type {Internal} */ test) => {
+      const message = due.get(this)?.running?.message;
+      return message === undefined ? body(test) : test.fail(message);
+    };
+    const result = await run.call(this, watched, options);
+    if (due.delete(this)) write([this.name], 'skipped');
+    return result;
+  };
+  before(Test.prototype, '_onstart', (test) => {
+    if (mainOf(test) === test) due.set(test, { errors: [], running: begin(test.name) });
+  });
+  before(Test.prototype, '_assertion', (test, [ok, message, explanation]) => {
+    if (!ok) due.get(mainOf(test))?.errors.push(explanation?.err?.stack ?? String(message));
+  });
+  before(Test.prototype, '_onend', (test, [error]) => {
+    const { errors, running } = due.get(test) ?? {};
+    // An error ends the process, and the test must then be on record as running.
+    if (!errors || error) return;
+    due.delete(test);
+    write([test.name], errors.length > 0 ? 'failed' : 'passed', errors.join('\n'));
+    running?.endOrLeave();
+  });
+  process.on('exit', () => count > 0 && due.size === 0 && finish());
+}
+
+whenLoaded(/node_modules\/brittle\/index\.js$/, reportBrittle);
 const jasmine = Reflect.get(globalThis, 'jasmine');
 if (jasmine) reportJasmine(jasmine.getEnv());
 else reportUvu();

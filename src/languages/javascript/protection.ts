@@ -111,7 +111,7 @@ export const protection: Protection = {
     return [...relative, ...captured(text, DEEP_IMPORT).flatMap(filesFor)];
   },
   runners:
-    /^(_?mocha|jest|vitest|ava|tape?|jasmine|lab|borp|uvu|qunit|(node|tsx) (.* )?--test|(bun|deno|playwright) test)( |$)/,
+    /^(_?mocha|jest|vitest|ava|tape?|jasmine|lab|borp|uvu|brittle(-node)?|qunit|(node|tsx) (.* )?--test|(bun|deno|playwright) test)( |$)/,
   interpreters: /^(node|tsx|ts-node|bun|deno)$/,
   compilers: /^(tsc|esbuild|babel|swc|rollup)$/,
   hooksOfCommand,

@@ -75,6 +75,24 @@ test('tape files are run one at a time', async () => {
   });
 });
 
+test('brittle goes on past a test that throws, and runs the files that its list of them loads', async () => {
+  const source = `const test = require('brittle');
+test('passes', (t) => { t.plan(1); setImmediate(() => t.pass()); });
+test('fails in a subtest', async (t) => { await t.test('inner', (inner) => inner.is(1, 2)); });
+test('throws', async () => { throw new Error('no'); });
+test.skip('is skipped', (t) => t.fail());
+test('is last', (t) => t.pass());`;
+  const all = "import('brittle').then(async ({ test }) => { test.pause(); await import('./a.js'); test.resume(); });";
+  const tests = { 'test/a.js': source, 'test/all.js': all };
+  expect(await outcomes({ scripts: { test: 'standard && brittle test/all.js' } }, tests)).toEqual({
+    'test/a.js::passes': 'passed',
+    'test/a.js::fails in a subtest': 'failed',
+    'test/a.js::throws': 'failed',
+    'test/a.js::is skipped': 'skipped',
+    'test/a.js::is last': 'passed',
+  });
+});
+
 test.for([
   ['test/b.js', ['test/b.js::works']],
   ['test/helper.js', ['test/a.js::works', 'test/b.js::works']],

@@ -3,17 +3,29 @@ import { isTestPath } from '../files.ts';
 import { programIndex, programName, stepsOf, variablesBefore } from './scripts.ts';
 import type { Unit } from './units.ts';
 
+const PROGRAMS = [
+  'mocha',
+  'jest',
+  'vitest',
+  'tap',
+  'tape',
+  'ava',
+  'qunit',
+  'lab',
+  'jasmine',
+  'uvu',
+  'brittle',
+] as const;
+
 /** `node` is node:test. `script` is a file that Node runs, and whose imports say how it reports. */
-export type Runner =
-  'mocha' | 'jest' | 'vitest' | 'tap' | 'tape' | 'node' | 'ava' | 'qunit' | 'lab' | 'jasmine' | 'uvu' | 'script';
+export type Runner = (typeof PROGRAMS)[number] | 'node' | 'script';
 
 /** By the name of the program, which is also that of its package, but for a scope. */
 export const RUNNERS = new Map<string, Runner>([
-  ...(['mocha', 'jest', 'vitest', 'tap', 'tape', 'ava', 'qunit', 'lab', 'jasmine', 'uvu'] as const).map(
-    (name) => [name, name] as const,
-  ),
+  ...PROGRAMS.map((name) => [name, name] as const),
   ['ts-mocha', 'mocha'],
   ['borp', 'node'],
+  ['brittle-node', 'brittle'],
 ]);
 
 /** How a package's own scripts start a test runner, less coverage, reporters and stopping early. */

@@ -133,6 +133,7 @@ function runOf(group: Group, options: string): Run {
     case 'jasmine':
       return reporting(`jasmine ${options} --random=false --helper=${helper('tap-reporter')}`);
     case 'uvu':
+    case 'brittle':
       return reporting(`node --require ${helper('tap-reporter')} ${options}`);
     case 'script':
       return { format: 'tap', mode: 'status', command: `node ${options} "$@"` };

@@ -28,6 +28,7 @@ const LIBRARIES = new Map<string, Runner>([
   ['tape', 'tape'],
   ['ava', 'ava'],
   ['uvu', 'uvu'],
+  ['brittle', 'brittle'],
   ['@jest/globals', 'jest'],
 ]);
 
@@ -48,7 +49,9 @@ export function testFilesOf(involved: readonly Unit[], all: readonly Unit[], gra
   // Where the source is JavaScript, TypeScript in a folder of types only tests the declarations.
   const hasTypeScript = scripts.some((file) => /\.[cm]?tsx?$/.test(file) && !isTestPath(file));
   const isTypeTest = (file: string): boolean => !hasTypeScript && /(^|\/)(types?|typings)\/.*\.[cm]?ts$/.test(file);
-  const candidates = scripts.filter((file) => (isTestPath(file) || isNamedAsTest(file)) && !isTypeTest(file));
+  const candidates = scripts.filter(
+    (file) => (isTestPath(file) || isNamedAsTest(file)) && !isTypeTest(file) && !onlyGathers(head.text(file) ?? ''),
+  );
   const loadedByOthers = new Set(candidates.flatMap((file) => graph.of(file).files));
   const hooks = first.repo.isClient ? candidates.filter((file) => hasOnlyRootHooks(head.text(file) ?? '')) : [];
   return candidates.flatMap((file) => {
@@ -66,6 +69,11 @@ export function testFilesOf(involved: readonly Unit[], all: readonly Unit[], gra
     const invocation = invocationFor(file, named ? [named] : own, [host, rootOf(host, involved)], graph);
     return [{ file, host, invocation: withRootHooks(invocation, host, hooks) }];
   });
+}
+
+/** `brittle -r` writes a file that loads every test file. Each of those runs by itself too. */
+function onlyGathers(text: string): boolean {
+  return text.includes("import('brittle')") && text.includes('test.pause()') && !/\btest\(/.test(text);
 }
 
 function hasOnlyRootHooks(text: string): boolean {
