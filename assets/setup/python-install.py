@@ -2,10 +2,10 @@
 
 Runs on Python 3.6 and later, in the environment that it fills.
 """
-import json, os, re, shutil, subprocess, sys, textwrap
+import contextlib, json, os, re, shutil, subprocess, sys, textwrap
 from pathlib import Path
 
-from lockstep_link import HOME, SITE, load_projects, normalise, state_of
+from lockstep_link import HOME, SITE, folder_of, load_projects, normalise, state_of
 
 PLAN = json.loads(Path(sys.argv[1]).read_text(encoding="utf-8"))
 SCRATCH = Path(sys.argv[1]).parent
@@ -14,6 +14,18 @@ SIBLINGS = {project["name"] for project in PROJECTS if project["name"]}
 UNREACHABLE = re.compile(r"Failed to (fetch|download):? `?http|error sending request|Request failed after")
 NO_COMPILER = re.compile(r"""(command|execute|program:) ['"`]?[\w-]*(gcc|cc|g\+\+)['"`]?( failed)?: No such file|linker `cc` not found""")
 NO_SUCH_PACKAGE = re.compile(r"Because ([\w.-]+)\S* was not found in the package registry")
+IMPORTING_TEST = """
+import pathlib, sys
+def test_imports():
+    loaded = pathlib.Path("loaded.txt").resolve()
+    for name in {!r}:
+        try:
+            __import__(name)
+        except BaseException:
+            pass
+    loaded.write_text(" ".join(sys.modules), encoding="utf-8")
+"""
+IMPORT_SECONDS = 120
 WARNED = set()
 # By name, each package that no index has, and how uv said so.
 ABSENT = {}
@@ -210,6 +222,28 @@ def install_requirements(unbuilt, date):
     Selection(date, required).add(requirements)
 
 
+def checkouts_bytecode():
+    return {folder for project in PROJECTS for folder in folder_of(project).rglob("__pycache__")}
+
+
+def loaded_packages():
+    """Those that the projects' imports bring in, or else all. Under pytest, which meanwhile compiles its plugins in its own way."""
+    packages = [entry for entry in SITE.iterdir() if entry.is_dir() or entry.suffix == ".py"]
+    installed = {entry.stem for entry in packages}
+    names = [name for name in PLAN["imports"] if name.split(".")[0] in installed]
+    listing("test_imports.py", [IMPORTING_TEST.format(names)])
+    listing("pytest.ini", ["[pytest]"])
+    loaded, before = listing("loaded.txt", installed), checkouts_bytecode()
+    with contextlib.suppress(subprocess.TimeoutExpired):
+        subprocess.call([sys.executable, "-m", "pytest", "test_imports.py"], cwd=str(SCRATCH), timeout=IMPORT_SECONDS,
+                        env=dict(os.environ, PYTHONDONTWRITEBYTECODE=""),
+                        stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    for folder in checkouts_bytecode() - before:
+        shutil.rmtree(str(folder))
+    modules = set(loaded.read_text(encoding="utf-8").split())
+    return [entry for entry in packages if entry.stem in modules]
+
+
 def main():
     date = PLAN["date"] if has_dates() else None
     tools_date = date and PLAN["toolsDate"]
@@ -227,7 +261,9 @@ def main():
         install_requirements(unbuilt, date)
     say("compiling the installed packages")
     # Or every cell would compile what it imports.
-    run(sys.executable, "-m", "compileall", "-qq", "-j0", "-x", "/(tests?|locale)/", SITE)
+    loaded = [SITE / "lockstep_link.py"] + loaded_packages()
+    # Compiling can warn, and that would fail a test.
+    run(sys.executable, "-m", "compileall", "-qq", "-j0", "-x", "/(tests?|locale)/", *([SITE] if PLAN["warningsFail"] else loaded))
 
 
 main()

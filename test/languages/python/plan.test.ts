@@ -66,6 +66,18 @@ test.each([
   expect(plan({ 'pyproject.toml': APP + line }, {}, { date }).image).toMatch(`python:${version}-`);
 });
 
+test('setup compiles what the source and the chosen tests import, or all where a warning would fail them', () => {
+  const files = {
+    'app/store.py': 'import app.core\nfrom . import core\ndef load(): import lazy.part',
+    'docs/conf.py': 'import sphinx',
+    'tests/conftest.py': 'import aid',
+  };
+  expect(plan(files).needs).toMatchObject({ imports: ['aid', 'lazy.part'], warningsFail: false });
+  for (const setting of ['filterwarnings =\n  error\n  ignore:old', 'addopts = -Werror']) {
+    expect(plan({ 'pytest.ini': `[pytest]\n${setting}` }).needs.warningsFail).toBe(true);
+  }
+});
+
 describe('what the tests need', () => {
   const pyproject = (text) => ({ 'pyproject.toml': APP + text });
   test.each([

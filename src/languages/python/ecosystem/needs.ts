@@ -10,9 +10,9 @@ import {
   withoutTools,
 } from './declared.ts';
 import { normalisePythonName } from './manifest.ts';
-import { importsOf } from './modules.ts';
+import { importsOf, moduleName, shippedModules, sourceRoots } from './modules.ts';
 import { backendOf, type Project, type Tree } from './project.ts';
-import { pluginsFor } from './pytest.ts';
+import { failsOnWarnings, pluginsFor } from './pytest.ts';
 import { formatRequirement, isExact, parseRequirements, type Requirement } from './requirement.ts';
 
 /** What assets/setup/python-install.py is asked for. Lists run from the most important to the least. */
@@ -23,6 +23,9 @@ export interface Needs {
   wanted: string[];
   /** Versions to prefer. */
   pins: string[];
+  /** The modules that are worth compiling ahead, where they are installed. */
+  imports: string[];
+  warningsFail: boolean;
   projects: Map<Project, ProjectNeeds>;
 }
 
@@ -90,6 +93,8 @@ export function needsOf(projects: readonly Project[], suites: ReadonlyMap<Projec
       ...parseRequirements(['setuptools ; python_version < "3.12"']),
     ]),
     pins: listed(distinct(pins, nameOf).map((pin) => ({ ...pin, extras: [], marker: '' }))),
+    imports: foreignImports(projects, suites),
+    warningsFail: tested.some(({ head }) => failsOnWarnings(head)),
     projects: new Map(projects.map((project) => [project, projectNeeds(project, extras.get(project) ?? new Set())])),
   };
 }
@@ -166,14 +171,33 @@ function followExtras(
   return { extras, fromExtras };
 }
 
-/** What the tests and the changed source import, of all that the project declares anywhere. */
-function inferredRequirements({ head, solution }: Project, files: readonly string[]): Requirement[] {
+/** These test files, and what they may load of the tests' own. */
+function withSupport(head: Tree, files: readonly string[]): string[] {
   const isAbove = (conftest: string): boolean =>
     files.some((file) => file.startsWith(conftest.slice(0, -'conftest.py'.length)));
   const conftests = head.files.filter((file) => path.posix.basename(file) === 'conftest.py' && isAbove(file));
-  const changed = solution.filter((file) => file.endsWith('.py') && !/^(docs?\/|setup\.py)/.test(file));
   const helpers = head.files.filter((file) => /^(tests?|testing)\/(\w+\/)?(?!test_)\w+(?<!_test)\.py$/.test(file));
-  const sources = [...files, ...conftests, ...helpers, ...changed].map((file) => head.text(file) ?? '');
+  return [...files, ...conftests, ...helpers];
+}
+
+/** What the shipped source and the chosen tests import from outside the projects. */
+function foreignImports(projects: readonly Project[], suites: ReadonlyMap<Project, string[]>): string[] {
+  const topOf = (name = ''): string => name.split('.')[0] ?? '';
+  const own = new Set(projects.flatMap(({ head }) => shippedModules(head).map(topOf)));
+  const names = projects.flatMap((project) => {
+    const { head } = project;
+    const roots = sourceRoots(head);
+    const shipped = head.files.filter((file) => own.has(topOf(moduleName(file, roots))));
+    const files = [...shipped, ...withSupport(head, suites.get(project) ?? [])];
+    return files.flatMap((file) => importsOf(head, head.text(file) ?? '', moduleName(file, roots)));
+  });
+  return [...new Set(names)].filter((name) => !own.has(topOf(name)) && !name.endsWith('__main__')).sort();
+}
+
+/** What the tests and the changed source import, of all that the project declares anywhere. */
+function inferredRequirements({ head, solution }: Project, files: readonly string[]): Requirement[] {
+  const changed = solution.filter((file) => file.endsWith('.py') && !/^(docs?\/|setup\.py)/.test(file));
+  const sources = [...withSupport(head, files), ...changed].map((file) => head.text(file) ?? '');
   const modules = sources
     .flatMap((source) => importsOf(head, source))
     .map((name) => normalisePythonName(name.split('.')[0] ?? ''));

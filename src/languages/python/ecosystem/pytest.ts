@@ -101,6 +101,11 @@ export function pluginsFor(tree: Tree, sources: readonly string[], declared: rea
   );
 }
 
+export function failsOnWarnings(tree: Tree): boolean {
+  const { filterwarnings, addopts } = settingsOf(tree);
+  return [filterwarnings, addopts].flatMap(wordsOf).some((word) => /^(-W)?error\b/.test(word));
+}
+
 export function pytestCommand(
   tree: Tree,
   files: readonly string[],
