@@ -77,7 +77,8 @@ def stage_with_backend(project, staging):
     # A backend from before editable wheels.
     backend.prepare_metadata_for_build_wheel(str(staging))
     if project["native"] and Path("setup.py").exists():
-        subprocess.check_call([sys.executable, "setup.py", "build_ext", "--inplace"])
+        # build_ext links the project's own `libraries`, but does not build them.
+        subprocess.check_call([sys.executable, "setup.py", "build_clib", "build_ext", "--inplace"])
     add_path_file(project, staging)
 
 
