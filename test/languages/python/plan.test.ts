@@ -39,6 +39,13 @@ function plan(before, after = {}, { date = '2024-06-01', tests = 'related' } = {
 
 const filesOf = ({ suites }) => suites.flatMap(({ run }) => run.split(' \\\n  ').slice(1));
 
+test.each([
+  ['cffi_modules=["build.py:ffi"]', true],
+  ['ext_modules=[]', false],
+])('with %s and no C of its own, a project is compiled in every cell: %s', (argument, isCompiled) => {
+  expect(plan({ 'setup.py': `setup(${argument})` }).setup).toContain(`"native":${isCompiled}`);
+});
+
 test('test files that would be imported under one name run apart', () => {
   const runs = (files) => plan(files, {}, { tests: 'all' }).suites.map((suite) => filesOf({ suites: [suite] }));
   const twin = { 'bench/test_new.py': A_TEST };

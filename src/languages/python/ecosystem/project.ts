@@ -136,5 +136,10 @@ export function hasCExtension(tree: Tree): boolean {
     /\b(ext_modules|cffi_modules)\b/.test(tree.text('setup.py') ?? '') ||
     'ext-modules' in tableAt(tree.pyproject, 'tool', 'setuptools') ||
     /cython|pybind11|nanobind|meson|scikit.build/i.test(backendOf(tree).requires.join(' '));
-  return declared && tree.files.some((file) => /\.(c|cc|cpp|pyx)$/.test(file));
+  // A binding may have no C of its own: cffi writes the glue, and the library is a submodule or is installed.
+  const hasSource =
+    tree.files.some((file) => /\.(c|cc|cpp|pyx)$/.test(file)) ||
+    tree.snapshot.submodules.size > 0 ||
+    /\bcffi_modules\b/.test(tree.text('setup.py') ?? '');
+  return declared && hasSource;
 }
