@@ -161,3 +161,13 @@ test('a linter is installed only when a test names it', async () => {
   const { setup } = (await planFor(before, { 'test/new.js': "require('eslint'); it('x', () => {});" })).environment;
   expect(setup).toContain('"drop":["prettier"]');
 });
+
+test.for([
+  ['mocha', '["xo","nyc"]'],
+  ['xo && nyc mocha', '["xo","nyc"]'],
+  ['nyc mocha && xo', '["xo"]'],
+])('a coverage tool is installed only where `npm test` gets to it: %s', async ([script, dropped]) => {
+  const manifest = { name: 'app', scripts: { test: script }, devDependencies: { mocha: '8', nyc: '15', xo: '1' } };
+  const { setup } = (await planFor({ 'package.json': manifest }, A_TEST)).environment;
+  expect(setup).toContain(`"drop":${dropped}`);
+});
