@@ -18,8 +18,6 @@ def put(source, target):
 def refresh_folder(source, target, copied, left_out):
     """A source file that is new in the library's folder is copied too."""
     present = [file.name for file in source.iterdir() if file.is_file()] if source.is_dir() else []
-    for name in set(copied) - set(present):
-        remove(target / name)
     for name in present:
         if name in copied or (name.endswith(PARTS) and name not in left_out):
             put(source / name, target / name)
@@ -67,6 +65,10 @@ def output_for(target, written):
 
 
 def refresh_copies(binding, library):
+    # All go first: a file that the library moves is listed under both its folders.
+    for folder in library["folders"]:
+        for name in folder["copied"]:
+            remove(binding / folder["to"] / name)
     for folder in library["folders"]:
         refresh_folder(WORKSPACE / library["name"] / folder["from"], binding / folder["to"], folder["copied"], folder["leftOut"])
     if library["amalgamated"]:

@@ -104,6 +104,15 @@ describe.skipIf(lacks(...TOOLS))('a binding gets the library of its cell', () =>
     expect(space.version(wire(2))).toBe('1.2');
   });
 
+  test('from either folder, where its change moves a copied file', async () => {
+    const moved = { 'src/minor.c': null, 'lib/minor.c': source('wire_minor', 1) };
+    const space = await compiling([holding(flat)[0], changed('acme/wire', wire(0), moved)], 'cc -o glue ext/*.c');
+    succeeds(space.setUp());
+    expect(space.version({})).toBe('1.0');
+    succeeds(space.run('mkdir lib && mv src/minor.c lib', 'wire'));
+    expect(space.version({ 'lib/minor.c': source('wire_minor', 2) })).toBe('1.2');
+  });
+
   test.for([
     ['its submodule', 'wire', 0],
     ['another copy', 'kept', 1],

@@ -33,7 +33,8 @@ export interface Copies {
 }
 
 export function filesOf({ folders, amalgamated }: Copies): string[] {
-  return [...folders.flatMap(({ to, copied }) => copied.map((name) => path.join(to, name))), ...amalgamated];
+  const files = folders.flatMap(({ to, copied }) => copied.map((name) => path.join(to, name)));
+  return [...new Set(files), ...amalgamated];
 }
 
 function linesOf(text: string | undefined): Set<string> {
@@ -81,6 +82,17 @@ class Originals {
     const isAtSamePlace = (original: string): number => Number(file.endsWith(`/${original}`)) / 100;
     const best = maxBy(this.byName.get(path.basename(file)) ?? [], (each) => likeness(each) + isAtSamePlace(each));
     return best !== undefined && likeness(best) >= ALIKE ? best : undefined;
+  }
+
+  /** Where the library's change moves the file to another folder: its path at the other end. */
+  otherPlaceOf(original: string): string | undefined {
+    const lacking = [this.library.base, this.library.head].find(({ files }) => !files.includes(original));
+    if (!lacking) return undefined;
+    const holding = lacking === this.library.base ? this.library.head : this.library.base;
+    const lines = this.lines.get(original) ?? new Set();
+    const isAlike = (file: string): boolean =>
+      shareOf(lines, (line) => this.lines.get(file)?.has(line) ?? false) >= ALIKE;
+    return this.byName.get(path.basename(original))?.find((file) => !holding.files.includes(file) && isAlike(file));
   }
 
   /** Whether it is made of two or more of the library's files. A copy that the library itself commits is not one. */
@@ -133,7 +145,17 @@ export function copiesOf(dependant: RepoChange, library: RepoChange): Copies | u
   if (amalgamated.length === 0 && ![...sources.values()].some(isTheirs)) return undefined;
   for (const [file, original] of sources) if (isTest(original) && !file.endsWith(`/${original}`)) sources.delete(file);
   for (const [file, original] of restOfTrees(dependant, library, sources)) sources.set(file, original);
-  return { folders: foldersOf(sources, library), amalgamated, generators: amalgamated.length > 0 ? generators : [] };
+  const folders = foldersOf([...sources, ...movedOriginals(sources, originals)], library);
+  return { folders, amalgamated, generators: amalgamated.length > 0 ? generators : [] };
+}
+
+/** A copy that stays where it is while the library moves its original has two, and a cell has either. */
+function movedOriginals(sources: ReadonlyMap<string, string>, originals: Originals): [string, string][] {
+  const taken = new Set(sources.values());
+  return [...sources].flatMap(([file, original]): [string, string][] => {
+    const other = originals.otherPlaceOf(original);
+    return other === undefined || taken.has(other) ? [] : [[file, other]];
+  });
 }
 
 /** Where a folder is a copy of the whole repository, its build files and the rest are the library's too. */
@@ -160,7 +182,7 @@ function restOfTrees(
   });
 }
 
-function foldersOf(sources: ReadonlyMap<string, string>, library: RepoChange): Folder[] {
+function foldersOf(sources: readonly [string, string][], library: RepoChange): Folder[] {
   const pairs = groupBy(sources, ([file, original]) => `${dirOf(original)}\0${dirOf(file)}`);
   return [...pairs].map(([key, files]) => {
     const [from = '', to = ''] = key.split('\0');

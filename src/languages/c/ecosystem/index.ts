@@ -212,7 +212,10 @@ function notesOn({ dependant, library, copies }: Use): string[] {
       original: `${from}/${name}`.replace(/^\//, ''),
     })),
   );
-  const altered = pairs.filter(({ copy, original }) => dependant.head.text(copy) !== library.head.text(original));
+  const altered = pairs.filter(
+    ({ copy, original }) =>
+      library.head.files.includes(original) && dependant.head.text(copy) !== library.head.text(original),
+  );
   const ahead = pairs.filter(
     ({ copy, original }) =>
       library.solution.includes(original) &&
