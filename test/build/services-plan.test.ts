@@ -194,6 +194,20 @@ test('a client runs its changed test files alone, since each test waits on the s
   expect([runsNear([server(), client('', near)]), runsNear([client('', near)])]).toEqual([false, true]);
 });
 
+test('a Go server whose change edits hundreds of tests runs those that grow most', () => {
+  const tests = (helper) =>
+    Array.from({ length: 200 }, (_, index) => `func TestOld${index}(t *testing.T) {\n\t${helper}(t)\n}\n`).join('');
+  const added = 'func TestCount(t *testing.T) {\n\tcount(t)\n}\n';
+  const edited = server(
+    { 'main_test.go': `package main\n${tests('run')}` },
+    { 'main_test.go': `package main\n${tests('start')}${added}` },
+  );
+  const chosen = (repos) => plan(repos).suites[0].run.match(/Test(Old\d+|Count)/g);
+  expect(chosen([edited, client('')])).toHaveLength(25);
+  expect(chosen([edited, client('')])).toContain('TestCount');
+  expect(chosen([edited])).toHaveLength(201);
+});
+
 test('a Go client runs its changed specs and the nearest, and a tool of its own does not make it a server', () => {
   const specs = (...titles) =>
     `package tally\nimport . "github.com/onsi/ginkgo"\n${titles.map((title) => `It("${title}", func() {})\n`).join('')}`;

@@ -12,6 +12,8 @@ import { lacksManifest } from './undeclared.ts';
 const MAX_TESTS = 120;
 /** A server's own tests each start one, and wait on it. */
 const MAX_TESTS_OF_A_SERVER = 10;
+/** A change that renames a helper can edit hundreds of them. */
+const MAX_CHANGED_TESTS_OF_A_SERVER = 25;
 const MAX_IMPORTERS = 3;
 /** lockstep-go-test puts a file of its own in place of this word, and reports each spec in it as a subtest. */
 const SPECS_REPORT = 'SPECS';
@@ -75,15 +77,22 @@ function testNames(module: Module, files: readonly string[]): string[] {
   return files.filter(isGoTest).flatMap((file) => [...testsIn(textIn(module, file)).keys()]);
 }
 
-/** Every new or changed test, and then their neighbours, up to the limit. */
+/** The new and changed tests, and then their neighbours, up to the limit. */
 function closestTests(module: Module, files: readonly string[], edited: readonly string[]): string[] | undefined {
   const all = testNames(module, files);
   if (all.length <= MAX_TESTS) return undefined;
   const changedFiles = files.filter((file) => isGoTest(file) && edited.includes(file));
-  const changed = changedFiles.flatMap((file) => {
+  const changes = changedFiles.flatMap((file) => {
     const before = testsIn(textIn(module, file, 'base'));
-    return [...testsIn(textIn(module, file))].filter(([name, body]) => before.get(name) !== body).map(([name]) => name);
+    return [...testsIn(textIn(module, file))]
+      .filter(([name, body]) => before.get(name) !== body)
+      .map(([name, body]) => ({ name, growth: body.length - (before.get(name)?.length ?? 0) }));
   });
+  if (module.repo.served && changes.length > MAX_CHANGED_TESTS_OF_A_SERVER) {
+    const mostGrown = changes.toSorted((a, b) => b.growth - a.growth).slice(0, MAX_CHANGED_TESTS_OF_A_SERVER);
+    return mostGrown.map(({ name }) => name);
+  }
+  const changed = changes.map(({ name }) => name);
   const namesakes = files.filter((file) => edited.includes(file.replace(/_test\.go$/, '.go')));
   const near = [...new Set([...changed, ...testNames(module, [...changedFiles, ...namesakes])])];
   const most = module.repo.served ? MAX_TESTS_OF_A_SERVER : MAX_TESTS;
