@@ -1,4 +1,4 @@
-import { hasRole } from '../../analysis/file-roles.ts';
+import { hasRole, roleOf } from '../../analysis/file-roles.ts';
 import { commandLine } from '../../common/shell-words.ts';
 import { escaped } from '../../common/text.ts';
 import { languageFor, languageNamed, mainLanguage } from '../../languages/index.ts';
@@ -227,7 +227,8 @@ export function reachedBy(client: RepoChange, repos: readonly RepoChange[], serv
 
 /** Tests install a sibling of another language, as a package of their own, and run a server that is made with it. */
 function isInHarness(client: RepoChange, server: RepoChange): boolean {
-  const own = languageNamed(mainLanguage(client.solution))?.ecosystem?.name;
+  const sources = client.head.files.filter((file) => roleOf(file) === 'source');
+  const own = languageNamed(mainLanguage(sources))?.ecosystem?.name;
   const harnesses = packagesOf(client).filter(({ dir, ecosystem }) => ecosystem !== own && hasRole(`${dir}/`, 'test'));
   return (
     harnesses.some(({ ecosystem }) => needOf(client, server, ecosystem)) && says(evidenceIn(client.head).tests, LISTENS)
