@@ -288,7 +288,8 @@ test("a package among a client's tests is installed, and linked to the server's 
   const { setup, suites, reaches } = plan([engine, client('', harness)]);
   expect(setup.replace(/\s/g, '')).toContain('{"from":"pytally/tests/server","name":"engine","to":"engine"}');
   expect([suites.map(({ name }) => name), reaches.pytally]).toEqual([['pytally'], ['engine']]);
-  const ofOneLanguage = repo('app', { ...harness, 'index.js': '' }, { 'package.json': '{"name": "app"}' });
+  const app = { ...harness, 'package.json': '{}', 'index.js': '' };
+  const ofOneLanguage = repo('app', app, { 'package.json': '{"name": "app"}' });
   expect(plan([engine, ofOneLanguage]).reaches.app).toEqual([]);
 });
 
