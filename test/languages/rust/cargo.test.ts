@@ -4,7 +4,7 @@ import fc from 'fast-check';
 import { parse, stringify } from 'smol-toml';
 import { expect, test } from 'vitest';
 import { rustMinorAt } from '../../../src/languages/rust/ecosystem/version.ts';
-import { changed, planned } from '../../build/support.ts';
+import { changed, inferred, planned } from '../../build/support.ts';
 import { folder, writeFiles } from '../../support/files.ts';
 import { hasBubblewrap, lacks } from '../../support/machine.ts';
 import { dateOfRust, serveFolders, verified } from '../support.ts';
@@ -113,6 +113,25 @@ test('a test that cannot be parted from the solution is not run, and the build s
   expect(manifest.environment.image).toBe('rust:1.80');
   expect(manifest.suites[0].run).toContain('--lib -- --skip ::deep');
   expect(notes.join()).toContain('deep');
+});
+
+test('a development dependency is left out when only the helpers of other tests use it', async () => {
+  const before = {
+    'Cargo.toml': crate('wire', '1.0.0', '[dev-dependencies]\nprinter = "1"\nfetcher = "1"'),
+    'src/lib.rs': '',
+    'tests/debug/mod.rs': 'use printer;\n',
+    'tests/corpus/mod.rs': 'use fetcher;\n',
+    'tests/round_trip.rs': 'mod corpus;\n',
+  };
+  const after = {
+    'src/lib.rs': 'pub fn split() {}\n',
+    'tests/split.rs': '#[path = "debug/mod.rs"]\nmod shown;\n#[test]\nfn splits() {}\n',
+  };
+
+  const plan = JSON.stringify(await inferred(changed('acme/wire', before, after)));
+
+  expect(plan).toContain('-fetcher');
+  expect(plan).not.toContain('-printer');
 });
 
 test('a binding that is named after its library, and has its name only from its crate, is built as its dependant', async () => {

@@ -27,7 +27,8 @@ function unusedDependencies(crate: Module, targets: readonly TestTarget[]): stri
   const compiled = new Set([...files.filter(isSource), ...targets.map(({ file }) => file)]);
   for (const file of compiled) {
     if (isSource(file)) continue;
-    const declared = [...textIn(crate, file).matchAll(/\bmod\s+(\w+)\s*;|([\w-]+)\.rs"|\b(automod)::/g)];
+    // A path to a `mod.rs` stands for its folder, not for every file of that name.
+    const declared = [...textIn(crate, file).matchAll(/\bmod\s+(\w+)\s*;|([\w-]+)(?:\/mod)?\.rs"|\b(automod)::/g)];
     const names = declared.map(([, module, included, automatic]) => module ?? included ?? (automatic && 'tests'));
     for (const other of files)
       if (
