@@ -46,8 +46,11 @@ function roleOf(id: string, changed: readonly string[], matrix: Matrix, steady: 
   }
   const sorted = { needs: needs.toSorted(), joins: joins.toSorted() };
   if (joins.length < 2) return { role, ...sorted };
+  // With its server down every test of a client fails, whatever it asks.
   const ranAndFailed = (repo: string): boolean =>
-    matrix(without(changed, repo)).some(({ tests }) => tests[id]?.status === 'failed' && !tests[id].unreached);
+    matrix(without(changed, repo)).some(
+      ({ tests, services }) => tests[id]?.status === 'failed' && !tests[id].unreached && services.every(({ ok }) => ok),
+    );
   return { role, ...sorted, evidence: needs.every(ranAndFailed) ? 'failed' : 'unreached' };
 }
 

@@ -57,6 +57,12 @@ it.for([
   expect(decide({ kind: 'coordinated', rule: 'lockstep', changed: ['lib', 'app'] }, matrix).join).toBe(join);
 });
 
+it('marks a join as unreached where its test fails only while a service is down', () => {
+  const down = { ...run({ 's::a': { status: 'failed' } }), services: [{ name: 'lib', ok: false, log: '' }] };
+  const matrix = (patched) => [patched.length === 2 ? run({ 's::a': passed }) : down];
+  expect(decide({ kind: 'coordinated', rule: 'lockstep', changed: ['lib', 'app'] }, matrix).join).toBe('unreached');
+});
+
 it.for([
   ['app', 'unreached'],
   ['lib', 'compilation'],
