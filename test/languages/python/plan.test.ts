@@ -46,6 +46,14 @@ test.each([
   expect(plan({ 'setup.py': `setup(${argument})` }).setup).toContain(`"native":${isCompiled}`);
 });
 
+test("asyncio's mode is that of the project's own call of pytest, unless its settings have one", () => {
+  const Makefile = 'test:\n\tpytest --asyncio-mode auto\n';
+  const isAuto = (files) => plan(files).suites[0].run.includes('--asyncio-mode=auto');
+  const strict = { Makefile, 'pytest.ini': '[pytest]\nasyncio_mode = strict' };
+  expect([{ Makefile }, strict, {}].map(isAuto)).toEqual([true, false, false]);
+  expect(plan({ Makefile }).needs.wanted).toContain('pytest-asyncio');
+});
+
 test('test files that would be imported under one name run apart', () => {
   const runs = (files) => plan(files, {}, { tests: 'all' }).suites.map((suite) => filesOf({ suites: [suite] }));
   const twin = { 'bench/test_new.py': A_TEST };

@@ -19,6 +19,8 @@ const UNWANTED_WITH_VALUE =
 const UNWANTED =
   /^(-x$|-n\w|--(exitfirst|numprocesses|dist|maxprocesses|maxfail|(no-)?cov|junit|html|flake|pep8|black|isort|mypy$|pylint|ruff|pdb|lf|ff|sw))/;
 
+const CALLS_PYTEST = /^(pyproject\.toml|tox\.ini|Makefile|\.github\/workflows\/[^/]+)$/;
+
 /** A sign of a plugin, its name, and others that give the same sign. */
 const PLUGINS: [RegExp, string, ...string[]][] = [
   [/\basyncio[_-]mode\b|\bmark\.asyncio\b/, 'pytest-asyncio'],
@@ -95,7 +97,12 @@ export function runsOf(tree: Tree, files: readonly string[]): string[][] {
 /** The plugins that the settings and these sources plainly rely on. */
 export function pluginsFor(tree: Tree, sources: readonly string[], declared: readonly string[]): string[] {
   const settings = settingsOf(tree);
-  const texts = [Object.keys(settings).join('\n'), wordsOf(settings.addopts).join(' '), ...sources];
+  const texts = [
+    Object.keys(settings).join('\n'),
+    wordsOf(settings.addopts).join(' '),
+    ...asyncioModeOf(tree),
+    ...sources,
+  ];
   return PLUGINS.flatMap(([sign, plugin, ...alike]) =>
     texts.some((text) => sign.test(text)) && !alike.some((name) => declared.includes(name)) ? plugin : [],
   );
@@ -106,13 +113,22 @@ export function failsOnWarnings(tree: Tree): boolean {
   return [filterwarnings, addopts].flatMap(wordsOf).some((word) => /^(-W)?error\b/.test(word));
 }
 
+/** In strict mode a plain async fixture is never awaited, and some projects turn that off only where they call pytest. */
+function asyncioModeOf(tree: Tree): string[] {
+  const { asyncio_mode, addopts } = settingsOf(tree);
+  if (asyncio_mode || wordsOf(addopts).some((word) => word.startsWith('--asyncio-mode'))) return [];
+  const callers = tree.files.filter((file) => CALLS_PYTEST.test(file));
+  const isAuto = callers.some((file) => /--asyncio-mode[= ]auto\b/.test(tree.text(file) ?? ''));
+  return isAuto ? ['--asyncio-mode=auto'] : [];
+}
+
 export function pytestCommand(
   tree: Tree,
   files: readonly string[],
   without: readonly string[] = [],
   options: readonly string[] = [],
 ): string {
-  const words = [...wordsOf(settingsOf(tree).addopts), ...options];
+  const words = [...wordsOf(settingsOf(tree).addopts), ...asyncioModeOf(tree), ...options];
   const isValue = (word: string, index: number): boolean =>
     !word.startsWith('-') && UNWANTED_WITH_VALUE.test(words[index - 1] ?? '');
   const isUnwanted = (word: string, index: number): boolean =>
