@@ -1,5 +1,6 @@
+import { basename } from 'node:path/posix';
 import picomatch from 'picomatch';
-import { hasRole } from '../analysis/file-roles.ts';
+import { hasRole, isCode, isTestPath, roleOf } from '../analysis/file-roles.ts';
 import type { TreeEntry } from '../git/objects.ts';
 import { allEcosystems } from '../languages/index.ts';
 import type { SplitFile } from '../languages/shared/ecosystem.ts';
@@ -52,7 +53,13 @@ function belongsWithTests(path: string, revision: Revision, base: Revision): boo
   const opinion = allEcosystems()
     .map((ecosystem) => ecosystem.isTest?.(path, revision, base))
     .find((said) => said !== undefined);
-  return opinion ?? hasRole(path, 'test', 'test-support', 'runner-hook');
+  return opinion ?? (hasRole(path, 'test', 'test-support', 'runner-hook') || isSampleOfTests(path, revision));
+}
+
+/** Data among the examples that a test reads. No solver could write it byte for byte. */
+function isSampleOfTests(path: string, { files, text }: Revision): boolean {
+  if (roleOf(path) !== 'example' || isCode(path)) return false;
+  return files.some((file) => isTestPath(file) && isCode(file) && text(file)?.includes(basename(path)));
 }
 
 function partsOf(path: string, base: Revision, head: Revision): SplitFile | undefined {

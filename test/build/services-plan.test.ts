@@ -289,7 +289,7 @@ test("a package among a client's tests is installed, and linked to the server's 
   expect(setup.replace(/\s/g, '')).toContain('{"from":"pytally/tests/server","name":"engine","to":"engine"}');
   expect([suites.map(({ name }) => name), reaches.pytally]).toEqual([['pytally'], ['engine']]);
   const app = { ...harness, 'package.json': '{}', 'index.js': '' };
-  const ofOneLanguage = repo('app', app, { 'package.json': '{"name": "app"}' });
+  const ofOneLanguage = repo('app', app, { 'package.json': '{"name": "app"}', 'a.test.js': "require('node:test');" });
   expect(plan([engine, ofOneLanguage]).reaches.app).toEqual([]);
 });
 
