@@ -43,6 +43,12 @@ const patched = ({ dir }, name) =>
   readFileSync(path.join(dir, `solution/${name}.patch`), 'utf8').match(/(?<=^\+\+\+ b\/).*/gm);
 
 describe('a committed copy', () => {
+  test("that has the library's change at the base is refused", async () => {
+    const early = changed('acme/binding', binding({ 'ext/glue.c': GLUE, ...flat(wire(1)) }), NEW_WORK);
+    const { status, reason } = await planned([early, holding(flat)[1]]);
+    expect([status, reason]).toEqual(['failed', expect.stringContaining('at its base already, in ext/minor.c')]);
+  });
+
   test.for([
     ['of some files', flat, 'ext/minor.c'],
     ['in one file', joined, 'ext/wire.c'],
