@@ -44,3 +44,8 @@ export function didNotLoad(run: Evaluation, test: string): boolean {
   );
   return neighbours.every(([, { unreached }]) => unreached);
 }
+
+/** With its server down every test of a client fails, whatever it asks, so that does not count. */
+export function ranAndFailed({ tests, services }: Evaluation, test: string): boolean {
+  return tests[test]?.status === 'failed' && !tests[test].unreached && services.every(({ ok }) => ok);
+}

@@ -1,7 +1,7 @@
 import { without } from '../instance/cells.ts';
 import type { Evaluation } from '../instance/evaluation.ts';
 import type { TestRole } from '../instance/verification.ts';
-import { missedBy } from './reach.ts';
+import { missedBy, ranAndFailed } from './reach.ts';
 
 /** The repeats of the cell with these patches. */
 export type Matrix = (patched: readonly string[]) => readonly Evaluation[];
@@ -46,12 +46,8 @@ function roleOf(id: string, changed: readonly string[], matrix: Matrix, steady: 
   }
   const sorted = { needs: needs.toSorted(), joins: joins.toSorted() };
   if (joins.length < 2) return { role, ...sorted };
-  // With its server down every test of a client fails, whatever it asks.
-  const ranAndFailed = (repo: string): boolean =>
-    matrix(without(changed, repo)).some(
-      ({ tests, services }) => tests[id]?.status === 'failed' && !tests[id].unreached && services.every(({ ok }) => ok),
-    );
-  return { role, ...sorted, evidence: needs.every(ranAndFailed) ? 'failed' : 'unreached' };
+  const isShown = (repo: string): boolean => matrix(without(changed, repo)).some((run) => ranAndFailed(run, id));
+  return { role, ...sorted, evidence: needs.every(isShown) ? 'failed' : 'unreached' };
 }
 
 /** The groups of repositories that these tests tie together. */

@@ -4,7 +4,7 @@ import { type Evaluation, suiteOf } from '../instance/evaluation.ts';
 import type { Kind } from '../instance/manifest.ts';
 import { type Cell, isJoining, type Rule, type TestRole, type Verification } from '../instance/verification.ts';
 import { type Fault, faultsOf } from './faults.ts';
-import { didNotLoad, missedInSome } from './reach.ts';
+import { didNotLoad, missedInSome, ranAndFailed } from './reach.ts';
 import { assignRoles, connectedGroups, type Matrix, passesIn } from './roles.ts';
 
 export type Findings = Pick<
@@ -143,7 +143,7 @@ function joinOf({ changed, homes }: Question, tests: Findings['tests'], matrix: 
     const lacking = (repo: string): readonly Evaluation[] => matrix(without(changed, repo));
     const siblings = needs.filter((repo) => repo !== homes?.get(suiteOf(id)));
     // A test of a new function cannot compile without its own repository's patch, but may still be seen to need the others.
-    const isShown = siblings.some((repo) => lacking(repo).some((run) => run.tests[id]?.status === 'failed'));
+    const isShown = siblings.some((repo) => lacking(repo).some((run) => ranAndFailed(run, id)));
     return (isShown ? siblings : needs).some((repo) => lacking(repo).every((run) => didNotLoad(run, id)));
   };
   return connect(joining.filter((test) => !lacksCode(test))) ? 'unreached' : 'compilation';
