@@ -11,7 +11,11 @@ import { layOut } from '../../workspace/layout.ts';
 import type { Workbench } from '../../workspace/workbench.ts';
 import type { EvaluateOptions } from '../evaluate.ts';
 import { pacesOf, scopeFor } from '../patience.ts';
+import { causesIn } from './causes.ts';
 import { type Calibration, type CanaryPlan, canaryPlanSchema, type Decoy, evaluateWith, trapSchema } from './decoys.ts';
+
+/** Raised when what is concluded from the reference's runs changes. The runs themselves stay cached. */
+const CALIBRATION_VERSION = 2;
 
 /** A second try in full tells a flaky test from one that a decoy disturbs. */
 const TRIES = [
@@ -78,7 +82,7 @@ export class Calibrator implements Calibration {
   }
 
   private async stored<T>(name: string, schema: z.ZodType<T>, find: () => Promise<T>): Promise<T> {
-    const file = `${this.stem}.${name}.json`;
+    const file = `${this.stem}.${name}.${CALIBRATION_VERSION}.json`;
     // A damaged entry is as good as none.
     const known = this.options.fresh ? undefined : await readJsonIfPresent(file, schema).catch(() => undefined);
     if (known) return known;
@@ -145,7 +149,8 @@ export class Calibrator implements Calibration {
   }
 
   private caughtIn(trapped: Evaluation, tried: readonly Decoy[], tests: readonly string[]): Decoy[] {
-    return witnessed(tried, ({ mark }) => tests.filter((id) => failedBy(trapped, id, mark, this.mark)));
+    const failedBy = causesIn(trapped, this.mark);
+    return witnessed(tried, ({ mark }) => tests.filter((id) => failedBy(id, mark)));
   }
 }
 
@@ -176,12 +181,4 @@ function isDisturbed(plain: Evaluation, armed: Evaluation): boolean {
 
 function failedCanaries({ tests }: Evaluation, mark: string): string[] {
   return Object.keys(tests).filter((id) => id.includes(mark) && tests[id]?.status === 'failed' && !tests[id].unreached);
-}
-
-/** A test that failed for another reason proves nothing. Where a report gives no reason, the suite's log has it. */
-function failedBy({ tests, suites }: Evaluation, id: string, mark: string, anyMark: string): boolean {
-  const { status, message = '' } = tests[id] ?? {};
-  if (status !== 'failed') return false;
-  if (message.includes(anyMark)) return message.includes(mark);
-  return !message.includes('\n') && suites.some(({ name, log }) => name === suiteOf(id) && log.includes(mark));
 }
