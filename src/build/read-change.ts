@@ -18,6 +18,8 @@ import { withUndeclaredPackages } from './undeclared.ts';
 export interface Part extends RepoChange {
   url: string;
   gitDir: string;
+  base: Revision;
+  head: Revision;
   edits: Split;
 }
 
