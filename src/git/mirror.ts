@@ -64,7 +64,7 @@ async function fetchMirror(url: string, commits: readonly string[], options: Mir
     const fetch = (...refs: string[]): Promise<string> => remote.raw(['fetch', '--progress', '--', url, ...refs]);
     await fetch('+refs/heads/*:refs/heads/*', '+refs/tags/*:refs/tags/*').catch((error: unknown) => {
       options.signal?.throwIfAborted();
-      const message = withoutCredentials(`could not fetch ${url}: ${messageOf(error).trim()}`);
+      const message = withoutCredentials(`could not fetch ${url}: ${withoutProgress(messageOf(error))}`);
       throw new InfrastructureError(message, { lasting: /repository .*not found/i.test(message) });
     });
     // A commit on no branch: ask for it by id, then among the pull requests. The caller reports what is still missing.
@@ -75,6 +75,12 @@ async function fetchMirror(url: string, commits: readonly string[], options: Mir
     }
   }).finally(() => forgetSize(options.cacheDir, entry));
   return dir;
+}
+
+/** A fetch reports its progress so that silence can be timed, and that would bury its error. */
+export function withoutProgress(said: string): string {
+  const lines = said.split(/[\r\n]+/).filter((line) => !/ (objects|deltas): +\d/.test(line));
+  return lines.join('\n').trim();
 }
 
 /** Unlike our plumbing, this honours the user's git configuration: it holds their credentials and proxies. */
