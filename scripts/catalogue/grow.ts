@@ -12,6 +12,7 @@ import type { Instance } from '../../src/instance/instance.ts';
 import type { Verification } from '../../src/instance/verification.ts';
 import type { Executor } from '../../src/jobs/executor.ts';
 import { LocalExecutor } from '../../src/jobs/local-executor.ts';
+import { SHOWS_REFERENCE } from '../../src/languages/c/ecosystem/index.ts';
 import { targetsOf } from '../../src/run/frozen.ts';
 import { loadInstance } from '../../src/store/instances.ts';
 import { verifyAndSave } from '../../src/verify/stored.ts';
@@ -74,6 +75,7 @@ async function judge(row: Row): Promise<{ outcome: string; facts?: Facts }> {
   try {
     const [built] = await build([row], { out: work, clones, setup: false, signal });
     if (built?.status !== 'built') return { outcome: built?.status === 'no-tests' ? 'no-tests' : 'not built' };
+    if (built.notes.some((note) => note.includes(SHOWS_REFERENCE))) return { outcome: 'shows its reference' };
     const [instance, executor] = [await loadInstance(built.dir), new LocalExecutor({ sandbox, concurrency, signal })];
     const verification = await verifyAndSave(instance, executor, { screen: true });
     console.error(verification.reason);

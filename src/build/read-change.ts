@@ -1,5 +1,4 @@
 import picomatch from 'picomatch';
-import { firstFew } from '../common/text.ts';
 import { type Clone, cloneOf } from '../git/clones.ts';
 import { git } from '../git/git.ts';
 import { type MirrorOptions, mirrorWith, withoutCredentials } from '../git/mirror.ts';
@@ -10,7 +9,7 @@ import type { RepoChange } from '../languages/shared/ecosystem.ts';
 import { upstreamFirst } from '../languages/shared/order.ts';
 import { type Recipes, recipeFor } from './recipes.ts';
 import { copiesIn, needOf } from './siblings.ts';
-import { type Revision, readRevisions } from './snapshot.ts';
+import { readRevisions } from './snapshot.ts';
 import { type Edits, type Split, splitChange } from './split.ts';
 import { withUndeclaredPackages } from './undeclared.ts';
 
@@ -18,8 +17,6 @@ import { withUndeclaredPackages } from './undeclared.ts';
 export interface Part extends RepoChange {
   url: string;
   gitDir: string;
-  base: Revision;
-  head: Revision;
   edits: Split;
 }
 
@@ -33,22 +30,8 @@ export async function readParts(candidate: Candidate, sources: Sources): Promise
   const read: Part[] = [];
   for (const entry of candidate.repos) read.push(await readPart(entry, folderName(entry, candidate), sources));
   const parts = withUndeclaredPackages(read);
-  for (const part of parts) for (const library of parts) refuseHeldChange(part, library);
   const own = parts.map((part) => withoutCopies(part, copiesIn(part, parts), sources.recipes));
   return upstreamFirst(own, needOf);
-}
-
-/** A copy that was refreshed before the binding's change shows the library's solution to any solver. */
-function refuseHeldChange(binding: Part, library: Part): void {
-  const copies = [...copiesIn(binding, [library])];
-  const copyOf = ({ tree }: Revision, file: string): string | undefined =>
-    tree.has(file) ? copies.find((copy) => binding.base.tree.get(copy)?.oid === tree.get(file)?.oid) : undefined;
-  const held = library.solution.flatMap((file) => copyOf(library.head, file) ?? []);
-  if (held.length === 0 || library.solution.some((file) => copyOf(library.base, file))) return;
-  throw new InputError(
-    `${binding.repo} holds the change to ${library.repo} at its base already, in ${firstFew(held)}. ` +
-      'Give it a base from before that copy was made.',
-  );
 }
 
 /** A committed copy of a sibling holds that sibling's patch, and would make this repository's seem enough alone. */

@@ -43,10 +43,10 @@ const patched = ({ dir }, name) =>
   readFileSync(path.join(dir, `solution/${name}.patch`), 'utf8').match(/(?<=^\+\+\+ b\/).*/gm);
 
 describe('a committed copy', () => {
-  test("that has the library's change at the base is refused", async () => {
+  test("that has the library's change at the base is said to show the reference", async () => {
     const early = changed('acme/binding', binding({ 'ext/glue.c': GLUE, ...flat(wire(1)) }), NEW_WORK);
-    const { status, reason } = await planned([early, holding(flat)[1]]);
-    expect([status, reason]).toEqual(['failed', expect.stringContaining('at its base already, in ext/minor.c')]);
+    const { notes } = await planned([early, holding(flat)[1]]);
+    expect(notes).toContain('binding: an agent can read the reference of wire in ext/minor.c');
   });
 
   test.for([

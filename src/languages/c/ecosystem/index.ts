@@ -204,6 +204,8 @@ function testCommand(name: string, { files, names }: Selection): string {
   return commandLine(['lockstep-c', 'test', name, ...files, ...(names.length > 0 ? ['--', ...names] : [])]);
 }
 
+export const SHOWS_REFERENCE = 'an agent can read the reference';
+
 function notesOn({ dependant, library, copies }: Use): string[] {
   if (!copies) return [];
   const pairs = copies.folders.flatMap(({ from, to, copied }) =>
@@ -226,9 +228,7 @@ function notesOn({ dependant, library, copies }: Use): string[] {
   return [
     `${dependant.name}: its copy of ${library.name} (${firstFew(filesOf(copies))}) is in no patch; every build takes it from the checkout`,
     ...(altered.length > 0 ? [`${dependant.name}: what it has of its own in ${listed(altered)} is lost that way`] : []),
-    ...(ahead.length > 0
-      ? [`${dependant.name}: an agent can read the reference of ${library.name} in ${listed(ahead)}`]
-      : []),
+    ...(ahead.length > 0 ? [`${dependant.name}: ${SHOWS_REFERENCE} of ${library.name} in ${listed(ahead)}`] : []),
   ];
 }
 
