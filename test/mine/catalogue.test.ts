@@ -1,7 +1,8 @@
-import { readdirSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { promoted } from '../../scripts/catalogue/promotion.ts';
 import { withSharing } from '../../scripts/catalogue/rows.ts';
+import { readSet } from '../../src/api/sets.ts';
 import { candidateSchema } from '../../src/instance/candidate.ts';
 import { nameSchema } from '../../src/instance/manifest.ts';
 import { catalogueEntrySchema } from '../../src/mine/formats.ts';
@@ -45,4 +46,10 @@ test('a row takes a task only with a blind trial against which nothing was found
   expect(promoted(entries[0], manifest, verification, { ...solvable, trials: [] })).toMatch(/no audited blind trial/);
   expect(promoted(entries[0], manifest, { ...verification, repeat: 1 }, solvable)).toMatch(/three repeats/);
   expect(promoted(entries[0], { metadata: {} }, verification, solvable)).toMatch(/not authored/);
+});
+
+test("the README's first commands name rows of core", async () => {
+  const named = readFileSync('README.md', 'utf8').match(/(?<=lockstep:core --id ')[^']+/g);
+  const { entries: core } = await readSet('lockstep:core', FILE);
+  expect(core.map(({ id }) => id)).toEqual(expect.arrayContaining(named));
 });
