@@ -58,8 +58,9 @@ function belongsWithTests(path: string, revision: Revision, base: Revision): boo
 
 /** Data among the examples that a test reads. No solver could write it byte for byte. */
 function isSampleOfTests(path: string, { files, text }: Revision): boolean {
-  if (roleOf(path) !== 'example' || isCode(path)) return false;
-  return files.some((file) => isTestPath(file) && isCode(file) && text(file)?.includes(basename(path)));
+  if (roleOf(path) !== 'example' || isCode(path) || hasRole(path, 'build-script')) return false;
+  const isNamedIn = (file: string): boolean => (text(file) ?? '').split(/["'`/]/).includes(basename(path));
+  return files.some((file) => isTestPath(file) && isCode(file) && isNamedIn(file));
 }
 
 function partsOf(path: string, base: Revision, head: Revision): SplitFile | undefined {

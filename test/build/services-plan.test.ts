@@ -86,6 +86,7 @@ describe('a client whose tests expect a server', () => {
     );
     const library = client(`URL = "http://localhost:${port}"`, { 'README.md': 'Tally is built on this.' });
     expect(plan([library, framework]).runs).toEqual(started);
+    expect(plan([client(`mock.bind(("localhost", ${port}))`), framework]).runs).toEqual([]);
   });
 
   test('gets it on the first port of its own scripts too, and no replica', () => {

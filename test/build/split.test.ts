@@ -41,7 +41,10 @@ test('fixtures, snapshots, type tests and runner settings are hidden; lock files
 
 test('data among the examples is hidden where a test names it', async () => {
   const solution = ['config/limits.json', 'examples/other.csv', 'examples/run.js'];
-  const reads = { 'test/a.js': "read('examples', 'zeroes.csv'); read('config/limits.json'); load('examples/run.js');" };
+  const reads = {
+    'test/a.js':
+      "read('examples', 'zeroes.csv'); read('another.csv'); read('config/limits.json'); load('examples/run.js');",
+  };
   const edits = await split(changed('acme/app', reads, filesOf([...solution, 'examples/zeroes.csv'])));
   expect([[...edits.solution.keys()], [...edits.tests.keys()]]).toEqual([solution, ['examples/zeroes.csv']]);
 });

@@ -101,6 +101,12 @@ function reportUvu() {
 function reportBrittle({ exports: { Test } }) {
   /** @type {Map<Internal, { errors: string[], running?: ReturnType<typeof begin> }>} */
   const due = new Map();
+  /** @type {Map<Internal, string[]>} Held back until another starts, since an assertion after its end still fails a test. */
+  const ended = new Map();
+  const writeEnded = () => {
+    for (const [{ name }, errors] of ended) write([name], errors.length > 0 ? 'failed' : 'passed', errors.join('\n'));
+    ended.clear();
+  };
   const mainOf = (/** @type {Internal} */ test) => test._main ?? test.main;
   const { _run: run } = Test.prototype;
   Test.prototype._run = async function (/** @type {Internal} */ body, /** @type {unknown} */ options) {
@@ -115,20 +121,26 @@ function reportBrittle({ exports: { Test } }) {
     return result;
   };
   before(Test.prototype, '_onstart', (test) => {
-    if (mainOf(test) === test) due.set(test, { errors: [], running: begin(test.name) });
+    if (mainOf(test) !== test) return;
+    writeEnded();
+    due.set(test, { errors: [], running: begin(test.name) });
   });
   before(Test.prototype, '_assertion', (test, [ok, message, explanation]) => {
     if (!ok) due.get(mainOf(test))?.errors.push(explanation?.err?.stack ?? String(message));
+    ended.get(mainOf(test))?.push(`An assertion came after the test's end: ${message}`);
   });
   before(Test.prototype, '_onend', (test, [error]) => {
     const { errors, running } = due.get(test) ?? {};
     // An error ends the process, and the test must then be on record as running.
     if (!errors || error) return;
     due.delete(test);
-    write([test.name], errors.length > 0 ? 'failed' : 'passed', errors.join('\n'));
+    ended.set(test, errors);
     running?.endOrLeave();
   });
-  process.on('exit', () => count > 0 && due.size === 0 && finish());
+  process.on('exit', () => {
+    writeEnded();
+    if (count > 0 && due.size === 0) finish();
+  });
 }
 
 whenLoaded(/node_modules\/brittle\/index\.js$/, reportBrittle);

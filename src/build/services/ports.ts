@@ -42,7 +42,14 @@ export interface PortQuestion {
 /** The server's usual port, where the client names it too and few others take it. */
 export function rareSharedPort({ server, client }: PortQuestion): number[] {
   const usual = defaultPortOf(server);
-  return usual && !COMMON.has(usual) && portsIn([...client.tests, ...client.source]).includes(usual) ? [usual] : [];
+  if (!usual || COMMON.has(usual) || portsOpenedBy(client).has(usual)) return [];
+  return portsIn([...client.tests, ...client.source]).includes(usual) ? [usual] : [];
+}
+
+/** Those on which the tests listen themselves. */
+function portsOpenedBy({ tests }: Evidence): Set<number> {
+  const lines = linesOf(tests).filter((line) => OPENS_A_PORT.test(line));
+  return new Set(lines.flatMap(portsInLine));
 }
 
 /**
@@ -52,11 +59,7 @@ export function rareSharedPort({ server, client }: PortQuestion): number[] {
 export function expectedPorts({ server, client, name }: PortQuestion): number[] {
   const scripts = client.operations.filter(({ text }) => name.test(text));
   const isNamed = scripts.length > 0 || [...client.tests, ...client.readme].some(({ text }) => name.test(text));
-  const opened = new Set(
-    linesOf(client.tests)
-      .filter((line) => OPENS_A_PORT.test(line))
-      .flatMap(portsInLine),
-  );
+  const opened = portsOpenedBy(client);
   const isFree = (port: number): boolean => !opened.has(port);
   const inTests = portsIn([...client.tests, ...client.testData]).filter(isFree);
   const ofServer = new Set(portsIn(server.source));

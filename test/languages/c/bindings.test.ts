@@ -47,6 +47,8 @@ describe('a committed copy', () => {
     const early = changed('acme/binding', binding({ 'ext/glue.c': GLUE, ...flat(wire(1)) }), NEW_WORK);
     const { notes } = await planned([early, holding(flat)[1]]);
     expect(notes).toContain('binding: an agent can read the reference of wire in ext/minor.c');
+    const moved = changed('acme/wire', wire(1), { 'src/minor.c': null, 'lib/minor.c': source('wire_minor', 1) });
+    expect((await planned([early, moved])).notes.join()).not.toContain('can read the reference');
   });
 
   test.for([

@@ -81,7 +81,8 @@ test('passes', (t) => { t.plan(1); setImmediate(() => t.pass()); });
 test('fails in a subtest', async (t) => { await t.test('inner', (inner) => inner.is(1, 2)); });
 test('throws', async () => { throw new Error('no'); });
 test.skip('is skipped', (t) => t.fail());
-test('is last', (t) => t.pass());`;
+test('passes after that', (t) => t.pass());
+test('fails after its end', (t) => { setTimeout(() => t.fail(), 20); });`;
   const all = "import('brittle').then(async ({ test }) => { test.pause(); await import('./a.js'); test.resume(); });";
   const tests = { 'test/a.js': source, 'test/all.js': all };
   expect(await outcomes({ scripts: { test: 'standard && brittle test/all.js' } }, tests)).toEqual({
@@ -89,7 +90,8 @@ test('is last', (t) => t.pass());`;
     'test/a.js::fails in a subtest': 'failed',
     'test/a.js::throws': 'failed',
     'test/a.js::is skipped': 'skipped',
-    'test/a.js::is last': 'passed',
+    'test/a.js::passes after that': 'passed',
+    'test/a.js::fails after its end': 'failed',
   });
 });
 

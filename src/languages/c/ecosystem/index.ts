@@ -222,7 +222,9 @@ function notesOn({ dependant, library, copies }: Use): string[] {
     ({ copy, original }) =>
       library.solution.includes(original) &&
       dependant.base.text(copy) !== undefined &&
-      dependant.base.text(copy) === library.head.text(original),
+      dependant.base.text(copy) === library.head.text(original) &&
+      // A file that is only moved shows nothing.
+      !library.solution.some((file) => library.base.text(file) === dependant.base.text(copy)),
   );
   const listed = (some: typeof pairs): string => firstFew(some.map(({ copy }) => copy));
   return [
