@@ -1,4 +1,4 @@
-import { hasRole, roleOf } from '../../analysis/file-roles.ts';
+import { hasRole } from '../../analysis/file-roles.ts';
 import { commandLine } from '../../common/shell-words.ts';
 import { escaped } from '../../common/text.ts';
 import { languageFor, languageNamed, mainLanguage } from '../../languages/index.ts';
@@ -106,7 +106,8 @@ function servingOf(pair: Pair): Serving | undefined {
     return launchers.length > 0 ? { program, launchers } : [];
   });
   const launchers = started.flatMap((each) => each.launchers);
-  const ports = launchers.length > 0 ? portsBesideOwn(known, launchers) : portsOf(pair, known, variables.address);
+  const ports =
+    launchers.length > 0 ? portsBesideOwn(known, launchers) : portsOf(pair, known, variables.address.length > 0);
   const inferred =
     main && !services ? ports.map((port) => listenerOn({ ...known, program: main.name }, main, port)) : [];
   const listeners = [
@@ -177,11 +178,11 @@ function mainProgram(programs: readonly Program[], stem: string): Program | unde
 
 type Known = Omit<Starting, 'program'>;
 
-function portsOf({ server, client }: Pair, known: Known, addressVariables: readonly string[]): number[] {
+function portsOf({ server, client }: Pair, known: Known, takesAddress: boolean): number[] {
   // A library has every reason to name a framework that is built on it, and to use that one's port in its examples.
   const ports = needOf(server, client) === 'runtime' ? rareSharedPort(known) : expectedPorts(known);
   const usual = defaultPortOf(known.server);
-  return ports.length === 0 && addressVariables.length > 0 && usual ? [usual] : ports;
+  return ports.length === 0 && takesAddress && usual ? [usual] : ports;
 }
 
 /** Tests that start servers may want one more that is up already: their CI then has it, on a port that they leave alone. */
@@ -227,9 +228,11 @@ export function reachedBy(client: RepoChange, repos: readonly RepoChange[], serv
 
 /** Tests install a sibling of another language, as a package of their own, and run a server that is made with it. */
 function isInHarness(client: RepoChange, server: RepoChange): boolean {
-  const sources = client.head.files.filter((file) => roleOf(file) === 'source');
+  const amongTests = packagesOf(client).filter(({ dir }) => hasRole(`${dir}/`, 'test'));
+  if (amongTests.length === 0) return false;
+  const sources = client.head.files.filter((file) => hasRole(file, 'source'));
   const own = languageNamed(mainLanguage(sources))?.ecosystem?.name;
-  const harnesses = packagesOf(client).filter(({ dir, ecosystem }) => ecosystem !== own && hasRole(`${dir}/`, 'test'));
+  const harnesses = amongTests.filter(({ ecosystem }) => ecosystem !== own);
   return (
     harnesses.some(({ ecosystem }) => needOf(client, server, ecosystem)) && says(evidenceIn(client.head).tests, LISTENS)
   );
