@@ -176,6 +176,10 @@ services:
 `,
 };
 
+/** Compose's `ps` asks for state and health apart, and shows a container that ends in between as running with no check. */
+const STATE =
+  '{{index .Config.Labels "com.docker.compose.service"}} {{.State.Status}} {{with index .State "Health"}}{{.Status}}{{end}}';
+
 it.skipIf(!hasDocker || lacks('docker-compose'))(
   'runs the same health checks as Compose, to the same end',
   async () => {
@@ -184,10 +188,11 @@ it.skipIf(!hasDocker || lacks('docker-compose'))(
     const compose = composeIn(instanceFolder({ files: PROBED }), ['compose.yaml'], closed);
     const fromCompose = async () => {
       await compose('up', '--detach', '--pull', 'never');
+      const containers = (await compose('ps', '--all', '--quiet')).trim().split('\n');
       let states = [];
       do {
-        const lines = await compose('ps', '--all', '--format', '{{.Service}} {{.State}} {{.Health}}');
-        states = lines.split('\n').map((line) => line.trim());
+        const { stdout } = await promisify(execFile)('docker', ['inspect', '--format', STATE, ...containers]);
+        states = stdout.split('\n').map((line) => line.trim());
       } while (states.some((line) => line.endsWith('running starting')));
       const outcomeOf = async (name) => ({
         name,
