@@ -179,7 +179,9 @@ describe.skipIf(!hasBubblewrap)('packing', () => {
     const registry = await startTlsRegistry();
     onTestFinished(() => registry.close());
     vi.stubEnv('SSL_CERT_FILE', path.join(folder({ 'ca.pem': registry.certificate }), 'ca.pem'));
-    const setup = `curl -sf ${registry.url}/index >got; ! rare-tool || curl -sf ${registry.url}/extra >>got`;
+    // A HEAD of what the maker only fetched is answered from the lock.
+    const more = `curl -sfI ${registry.url}/index && curl -sf ${registry.url}/extra >>got`;
+    const setup = `curl -sf ${registry.url}/index >got; ! rare-tool || { ${more}; }`;
     const { out } = await packed([single({ environment: { setup } })]);
     vi.stubEnv('PATH', toolIn(folder(), 'rare-tool'));
     const { log, notices } = await seenBy(out, 'cat got');

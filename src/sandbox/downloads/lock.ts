@@ -47,9 +47,13 @@ export function answerFor(
 ): LockedAnswer | undefined {
   const usable = answers.filter((answer) => {
     const encoding = answer.headers['content-encoding'];
-    return answer.method === method && (!encoding || String(headers['accept-encoding']).includes(encoding));
+    return !encoding || String(headers['accept-encoding']).includes(encoding);
   });
-  return usable.find(({ accept }) => accept === (headers.accept ?? '')) ?? (orLike ? usable[0] : undefined);
+  const asAsked = usable.filter((answer) => answer.method === method);
+  const exact = asAsked.find(({ accept }) => accept === (headers.accept ?? ''));
+  if (exact || !orLike) return exact;
+  // Whether an installer asks about a file before it fetches it can turn on timing.
+  return asAsked[0] ?? usable.find((answer) => answer.method === 'GET');
 }
 
 /**
