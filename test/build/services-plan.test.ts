@@ -127,6 +127,26 @@ describe('a client whose tests expect a server', () => {
     expect(plan([changed, client('', { 'start.sh': 'tally-server --counting\n' })]).runs).toEqual(['tally-server']);
   });
 
+  test('is told where it is by the variables of its CI, and the server by the one that its README sets', () => {
+    const main =
+      'package main\nconst setting = "COUNTER_PORT"\nfunc main() { net.Listen("tcp", os.Getenv(setting)) }\n';
+    const counter = server({ 'main.go': main, 'README.md': 'export OTHER_PORT=3000\nexport COUNTER_PORT=3000\n' });
+    const ci = [
+      'API_URL: http://tally:3000/v2',
+      'LOCAL_PORT: 3000',
+      'MIRROR_URL: http://tally:3001',
+      'DB_URL: http://db:3000',
+      'UNREAD_URL: http://tally:3000',
+    ].join('\n');
+    const helper = 'load(["API_URL", "LOCAL_PORT", "MIRROR_URL", "DB_URL"])';
+    const { env, services } = plan([counter, client(helper, { '.gitlab-ci.yml': ci })]);
+    expect(services['tally-server'].environment).toEqual({ COUNTER_PORT: '3000' });
+    expect(Object.entries(env).filter(([name]) => /_(URL|PORT)$/.test(name))).toEqual([
+      ['API_URL', 'http://127.0.0.1:3000/v2'],
+      ['LOCAL_PORT', '3000'],
+    ]);
+  });
+
   test('gets the variables without which they skip, and keeps their defaults', () => {
     const helper = `url = os.environ["TALLY_URL"]
 port = os.environ.get("TALLY_PORT", 7411)

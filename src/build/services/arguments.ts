@@ -2,7 +2,7 @@ import { parse as parseYaml } from 'yaml';
 import { escaped } from '../../common/text.ts';
 import { parseOrEmpty, type Table, tableAt, textOf, textsOf } from '../../languages/shared/loose.ts';
 import { commandsOf } from '../../languages/shared/shell-commands.ts';
-import { type Evidence, linesOf, says, type Text } from './evidence.ts';
+import { assignmentsIn, type Evidence, linesOf, says, type Text } from './evidence.ts';
 import { defaultPortOf, portsInLine } from './ports.ts';
 
 // How a server is started: what its own files say that it takes, and what its client's scripts give it.
@@ -42,7 +42,16 @@ export function portSettings(
     [/--listen\b(?!-)|\b(flags?|fs)\.String\w*\((&[\w.]+, )?"listen"/, ['--listen', `127.0.0.1:${port}`]],
   ];
   const words = forms.find(([pattern]) => says(texts, pattern))?.[1];
-  return words || variable ? { words: words ?? [], env } : undefined;
+  if (words || variable) return { words: words ?? [], env };
+  const documented = documentedVariable(server, port);
+  return documented ? { words: [], env: { [documented]: String(port) } } : undefined;
+}
+
+/** The source may read a variable through a constant. Its README or Dockerfile then shows that it holds this port. */
+function documentedVariable({ source, readme, operations }: Evidence, port: number): string | undefined {
+  return assignmentsIn([...readme, ...operations]).find(
+    ({ name, value }) => name.endsWith('PORT') && value === String(port) && says(source, new RegExp(`["']${name}["']`)),
+  )?.name;
 }
 
 /** The options with which the client's scripts start the server on this port, as far as they matter to its tests. */
@@ -86,7 +95,9 @@ interface Start {
 /** Commands that run the program or its image, and the services of Compose files and CI files that do. */
 function startsIn({ file, text }: Text, { program, name }: Starting): Start[] {
   if (!name.test(text)) return [];
-  const containers = /\.ya?ml$/.test(file) ? tablesIn(parseOrEmpty(parseYaml, text)) : [];
+  // CI files have tags of their own, of which the parser would warn.
+  const quietly = (yaml: string): unknown => parseYaml(yaml, { logLevel: 'error' });
+  const containers = /\.ya?ml$/.test(file) ? tablesIn(parseOrEmpty(quietly, text)) : [];
   const services = containers
     .filter(({ image, command }) => command && name.test(textOf(image) ?? ''))
     .map(({ command, ports }) => ({

@@ -60,3 +60,10 @@ const MAX_LINE = 500;
 export function linesOf(texts: readonly Text[]): string[] {
   return texts.flatMap(({ text }) => text.split('\n').filter((line) => line.length <= MAX_LINE));
 }
+
+/** The variables that texts set, as a shell, a Dockerfile or a YAML file does. */
+export function assignmentsIn(texts: readonly Text[]): { name: string; value: string }[] {
+  return linesOf(texts)
+    .flatMap((line) => [...line.matchAll(/\b([A-Z][A-Z\d_]+)(?:=|: +)["']?([^\s"']+)/g)])
+    .map(([, name = '', value = '']) => ({ name, value }));
+}

@@ -9,7 +9,7 @@ import { buildOptionsFor, optionsFor, portSettings, refusesRoot, type Starting }
 import { evidenceIn, says, type Text } from './evidence.ts';
 import { launchersOf, type Places, placesOf } from './launchers.ts';
 import { defaultPortOf, expectedPorts, portsIn, rareSharedPort } from './ports.ts';
-import { addressFor, variablesOf } from './variables.ts';
+import { addressFor, toldByScripts, variablesOf } from './variables.ts';
 
 /** A server that is up before the suites start. */
 export interface Listener {
@@ -106,8 +106,9 @@ function servingOf(pair: Pair): Serving | undefined {
     return launchers.length > 0 ? { program, launchers } : [];
   });
   const launchers = started.flatMap((each) => each.launchers);
-  const ports =
-    launchers.length > 0 ? portsBesideOwn(known, launchers) : portsOf(pair, known, variables.address.length > 0);
+  const told = toldByScripts(known.client, stem);
+  const fallback = told[0]?.port ?? (variables.address.length > 0 ? defaultPortOf(known.server) : undefined);
+  const ports = launchers.length > 0 ? portsBesideOwn(known, launchers) : portsOf(pair, known, fallback);
   const inferred =
     main && !services ? ports.map((port) => listenerOn({ ...known, program: main.name }, main, port)) : [];
   const listeners = [
@@ -134,7 +135,7 @@ function servingOf(pair: Pair): Serving | undefined {
       places: placesOf(client, server, program, launchers),
     })),
     listeners,
-    env: { ...variables.fixed, ...Object.fromEntries(addresses) },
+    env: { ...told.find((each) => each.port === port)?.env, ...variables.fixed, ...Object.fromEntries(addresses) },
     pointers: Object.fromEntries(main ? variables.program.map((variable) => [variable, main.name]) : []),
     notes: [
       ...started.map(
@@ -178,11 +179,11 @@ function mainProgram(programs: readonly Program[], stem: string): Program | unde
 
 type Known = Omit<Starting, 'program'>;
 
-function portsOf({ server, client }: Pair, known: Known, takesAddress: boolean): number[] {
+/** `fallback` is for tests that name no port, and read the address from a variable. */
+function portsOf({ server, client }: Pair, known: Known, fallback: number | undefined): number[] {
   // A library has every reason to name a framework that is built on it, and to use that one's port in its examples.
   const ports = needOf(server, client) === 'runtime' ? rareSharedPort(known) : expectedPorts(known);
-  const usual = defaultPortOf(known.server);
-  return ports.length === 0 && takesAddress && usual ? [usual] : ports;
+  return ports.length === 0 && fallback ? [fallback] : ports;
 }
 
 /** Tests that start servers may want one more that is up already: their CI then has it, on a port that they leave alone. */

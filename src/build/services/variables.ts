@@ -1,5 +1,6 @@
+import { groupBy } from '../../common/collections.ts';
 import { escaped, mentions } from '../../common/text.ts';
-import { type Evidence, linesOf, says } from './evidence.ts';
+import { assignmentsIn, type Evidence, linesOf, says } from './evidence.ts';
 
 // The variables without which a client's tests skip, or do not find their server.
 
@@ -77,4 +78,32 @@ export function addressFor(variable: string, port: number, client: Evidence, ste
     new RegExp(`\\b${escaped(stem)}://`),
   );
   return `${hasOwnScheme ? stem : 'http'}://127.0.0.1:${port}`;
+}
+
+/** Where a script tells the tests that the server is, and the variables that say the same of loopback. */
+export interface Told {
+  port: number;
+  env: Record<string, string>;
+}
+
+/**
+ * A CI file that runs the server in a container gives the tests its address by the container's name, under variables
+ * that need not be named after the server.
+ */
+export function toldByScripts({ operations, tests }: Evidence, stem: string): Told[] {
+  const host = new RegExp(`(?<=^|://)${escaped(stem)}(?=:(\\d+)(/|$))`, 'i');
+  const portIn = (value: string): string | undefined => host.exec(value)?.[1];
+  return operations.flatMap((file) => {
+    const settings = assignmentsIn([file]);
+    const addresses = settings.filter(({ value }) => portIn(value));
+    return [...groupBy(addresses, ({ value }) => portIn(value))].flatMap(([port, own]) => {
+      const isRead = ({ name }: { name: string }): boolean => tests.some(({ text }) => mentions(text, name));
+      if (!own.some(isRead)) return [];
+      const ports = settings.filter(({ name, value }) => name.endsWith('_PORT') && value === port);
+      const local = [...own, ...ports]
+        .filter(isRead)
+        .map(({ name, value }) => [name, value.replace(host, '127.0.0.1')]);
+      return { port: Number(port), env: Object.fromEntries(local) };
+    });
+  });
 }
