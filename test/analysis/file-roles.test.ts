@@ -21,7 +21,7 @@ const EXAMPLES = {
   generated: 'dist/a.min.js dist/a.js.map',
   changelog: 'CHANGELOG.md CHANGES History.md news/12.bugfix src/a/newsfragments/3.feature docs/changes/1.0.rst',
   docs: 'README.md LICENSE-MIT LICENSE.txt docs/conf.py docs/guide.html packages/a/docs/demo.js core/docs/index.html',
-  example: 'examples/a.js packages/a/bench/run.js derive/benches/a.rs .env.example',
+  example: 'examples/a.js packages/a/bench/run.js derive/benches/a.rs src/a.bench.ts .env.example',
   tooling: '.github/workflows/ci.yml .gitignore tsconfig.build.json eslint.config.js MANIFEST.in',
   'build-script': 'Makefile scripts/release.sh rollup.config.mjs cmake/FindZ.cmake Rakefile',
   data: 'src/words.txt logo.svg .env app/fixtures/users.json',

@@ -66,6 +66,7 @@ export const COMMON_FILES: FileRules = {
   example: [
     atRoot('examples?|samples|demos|bench(es|marks?)?'),
     /^(?!(.*\/)?(src|lib)\/).*\/(examples|benches|benchmarks)\//,
+    '*.bench.*',
     '*.example',
     '*.sample',
   ],
