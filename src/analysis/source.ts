@@ -47,7 +47,7 @@ function literalsOf(lines: readonly string[], outline: Outline | undefined): Sou
     );
   }
   const modules = new Set(outline.imports.map(({ module }) => module));
-  const strings = outline.strings.filter(({ text }) => !modules.has(text));
+  const strings = outline.strings.filter(({ text }) => !modules.has(text) && !modules.has(`./${text}`));
   return [...strings, ...outline.patterns.map((pattern) => ({ ...pattern, isPattern: true }))];
 }
 

@@ -73,6 +73,12 @@ it('passes over what the test and the reference share by chance', async () => {
   expect(found).toMatchObject([{ kind: 'unstated-error', severity: 'note' }]);
 });
 
+it('takes no path of a relative import for a value', async () => {
+  const reference = { 'lib/wire.rb': 'require_relative "wire/html/document"\n' };
+  const tests = { 'test/test_wire.rb': 'assert_equal "Wire::HTML::Document", parsed.class.name\n' };
+  expect(await faults({ reference, tests })).toEqual([]);
+});
+
 it('notes a new error that a test expects, in a task that speaks of no failure', async () => {
   const old = 'if (!root) throw new TypeError(a);';
   const parts = {
