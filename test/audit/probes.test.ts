@@ -125,6 +125,22 @@ describe('what is altered', () => {
     expect(await altered({ reference: { 'a.js': [before, after] }, tests })).toEqual({});
     expect(Object.keys(await altered({ reference: { 'a.js': ['', after] }, tests }))).toEqual(['start']);
   });
+
+  test.each([
+    [
+      'A.php',
+      '<?php class A extends B { function fill() { MARK } }',
+      'parent::fill();',
+      'ATest.php',
+      '<?php $a->fill();',
+    ],
+    ['a.py', 'class A(B):\n  def fill(self):\n    1; MARK\n', 'super().fill()', 'test_a.py', 'assert a.fill()\n'],
+    ['A.java', 'class A extends B { MARK void fill() {} }', '@Override', 'ATest.java', 'class T { int t = a.fill(); }'],
+  ])('nor a method of the base that %s overrides', async (file, code, mark, testFile, text) => {
+    const given = (mark) => ({ reference: { [file]: code.replace('MARK', mark) }, tests: { [testFile]: text } });
+    expect(await altered({ ...given(mark), base: 'fill' })).toEqual({});
+    expect(Object.keys(await altered({ ...given(''), base: 'fill' }))).toEqual(['fill']);
+  });
 });
 
 test('halving finds just what is needed, and never blames what breaks the reference', async () => {

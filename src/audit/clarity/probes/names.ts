@@ -104,6 +104,15 @@ function isInherited(name: string, offers: readonly Offered[], earlier: readonly
   );
 }
 
+/** What stands before a method's name where it calls, or says that it replaces, the one that it inherits. */
+const OVERRIDING = /(\bparent::|\bsuper(\([^()]*\))?\.|\b[Oo]verride\s[^;{(=]*)$/;
+
+/** Whether every file that offers the name only overrides it, so that the base chose it. */
+function isOverridden(name: string, offers: readonly Offered[], written: readonly Token[], base: string): boolean {
+  const overriding = written.filter((token) => OVERRIDING.test(lead(token))).map(({ source }) => source);
+  return offers.every(({ origin }) => overriding.includes(origin)) && mentions(base, name);
+}
+
 /** Functions, types, members, keys and options. */
 export function nameProbes(
   { task, base, reference, tests, earlier }: Reading,
@@ -116,7 +125,7 @@ export function nameProbes(
     ([name, offers]): Probe[] => {
       const [here, there] = [written?.get(name) ?? [], asked?.get(name) ?? []];
       if (statesName(task, name) || !there.some(({ isNew }) => isNew)) return [];
-      if (isInherited(name, offers, had.get(name) ?? [], base)) return [];
+      if (isInherited(name, offers, had.get(name) ?? [], base) || isOverridden(name, offers, here, base)) return [];
       const everywhere = renaming(here, there, false);
       const careful = carefulRenamings(offers, here, there, base);
       const [first, ...others] = (mentions(base, name) ? careful : [everywhere, ...careful.slice(0, 1)]).filter(
