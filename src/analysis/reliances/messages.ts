@@ -63,7 +63,6 @@ function wordingOf(written: Fragment, expected: Fragment): string | undefined {
 
 /** Whether the fixed parts of a template, with values between them, make this text or a part of it. */
 function makes(fixed: readonly string[], text: string): boolean {
-  if (fixed.length < 2 || fixed.join('').length < SHORTEST_TEMPLATE) return false;
   let from = 0;
   return fixed.every((part) => {
     const at = text.indexOf(part, from);
@@ -92,13 +91,19 @@ function relianceOn(identifier: string, written: Fragment, expected: Fragment, i
 export const sharedWording: Finder = (reference, tests) => {
   const expected = tests.flatMap(fragmentsIn);
   return reference.flatMap(fragmentsIn).flatMap((written) => {
-    const fixed = written.literal.text.split(PLACEHOLDER);
-    const found = expected.flatMap((one) => {
+    const own = written.literal.text;
+    const fixed = own.split(PLACEHOLDER);
+    const isTemplate = fixed.length >= 2 && fixed.join('').length >= SHORTEST_TEMPLATE;
+    const isShared = ({ literal: { text } }: Fragment): boolean =>
+      (text === own && own.length >= 3) || (isTemplate && makes(fixed, text));
+    // A table of test data has strings by the ten thousand, and few of them are worth comparing.
+    const words = new Set(written.words);
+    const isNear = (one: Fragment): boolean =>
+      one.text === written.text || one.words.some((word) => words.has(word)) || isShared(one);
+    const found = expected.filter(isNear).flatMap((one) => {
       const identifier = wordingOf(written, one);
       if (identifier) return relianceOn(identifier, written, one, written.isStandard || one.isStandard);
-      const [own, other] = [written.literal.text, one.literal.text];
-      const isShared = (own === other && own.length >= 3) || makes(fixed, other);
-      return isShared ? relianceOn(written.text, written, one, true) : [];
+      return isShared(one) ? relianceOn(written.text, written, one, true) : [];
     });
     return distinct(found, ({ identifier, isDoubtful }) => `${isDoubtful} ${identifier}`);
   });

@@ -1,6 +1,7 @@
 import { statesSeparator, statesText } from '../../../analysis/stated.ts';
 import { patternOf } from '../../../analysis/wording.ts';
 import { append, groupBy, maxBy } from '../../../common/collections.ts';
+import { remember } from '../../../common/memory.ts';
 import { mentions } from '../../../common/text.ts';
 import { otherWord, type Probe, type Reading, replacing } from './probe.ts';
 import { isNumber, isWord, stretchesOf, type Token } from './tokens.ts';
@@ -18,6 +19,9 @@ interface Run {
 const MOST_PLACES = 500;
 
 const countWords = (tokens: readonly Token[]): number => tokens.filter(isWord).length;
+
+/** A file of data is one stretch, and is asked about at every place in it. */
+const wordsIn = (stretch: readonly Token[]): number => remember(stretch, 'words', () => countWords(stretch));
 
 function spelled(tokens: readonly Token[]): string {
   return tokens
@@ -40,7 +44,7 @@ function sharedRuns(stretch: Token[], places: Map<string, Place[]>): Run[] {
     (isWord(token) ? (places.get(token.text) ?? []).slice(0, MOST_PLACES) : []).flatMap((place) => {
       const run = runAround([stretch, from], place);
       const words = countWords(run.written);
-      const isWhole = words === countWords(stretch) || words === countWords(place[0]);
+      const isWhole = words === wordsIn(stretch) || words === wordsIn(place[0]);
       const isNew = [run.written, run.expected].every((side) => side.some((each) => each.isNew));
       return run.written.find(isWord) === token && isNew && (words >= 3 || isWhole) ? run : [];
     }),
