@@ -114,7 +114,11 @@ function composeIn(cwd, names, closed) {
   const project = ['--project-name', `same-${randomId()}`, ...files.flatMap((file) => ['--file', file])];
   const compose = async (...args) =>
     (await promisify(execFile)('docker-compose', [...project, ...args], { cwd, env })).stdout;
-  onTestFinished(() => compose('down', '--volumes', '--rmi', 'local', '--timeout', '0'));
+  onTestFinished(async () => {
+    // Docker 20.10 can panic if a container is removed just as its health check starts, so the checks end first.
+    await compose('stop', '--timeout', '0');
+    await compose('down', '--volumes', '--rmi', 'local');
+  });
   return compose;
 }
 
