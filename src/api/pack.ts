@@ -69,12 +69,10 @@ export async function pack(paths: readonly string[], options: PackOptions): Prom
     const ready = await mapLimited(kept, executor.concurrency, async (verified) => {
       const staged = await stage(verified, path.join(root, 'instances', verified.instance.id), how);
       const instance = { ...staged, frozen };
-      const asUsual = (): Promise<Ready> => makeReady(instance, executor, options);
-      if (!options.environments) return naming(staged, asUsual());
       // Nobody else has the toolchains in this user's home. Most setups install their own where they find none.
       const portable = makeReady(instance, withoutOwnTools, options).catch((error: unknown) => {
         if (!(error instanceof InfrastructureError)) throw error;
-        return asUsual();
+        return makeReady(instance, executor, options);
       });
       return naming(staged, portable);
     });

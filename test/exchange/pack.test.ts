@@ -189,6 +189,20 @@ describe.skipIf(!hasBubblewrap)('packing', () => {
     expect(notices).toEqual([`example: setup asked for what the pack's lock does not hold: ${registry.url}/extra`]);
   });
 
+  test.skipIf(lacks('curl'))("locks a toolchain that its maker's home would have spared the setup", async () => {
+    const registry = await startTlsRegistry();
+    onTestFinished(() => registry.close());
+    vi.stubEnv('SSL_CERT_FILE', path.join(folder({ 'ca.pem': registry.certificate }), 'ca.pem'));
+    const { PATH } = process.env;
+    const home = folder();
+    vi.stubEnv('HOME', home);
+    vi.stubEnv('PATH', toolIn(`${home}/bin`, 'rare-tool'));
+    const setup = `rare-tool || curl -sf ${registry.url}/toolchain >got`;
+    const { out } = await packed([single({ environment: { setup } })]);
+    vi.stubEnv('PATH', PATH);
+    expect(await seenBy(out, 'cat got')).toMatchObject({ log: '/toolchain 1', notices: [] });
+  });
+
   test("keeps the toolchains of its maker's home out of an environment", async () => {
     const home = folder();
     vi.stubEnv('HOME', home);
