@@ -61,8 +61,6 @@ export function tablesOf(
         ['Of three or more repositories', ...count(({ repos }) => repos.length > 2), ''],
         ['Marked as joint only through compilation', ...count(({ join }) => join === 'compilation'), ''],
         ['Share a change with another row', ...count(({ sharesWith }) => sharesWith), ''],
-        ['Verified at three repeats', ...count(({ repeat }) => repeat >= 3), ''],
-        ['Record their targets', ...count(({ targets }) => targets), ''],
       ],
     ),
     families: table(

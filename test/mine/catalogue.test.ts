@@ -18,6 +18,10 @@ test('the catalogue can be read as candidates, each of another downstream change
   expect(candidates.filter(({ repos }) => repos.length < 2 || repos.some(({ url }) => url))).toEqual([]);
 });
 
+test('every row was verified at three repeats, and records its targets', () => {
+  expect(entries.filter(({ repeat, targets }) => repeat < 3 || !targets)).toEqual([]);
+});
+
 test('every task belongs to a row that says how it did blind', () => {
   const tasks = readdirSync('mining/tasks').sort();
   expect(entries.flatMap(({ id, solvable, blind }) => (solvable && blind ? `${id}.md` : [])).sort()).toEqual(tasks);
