@@ -6,7 +6,7 @@ import type { Targets } from '../instance/pack.ts';
 import { gradedTests, isKept, type Verification } from '../instance/verification.ts';
 import type { Executor } from '../jobs/executor.ts';
 import { sha256 } from '../store/files.ts';
-import { currentVerification, readVerification, type StoreOptions } from '../verify/stored.ts';
+import { currentVerification, readVerification, type StoreOptions, verifyAndSave } from '../verify/stored.ts';
 import { referenceFault } from '../verify/verdict.ts';
 
 const MAX_NAMED = 50;
@@ -24,8 +24,9 @@ export function heldToTargets({ id, targets }: Instance, verification: Verificat
   if (!targets || !isKept(verification.verdict) || found.digest === targets.digest) return verification;
   const reason =
     `as built here, ${id} has other target tests (${found.count}, digest ${found.digest}) ` +
-    `than its row records (${targets.count}, digest ${targets.digest})`;
-  return { ...verification, verdict: 'error', reason };
+    `than its row records (${targets.count}, digest ${targets.digest}). If you mend the cause, give --fresh`;
+  // A digest cannot say which tests differ, and a warning often says why.
+  return { ...verification, verdict: 'error', reason: [reason, ...verification.warnings].join('. Warning: ') };
 }
 
 /** A pack's tests are never chosen again. Its reference must pass every one of them here, or nothing is scored. */
@@ -56,5 +57,8 @@ export async function scoringVerification(
   options: StoreOptions = {},
 ): Promise<Verification> {
   if (instance.frozen) return frozenVerification(instance, executor);
-  return heldToTargets(instance, await currentVerification(instance, executor, options));
+  // One that missed its row's targets is made again, so that `--fresh` sees a machine that has been mended.
+  const stored = await readVerification(instance);
+  const verify = stored && heldToTargets(instance, stored) !== stored ? verifyAndSave : currentVerification;
+  return heldToTargets(instance, await verify(instance, executor, options));
 }

@@ -1,11 +1,12 @@
-import { readFileSync, renameSync } from 'node:fs';
-import { expect, test } from 'vitest';
+import { readFileSync, renameSync, symlinkSync } from 'node:fs';
+import { expect, test, vi } from 'vitest';
 import { openInstances } from '../../src/api/paths.ts';
 import { buildSet, readSet } from '../../src/api/sets.ts';
-import { heldToTargets, targetsOf } from '../../src/run/frozen.ts';
+import { heldToTargets, scoringVerification, targetsOf } from '../../src/run/frozen.ts';
 import { sha256 } from '../../src/store/files.ts';
 import { loadInstance } from '../../src/store/instances.ts';
 import { commit, folder } from '../support/files.ts';
+import { executor, instanceFolder } from '../support/instance.ts';
 
 const FACTS = { family: 'acme', languages: ['javascript'], landedAt: '2024-01-01T00:00:00Z', foundBy: 'mine' };
 const TARGETS = { count: 2, digest: sha256('s::a\ns::b\n') };
@@ -67,8 +68,23 @@ test("the package's own catalogue answers to the names", async () => {
 test("other targets than the row's are an error", () => {
   const tests = { 's::b': { role: 'target' }, 's::guard': { role: 'guard' }, 's::a': { role: 'target' } };
   expect(targetsOf({ tests })).toEqual(TARGETS);
-  const held = (found) => heldToTargets({ id: 'row', targets: TARGETS }, { verdict: 'joint', tests: found });
+  const held = (found) =>
+    heldToTargets({ id: 'row', targets: TARGETS }, { verdict: 'joint', tests: found, warnings: ['no curl'] });
   expect(held(tests).verdict).toBe('joint');
   const renamed = { 's::a': tests['s::a'], 's::c': tests['s::b'] };
   expect(held(renamed)).toMatchObject({ verdict: 'error', reason: expect.stringMatching(/other target tests \(2, /) });
+  expect(held(renamed).reason).toMatch(/\. Warning: no curl$/);
+});
+
+test('a row that missed its targets gets them with --fresh, once the machine has what it lacked', async () => {
+  const [bin, cacheDir] = [folder(), folder()];
+  vi.stubEnv('PATH', `${bin}:${process.env.PATH}`);
+  const dir = instanceFolder({ checks: { a: 'new lib && new app', b: 'new lib && rare-tool -c :' } });
+  const targets = { count: 2, digest: sha256('checks::a\nchecks::b\n') };
+  const instance = { ...(await loadInstance(dir)), targets };
+  const verified = (options) => scoringVerification(instance, executor({ cacheDir, ...options }));
+  expect((await verified()).reason).toMatch(/other target tests \(1, .*--fresh/);
+  symlinkSync('/bin/sh', `${bin}/rare-tool`);
+  expect(targetsOf(await verified({ fresh: true }))).toEqual(targets);
+  expect((await verified()).verdict).not.toBe('error');
 });

@@ -180,7 +180,11 @@ class_exists("PHPUnit\TextUI\Command") ? PHPUnit\TextUI\Command::main() : exit((
 }
 
 $reachable = getenv('LOCKSTEP_MIRROR_PACKAGIST') !== 'none';
+$loaded = preg_replace(['/ /', '/^/'], ['-', 'ext-'], get_loaded_extensions());
 foreach ($plan['projects'] as $project) {
+    if ($lacking = array_udiff($project['extensions'], $loaded, 'strcasecmp')) {
+        warning("{$project['dir']}: this PHP lacks " . implode(', ', $lacking) . ', so some tests may be skipped or fail');
+    }
     $reachable = $reachable && from_registry($project, $plan['date']);
     $reachable || from_debian($project);
     $vendor = WORKSPACE . "/{$project['dir']}/vendor";

@@ -40,7 +40,7 @@ describe.skipIf(!hasBubblewrap || lacks('php', 'composer', 'phpunit', 'perl'))('
           ...reading('return Lists::many($text);'),
           'composer.json': {
             ...manifest('gateway', { 'acme/wire': '^1.1' }),
-            'require-dev': { 'phpstan/phpstan': '*' },
+            'require-dev': { 'phpstan/phpstan': '*', 'ext-spl': '*', 'ext-absent': '*' },
           },
           'tests/GatewayTest.php': phpunit('GatewayTest', splits),
         },
@@ -83,6 +83,7 @@ describe.skipIf(!hasBubblewrap || lacks('php', 'composer', 'phpunit', 'perl'))('
     expect(verdict, reason).toBe('joint');
     expect(tests['gateway::tests/GatewayTest.php::testSplits']).toMatchObject({ needs: ['gateway', 'wire'] });
     expect(warnings.join()).not.toMatch(/forged|Debian/);
+    expect(warnings.join()).toContain('gateway: this PHP lacks ext-absent, so');
     const withGateway = (code) => ({ wire: diff(WIRE, LISTS), gateway: diff(GATEWAY, reading(code)) });
     const log = "$_SERVER['argv'][array_search('--log-teamcity', $_SERVER['argv']) + 1]";
     const trials = await instance.grade({

@@ -25,6 +25,11 @@ function lockedTimes(module: Module): Record<string, unknown> {
   return Object.fromEntries(locked.flatMap(({ name, time }) => (name && time ? [[name, time]] : [])));
 }
 
+function extensionsOf(module: Module): string[] {
+  const names = ['require', 'require-dev'].flatMap((key) => Object.keys(tableAt(manifestOf(module), key)));
+  return [...new Set(names.filter((name) => name.startsWith('ext-')))];
+}
+
 /** As install.php takes it. */
 function described(module: Module, modules: readonly Module[]) {
   // A third party may depend on any of them, so all are linked, upstream first.
@@ -50,6 +55,7 @@ function described(module: Module, modules: readonly Module[]) {
     provided: needed.flatMap((each) => Object.keys(tableAt(manifestOf(each), 'provide'))),
     essential: asTable(wanted.filter(isEssential)),
     optional: asTable(wanted.filter((each) => !isEssential(each))),
+    extensions: extensionsOf(module),
     stability: manifestOf(module)['minimum-stability'] ?? 'stable',
     locked: lockedTimes(module),
     // The hidden tests need these whether or not a submission declares them.
