@@ -15,7 +15,7 @@ import type { PackName } from '../instance/pack.ts';
 import type { Verification } from '../instance/verification.ts';
 import { mapLimited } from '../jobs/batch.ts';
 import { LocalExecutor } from '../jobs/local-executor.ts';
-import { heldToTargets, scoringVerification } from '../run/frozen.ts';
+import { missesTargets, scoringVerification } from '../run/frozen.ts';
 import { type Filters, selectInstances } from '../run/select.ts';
 import { hostLogins } from '../sandbox/downloads/locked-settings.ts';
 import { needlesOf } from '../sandbox/setup.ts';
@@ -95,8 +95,8 @@ async function verificationOf(instance: Instance, executor: LocalExecutor, optio
   const onProgress = (done: number, total: number): void =>
     options.onProgress?.(`${instance.id}: verifying, ${done}/${total}`);
   const verification =
-    stored?.grader === GRADER_VERSION
-      ? heldToTargets(instance, stored)
+    stored?.grader === GRADER_VERSION && !missesTargets(instance, stored)
+      ? stored
       : await scoringVerification(instance, executor, { onNotice: options.onNotice, onProgress });
   if (verification.verdict === 'error') throw new InfrastructureError(verification.reason);
   return verification;

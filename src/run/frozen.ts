@@ -18,10 +18,15 @@ export function targetsOf({ tests }: Pick<Verification, 'tests'>): Targets {
   return { count: ids.length, digest: sha256(lines.join('')) };
 }
 
+export function missesTargets({ targets }: Instance, verification: Verification): boolean {
+  return targets !== undefined && isKept(verification.verdict) && targetsOf(verification).digest !== targets.digest;
+}
+
 /** The verification, or an `error` if it would grade other targets than the instance's row of the catalogue records. */
-export function heldToTargets({ id, targets }: Instance, verification: Verification): Verification {
+export function heldToTargets(instance: Instance, verification: Verification): Verification {
+  const { id, targets } = instance;
+  if (!targets || !missesTargets(instance, verification)) return verification;
   const found = targetsOf(verification);
-  if (!targets || !isKept(verification.verdict) || found.digest === targets.digest) return verification;
   const reason =
     `as built here, ${id} has other target tests (${found.count}, digest ${found.digest}) ` +
     `than its row records (${targets.count}, digest ${targets.digest}). If you mend the cause, give --fresh`;
@@ -59,6 +64,6 @@ export async function scoringVerification(
   if (instance.frozen) return frozenVerification(instance, executor);
   // One that missed its row's targets is made again, so that `--fresh` sees a machine that has been mended.
   const stored = await readVerification(instance);
-  const verify = stored && heldToTargets(instance, stored) !== stored ? verifyAndSave : currentVerification;
+  const verify = stored && missesTargets(instance, stored) ? verifyAndSave : currentVerification;
   return heldToTargets(instance, await verify(instance, executor, options));
 }
